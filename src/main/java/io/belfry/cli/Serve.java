@@ -2,6 +2,7 @@ package io.belfry.cli;
 
 import io.belfry.config.Config;
 import io.belfry.model.Clock;
+import io.belfry.server.Addresses;
 import io.belfry.server.Server;
 import io.belfry.server.ServerOptions;
 import io.belfry.server.ServerOptions.Mode;
@@ -107,7 +108,7 @@ final class Serve implements Callable<Integer> {
             throw new ParameterException(
                     spec.commandLine(), (exposed ? EXPOSE : "--lenient-policies") + " needs --dev.");
         }
-        if (dev && !exposed && !Server.resolve(bind).isLoopbackAddress()) {
+        if (dev && !exposed && !Addresses.resolve(bind).isLoopbackAddress()) {
             throw new ParameterException(
                     spec.commandLine(),
                     "--dev checks no keys, so it listens only on loopback. To let others in, add " + EXPOSE + ".");

@@ -58,7 +58,7 @@ public final class Import {
             }
             upload.finish();
         } catch (StoreException e) {
-            throw new SetupException("The data folder cannot be used: " + e.getMessage(), e);
+            throw DataFolder.unusable(e);
         }
     }
 }

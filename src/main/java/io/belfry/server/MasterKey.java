@@ -86,7 +86,7 @@ public final class MasterKey {
         } catch (Sealer.BrokenSealException e) {
             throw mismatch(data, e);
         } catch (StoreException e) {
-            throw new SetupException("The data folder cannot be used: " + e.getMessage(), e);
+            throw DataFolder.unusable(e);
         }
     }
 

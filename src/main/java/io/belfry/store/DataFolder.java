@@ -72,6 +72,10 @@ public final class DataFolder implements AutoCloseable {
         return open(path, Integer.parseInt(shards));
     }
 
+    public static SetupException unusable(StoreException failure) {
+        return new SetupException("The data folder cannot be used: " + failure.getMessage(), failure);
+    }
+
     /** Rids a closed store's files of the values that this kind's records had before. */
     public void eraseFormerValues(int shard, Kind kind) {
         try (RocksStore rocks = RocksStore.open(path.resolve("shard-" + shard), false, shardCount)) {

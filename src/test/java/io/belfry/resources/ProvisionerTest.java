@@ -11,7 +11,7 @@ import io.belfry.model.Arn;
 import io.belfry.model.Clock;
 import io.belfry.model.SetupException;
 import io.belfry.queue.QueueInfo;
-import io.belfry.server.Server;
+import io.belfry.server.Addresses;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Configured;
 import io.belfry.testing.StandIn;
@@ -238,7 +238,8 @@ class ProvisionerTest {
 
     private Resources check(String yaml) throws IOException {
         Config config = Config.load(Files.writeString(folder.resolve("belfry.yaml"), yaml), name -> null);
-        Provisioner.check(config.resources(), Server.guardFor(InetAddress.getLoopbackAddress(), config), Clock.SYSTEM);
+        Provisioner.check(
+                config.resources(), Addresses.guardFor(InetAddress.getLoopbackAddress(), config), Clock.SYSTEM);
         return config.resources();
     }
 

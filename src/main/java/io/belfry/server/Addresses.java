@@ -1,0 +1,71 @@
+package io.belfry.server;
+
+import io.belfry.config.Config;
+import io.belfry.delivery.http.AddressGuard;
+import io.belfry.delivery.http.HttpTarget;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What follows from where a server listens: its URL, the hosts that name it, and where it may deliver to. */
+public final class Addresses {
+    private static final Logger LOG = LoggerFactory.getLogger(Addresses.class);
+
+    private Addresses() {}
+
+    public static InetAddress resolve(String bind) {
+        try {
+            return InetAddress.getByName(bind);
+        } catch (UnknownHostException e) {
+            throw new SetupException(
+                    "Cannot listen on " + Printable.of(bind) + ": it is not an address or a known host name.", e);
+        }
+    }
+
+    public static AddressGuard guardFor(InetAddress listener, Config config) {
+        return new AddressGuard(
+                isOnLoopback(listener, config.publicUrl()), config.delivery().allow());
+    }
+
+    static String urlOf(InetAddress address, int port, Config config) {
+        // A wildcard is no address that anyone can be sent to.
+        InetAddress named = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
+        String url = (config.tls() == null ? "http://" : "https://")
+                + NetUtil.toSocketAddressString(NetUtil.toAddressString(named), port);
+        if (address.isAnyLocalAddress() && config.publicUrl() == null) {
+            LOG.warn(
+                    "Links sent to subscribers start with {}. Set public-url in the config file so that other machines can follow them.",
+                    url);
+        }
+        return url;
+    }
+
+    static List<String> allowedHosts(Config config) {
+        List<String> hosts = new ArrayList<>(config.allowedHosts());
+        if (config.publicUrl() != null) {
+            hosts.add(HttpTarget.parse(config.publicUrl().toString()).host());
+        }
+        return hosts;
+    }
+
+    /** A public URL elsewhere means a proxy in front, and so callers who are not on this machine. */
+    private static boolean isOnLoopback(InetAddress listener, @Nullable URI publicUrl) {
+        return listener.isLoopbackAddress()
+                && (publicUrl == null
+                        || isLoopback(HttpTarget.parse(publicUrl.toString()).host()));
+    }
+
+    /** By its text alone: no name is looked up. */
+    public static boolean isLoopback(String host) {
+        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+        return literal == null ? host.equalsIgnoreCase("localhost") : literal.isLoopbackAddress();
+    }
+}
