@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.model.Caller;
 import io.belfry.testing.Clients;
+import io.belfry.testing.Jvm;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,23 +17,21 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** The program in a JVM of its own, with its output and errors in one file. */
-final class BelfryProcess implements AutoCloseable {
+public final class BelfryProcess implements AutoCloseable {
     private static final String READY = "Belfry is ready at ";
 
     private final Process process;
     private final Path output;
 
     /** @param home the working directory, so that the default data folder is in it */
-    BelfryProcess(Class<?> main, Path home, Map<String, String> environment, List<String> arguments)
+    public BelfryProcess(Class<?> main, Path home, Map<String, String> environment, List<String> arguments)
             throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName()));
+        this(Jvm.command(main), home, environment, arguments);
+    }
+
+    private BelfryProcess(List<String> program, Path home, Map<String, String> environment, List<String> arguments)
+            throws IOException {
+        List<String> command = new ArrayList<>(program);
         command.addAll(arguments);
         output = Files.createTempFile(home, "output", ".txt");
         ProcessBuilder builder = new ProcessBuilder(command)
@@ -45,22 +44,30 @@ final class BelfryProcess implements AutoCloseable {
     }
 
     /** On a free port, with the test's root key. */
-    static BelfryProcess serve(Path home, String... options) throws IOException {
+    public static BelfryProcess serve(Path home, String... options) throws IOException {
         return serve(home, TestServer.ENVIRONMENT, options);
     }
 
-    static BelfryProcess serve(Path home, Map<String, String> environment, String... options) throws IOException {
-        List<String> arguments = new ArrayList<>(List.of("serve", "--port", "0"));
-        arguments.addAll(List.of(options));
-        return new BelfryProcess(Main.class, home, environment, arguments);
+    public static BelfryProcess serve(Path home, Map<String, String> environment, String... options)
+            throws IOException {
+        return serveUnder(List.of(), home, environment, options);
     }
 
-    static Path dataIn(Path home) {
+    /** @param wrapper a command that ends by becoming the one that follows it, such as {@code env} */
+    public static BelfryProcess serveUnder(
+            List<String> wrapper, Path home, Map<String, String> environment, String... options) throws IOException {
+        List<String> program = new ArrayList<>(wrapper);
+        program.addAll(Jvm.command(Main.class));
+        program.addAll(List.of("serve", "--port", "0"));
+        return new BelfryProcess(program, home, environment, List.of(options));
+    }
+
+    public static Path dataIn(Path home) {
         return home.resolve("belfry-data");
     }
 
     /** Waits until it is ready. */
-    String url() throws IOException {
+    public String url() throws IOException {
         await().pollInterval(Duration.ofMillis(10))
                 .atMost(Duration.ofSeconds(60))
                 .until(() -> !process.isAlive() || (output().contains(READY) && output().endsWith("\n")));
@@ -70,19 +77,19 @@ final class BelfryProcess implements AutoCloseable {
         return text.substring(start, text.indexOf('\n', start));
     }
 
-    Clients connect() throws IOException {
+    public Clients connect() throws IOException {
         return new Clients(url(), TestServer.KEY_ID, TestServer.SECRET, Caller.DEFAULT_REGION);
     }
 
-    long pid() {
+    public long pid() {
         return process.pid();
     }
 
-    String output() throws IOException {
+    public String output() throws IOException {
         return Files.readString(output);
     }
 
-    int exitCode() throws InterruptedException, IOException {
+    public int exitCode() throws InterruptedException, IOException {
         assertThat(process.waitFor(60, TimeUnit.SECONDS))
                 .as("exits: %s", output())
                 .isTrue();
@@ -90,13 +97,13 @@ final class BelfryProcess implements AutoCloseable {
     }
 
     /** Sends SIGTERM, and gives the exit code. */
-    int terminate() throws InterruptedException, IOException {
+    public int terminate() throws InterruptedException, IOException {
         process.destroy();
         return exitCode();
     }
 
     /** Sends SIGKILL. */
-    void kill() {
+    public void kill() {
         process.destroyForcibly().onExit().join();
     }
 

@@ -3,6 +3,7 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.belfry.model.Digests;
+import io.belfry.testing.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,13 +89,13 @@ public final class Fuzz {
         Path dictionary = Files.write(folder.resolve("dictionary"), Junk.dictionary());
         Path log = folder.resolve("log");
         int status = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        Jvm.JAVA,
                         "-Xmx256m",
                         "-XX:+UseSerialGC",
                         "-XX:-OmitStackTraceInFastThrow",
                         "-Dorg.slf4j.simpleLogger.defaultLogLevel=" + (named == Named.RECORDS ? "off" : "error"),
                         "-cp",
-                        System.getProperty("java.class.path"),
+                        Jvm.CLASS_PATH,
                         "com.code_intelligence.jazzer.Jazzer",
                         "--target_class=" + Fuzz.class.getName(),
                         "--target_args=" + named,

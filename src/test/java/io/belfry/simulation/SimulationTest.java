@@ -3,8 +3,9 @@ package io.belfry.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.testing.Jvm;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A failure names its seed, and {@code bench/run simulation 1 SEED} tells its story. */
@@ -20,15 +21,9 @@ class SimulationTest {
     /** Another process has other identity hashes, and walks {@code Map.of} in another order. */
     @Test
     void aSeedGivesTheSameRunInAnotherProcess() throws IOException {
-        Process other = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        Search.class.getName(),
-                        Integer.toString(REPLAYED))
-                .redirectErrorStream(true)
-                .start();
+        List<String> command = Jvm.command(Search.class);
+        command.add(Integer.toString(REPLAYED));
+        Process other = new ProcessBuilder(command).redirectErrorStream(true).start();
         long fingerprint = 0;
         for (long seed = 1; seed <= REPLAYED; seed++) {
             fingerprint = 31 * fingerprint + new Scenario(seed, null).run();

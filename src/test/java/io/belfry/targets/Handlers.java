@@ -7,6 +7,7 @@ import com.amazonaws.services.lambda.runtime.events.SNSEvent;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
 import io.belfry.model.Json;
+import io.belfry.testing.Jvm;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,12 +24,12 @@ public final class Handlers {
     /** The YAML list that starts a runtime with one of them. */
     public static String command(String method) {
         List<String> words = List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Jvm.JAVA,
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "-cp",
-                Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                Stream.of(Jvm.CLASS_PATH.split(File.pathSeparator))
                         .filter(entry -> !entry.endsWith(".jar") || entry.matches(".*(aws-lambda|joda|utils-lite).*"))
                         .collect(Collectors.joining(File.pathSeparator)),
                 "com.amazonaws.services.lambda.runtime.api.client.AWSLambda",
