@@ -1,7 +1,6 @@
 package io.belfry.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import io.belfry.model.Characters;
 import io.belfry.model.TextScan;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ public final class AttributeSyntax {
         String base = dot < 0 ? dataType : dataType.substring(0, dot);
         boolean known = base.equals("String") || base.equals("Number") || base.equals("Binary");
         boolean wellFormed = dot != dataType.length() - 1 && dataType.length() <= MAX_NAME_LENGTH;
-        return known && wellFormed && forbiddenCharacter(dataType) == TextScan.NONE ? base : null;
+        return known && wellFormed && Characters.forbidden(dataType) == TextScan.NONE ? base : null;
     }
 
     /** The first character that a name may not have, or {@link TextScan#NONE}. */
@@ -38,32 +37,6 @@ public final class AttributeSyntax {
 
     public static boolean isReserved(String name) {
         return name.regionMatches(true, 0, "AWS.", 0, 4) || name.regionMatches(true, 0, "Amazon.", 0, 7);
-    }
-
-    /** The first character that XML cannot carry, or {@link TextScan#NONE}. */
-    public static int forbiddenCharacter(String text) {
-        int half = loneSurrogate(text);
-        return half != TextScan.NONE ? half : TextScan.of(text.getBytes(UTF_8)).forbiddenCharacter();
-    }
-
-    /** JSON can carry half a character, which encoding would turn into a question mark. */
-    public static int loneSurrogate(String text) {
-        if (!hasSurrogate(text)) {
-            return TextScan.NONE;
-        }
-        return text.codePoints()
-                .filter(c -> Character.getType(c) == Character.SURROGATE)
-                .findFirst()
-                .orElse(TextScan.NONE);
-    }
-
-    private static boolean hasSurrogate(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            if (Character.isSurrogate(text.charAt(i))) {
-                return true;
-            }
-        }
-        return false;
     }
 
     /** Without trailing zeros; null unless the text is a number from 10^-128 to 10^126 in size, or zero. */

@@ -8,6 +8,7 @@ import io.belfry.model.ErrorCode;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,11 @@ import org.jspecify.annotations.Nullable;
  * alter a message without telling its sender.
  */
 public final class FormFields {
+    /** The value of each byte as a digit, or -1. A third of a JSON text's characters come escaped. */
+    private static final int[] HEX_DIGITS = IntStream.range(0, 256)
+            .map(c -> HexFormat.isHexDigit(c) ? HexFormat.fromHexDigit(c) : -1)
+            .toArray();
+
     private final byte[] encoded;
     private final byte[] decoded;
     private int position;
@@ -88,12 +94,13 @@ public final class FormFields {
     }
 
     private byte escapeAt(int at) {
-        if (at + 2 >= encoded.length
-                || !HexFormat.isHexDigit(encoded[at + 1] & 0xff)
-                || !HexFormat.isHexDigit(encoded[at + 2] & 0xff)) {
+        int value = at + 2 < encoded.length
+                ? HEX_DIGITS[encoded[at + 1] & 0xff] << 4 | HEX_DIGITS[encoded[at + 2] & 0xff]
+                : -1;
+        if (value < 0) {
             throw malformed("has a '%' that two hexadecimal digits do not follow");
         }
-        return (byte) (HexFormat.fromHexDigit(encoded[at + 1]) << 4 | HexFormat.fromHexDigit(encoded[at + 2]));
+        return (byte) value;
     }
 
     private String decodedText(int length) {

@@ -1,9 +1,8 @@
 package io.belfry.wire;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.URLEncoder;
+import io.netty.handler.codec.http.QueryStringEncoder;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -11,25 +10,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a request's parameters as the Query protocol's form. */
 final class FormOutput implements Output {
-    private final StringBuilder form;
+    private final QueryStringEncoder form;
     private final String prefix;
 
-    private FormOutput(StringBuilder form, String prefix) {
+    private FormOutput(QueryStringEncoder form, String prefix) {
         this.form = form;
         this.prefix = prefix;
     }
 
     static byte[] document(Service service, String action, Result parameters) {
-        StringBuilder form =
-                new StringBuilder("Action=").append(action).append("&Version=").append(service.version());
+        QueryStringEncoder form = new QueryStringEncoder("");
+        form.addParam("Action", action);
+        form.addParam("Version", service.version());
         parameters.writeTo(new FormOutput(form, ""));
-        return form.toString().getBytes(US_ASCII);
+        return form.toString().substring("?".length()).getBytes(US_ASCII);
     }
 
     @Override
     public void text(String name, @Nullable String value) {
         if (value != null) {
-            form.append('&').append(prefix).append(name).append('=').append(URLEncoder.encode(value, UTF_8));
+            form.addParam(prefix + name, value);
         }
     }
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.ctc.wstx.stax.WstxOutputFactory;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import io.belfry.model.Characters;
+import io.belfry.model.Content;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -60,12 +62,22 @@ final class XmlOutput implements Output {
 
     @Override
     public void text(String name, @Nullable String value) {
-        if (value == null) {
-            return;
+        if (value != null) {
+            // Error messages repeat whatever the caller sent.
+            element(name, Characters.fitForXml(value));
         }
+    }
+
+    @Override
+    public void body(String name, Content message) {
+        String text = new String(message.text(), UTF_8);
+        element(name, message.scan().fitsQueues() ? text : Characters.fitForXml(text));
+    }
+
+    private void element(String name, String text) {
         try {
             xml.writeStartElement(name);
-            xml.writeCharacters(XmlText.representable(value));
+            xml.writeCharacters(text);
             xml.writeEndElement();
         } catch (XMLStreamException e) {
             throw new IllegalStateException(e);

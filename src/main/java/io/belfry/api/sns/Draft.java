@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.api.AttributeSyntax;
 import io.belfry.api.Call;
 import io.belfry.crypto.KeyWrap;
 import io.belfry.mobile.ApplicationArn;
 import io.belfry.model.Accepted;
 import io.belfry.model.Arn;
+import io.belfry.model.Characters;
 import io.belfry.model.Content;
 import io.belfry.model.Digests;
 import io.belfry.model.Ids;
@@ -133,7 +133,7 @@ final class Draft {
         Map<String, byte[]> texts = new HashMap<>();
         for (Map.Entry<String, JsonNode> member : document.properties()) {
             String value = member.getValue().textValue();
-            if (value != null && AttributeSyntax.loneSurrogate(value) != TextScan.NONE) {
+            if (value != null && Characters.loneSurrogate(value) != TextScan.NONE) {
                 throw invalid("Message Structure - The entry " + member.getKey() + " has half of a surrogate pair");
             }
             if (value != null) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.AttributeSyntax;
 import io.belfry.model.ApiException;
+import io.belfry.model.Characters;
 import io.belfry.model.ErrorCode;
 import io.belfry.model.MessageAttribute;
 import io.belfry.model.TextScan;
@@ -79,7 +80,7 @@ final class PublishedAttributes {
         if (binary) {
             return new MessageAttribute.Binary(name, type, bytes);
         }
-        int forbidden = AttributeSyntax.forbiddenCharacter(text);
+        int forbidden = Characters.forbidden(text);
         if (forbidden != TextScan.NONE) {
             throw invalid(name, String.format("contains the invalid character '#x%X'.", forbidden));
         }

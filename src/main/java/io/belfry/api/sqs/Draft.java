@@ -3,11 +3,11 @@ package io.belfry.api.sqs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.api.AttributeSyntax;
 import io.belfry.api.Call;
 import io.belfry.crypto.KeyWrap;
 import io.belfry.model.Accepted;
 import io.belfry.model.ApiException;
+import io.belfry.model.Characters;
 import io.belfry.model.Content;
 import io.belfry.model.Digests;
 import io.belfry.model.ErrorCode;
@@ -121,7 +121,7 @@ final class Draft {
                     "One or more parameters are invalid. Reason: Message must be shorter than " + limit + " bytes.");
         }
         int forbidden = content.scan().fitsQueues()
-                ? AttributeSyntax.loneSurrogate(text)
+                ? Characters.loneSurrogate(text)
                 : content.scan().forbiddenCharacter();
         if (forbidden != TextScan.NONE) {
             throw ErrorCode.INVALID_MESSAGE_CONTENTS.with(String.format(

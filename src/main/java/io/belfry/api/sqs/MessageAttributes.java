@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.AttributeSyntax;
 import io.belfry.model.ApiException;
+import io.belfry.model.Characters;
 import io.belfry.model.Content;
 import io.belfry.model.Digests;
 import io.belfry.model.ErrorCode;
@@ -132,7 +133,7 @@ final class MessageAttributes {
         if (!(attribute instanceof MessageAttribute.Text text)) {
             return;
         }
-        int forbidden = AttributeSyntax.forbiddenCharacter(text.value());
+        int forbidden = Characters.forbidden(text.value());
         if (forbidden != TextScan.NONE) {
             throw invalid(
                     String.format("%s '%s' contains the invalid binary character '#x%X'.", kind, name, forbidden));
