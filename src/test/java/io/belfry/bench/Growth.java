@@ -193,21 +193,34 @@ public final class Growth {
         TimeUnit.SECONDS.sleep(8);
     }
 
+    /** Two queues take turns, since a server slows down for a while after taking a gigabyte, whichever queue got it. */
     private void blockedGroup() {
-        String queue = "q.fifo";
-        rig.run(() -> rig.sqs(
-                "CreateQueue",
-                queue,
-                out -> out.textMap(Rig.QUEUE_ATTRIBUTES, Map.of("FifoQueue", "true", "VisibilityTimeout", "3600"))));
-        IntFunction<Future<?>> cycle = call -> send(queue, "g" + call % 100).compose(sent -> receiveAndDelete(queue));
-        rig.rate(60_000, 32, cycle);
-        double usual = 10 * rig.rate(20_000, 32, cycle);
-        while (rig.run(() -> receiveAndDelete(queue)) > 0) {
-            // The next receive must be the blocked group's.
+        for (String queue : List.of("free.fifo", "blocked.fifo")) {
+            rig.run(() -> rig.sqs(
+                    "CreateQueue",
+                    queue,
+                    out -> out.textMap(
+                            Rig.QUEUE_ATTRIBUTES, Map.of("FifoQueue", "true", "VisibilityTimeout", "3600"))));
         }
-        rig.rate(100_000, Rig.CONNECTIONS, call -> send(queue, "blocked"));
-        rig.run(() -> rig.sqs("ReceiveMessage", queue, out -> {}));
-        compare("other groups, without and with a blocked group of a million", usual, 10 * rig.rate(20_000, 32, cycle));
+        cycleGroups("free.fifo", 60_000);
+        double before = cycleGroups("free.fifo", 20_000);
+        rig.rate(100_000, Rig.CONNECTIONS, call -> send("blocked.fifo", "blocked"));
+        rig.run(() -> rig.sqs("ReceiveMessage", "blocked.fifo", out -> {}));
+        compare("before and right after filling one group with a million", before, cycleGroups("blocked.fifo", 20_000));
+        int turns = 6;
+        double free = 0;
+        double blocked = 0;
+        for (int turn = 0; turn < turns; turn++) {
+            free += cycleGroups("free.fifo", 6000) / turns;
+            blocked += cycleGroups("blocked.fifo", 6000) / turns;
+        }
+        compare("other groups, in a queue without and with that blocked group", free, blocked);
+    }
+
+    /** Returns the messages a second. */
+    private double cycleGroups(String queue, int calls) {
+        return Rig.TEN.size()
+                * rig.rate(calls, 32, call -> send(queue, "g" + call % 100).compose(sent -> receiveAndDelete(queue)));
     }
 
     private Future<?> send(String queue, String group) {
