@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.config.Config;
 import io.belfry.delivery.http.Authorities;
+import io.belfry.delivery.provider.Trust;
 import io.belfry.model.SetupException;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.TlsFiles;
@@ -65,6 +66,19 @@ class PrivateCaTest {
         assertThatThrownBy(() -> TestServer.configured(folder, "delivery: {ca-bundle: key.pem}"))
                 .isInstanceOf(SetupException.class)
                 .hasMessageContainingAll("key.pem", "must hold certificates");
+    }
+
+    @Test
+    void aBundleMayHaveAByteOrderMarkWindowsLinesAndAKey() throws Exception {
+        TlsFiles files = TlsFiles.writeTo(folder);
+        String certificate = Files.readString(files.certificate());
+        Path bundle = Files.writeString(
+                folder.resolve("bundle.pem"),
+                ("\ufeff" + certificate + "# ours\n" + Files.readString(files.key())).replace("\n", "\r\n"));
+        assertThat(issuers(Trust.read(bundle).options())).isEqualTo(1);
+
+        Files.writeString(bundle, certificate + certificate.substring(0, 200));
+        assertThatThrownBy(() -> Trust.read(bundle)).hasMessageContaining("certificate 2 of");
     }
 
     private int issuers(TrustOptions trust) throws Exception {

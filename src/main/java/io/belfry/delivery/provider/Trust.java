@@ -1,47 +1,81 @@
 package io.belfry.delivery.provider;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.SetupException;
 import io.vertx.core.net.TrustOptions;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
+import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** Whose certificates a provider may show: those that the JVM trusts, or those of a file. */
+/** Whose certificates the other end of a connection may show: those that the JVM trusts, or those of a file. */
 public final class Trust {
-    public static final Trust SYSTEM = new Trust(null);
+    public static final Trust SYSTEM = new Trust(List.of());
 
+    /** Bundles also have comments, keys and byte order marks. */
+    private static final Pattern CERTIFICATE =
+            Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*+(-----END CERTIFICATE-----)?");
+
+    private final List<Certificate> authorities;
     private final @Nullable TrustManagerFactory own;
 
-    private Trust(@Nullable TrustManagerFactory own) {
-        this.own = own;
+    private Trust(List<Certificate> authorities) {
+        this.authorities = authorities;
+        this.own = authorities.isEmpty() ? null : managersOf(authorities);
     }
 
+    /** Those of the file alone. */
     public static Trust read(Path pem) {
-        try (InputStream in = Files.newInputStream(pem)) {
-            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-            store.load(null, null);
-            for (Certificate certificate :
-                    CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-                store.setCertificateEntry(Integer.toString(store.size()), certificate);
-            }
-            if (store.size() == 0) {
-                throw new InvalidDocumentException("the file has no certificate");
-            }
-            TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            managers.init(store);
-            return new Trust(managers);
-        } catch (IOException | GeneralSecurityException e) {
-            throw new InvalidDocumentException("expected a PEM file of certificates: " + Reasons.of(e));
+        if (!Files.isReadable(pem) || Files.isDirectory(pem)) {
+            throw new InvalidDocumentException(pem + " is not a file that can be read");
         }
+        List<Certificate> found = new ArrayList<>();
+        try {
+            CertificateFactory reader = CertificateFactory.getInstance("X.509");
+            for (Matcher block = CERTIFICATE.matcher(Files.readString(pem, ISO_8859_1)); block.find(); ) {
+                found.add(reader.generateCertificate(
+                        new ByteArrayInputStream(block.group().getBytes(ISO_8859_1))));
+            }
+        } catch (IOException | GeneralSecurityException e) {
+            throw new InvalidDocumentException(
+                    "certificate " + (found.size() + 1) + " of " + pem + " cannot be read: " + Reasons.of(e));
+        }
+        if (found.isEmpty()) {
+            throw new InvalidDocumentException(pem + " must hold certificates in PEM, as ASCII or UTF-8 text");
+        }
+        return new Trust(found);
+    }
+
+    /** As {@link #read}, for a file that is not read together with the config file. */
+    public static Trust ofBundle(Path pem) {
+        try {
+            return read(pem);
+        } catch (InvalidDocumentException e) {
+            throw new SetupException("The CA bundle cannot be used: " + e.getMessage() + ".", e);
+        }
+    }
+
+    /** These and the JVM's own, so that public endpoints go on working. */
+    public Trust besideTheUsual() {
+        X509TrustManager usual = (X509TrustManager) managersOf(List.of()).getTrustManagers()[0];
+        return new Trust(Stream.concat(authorities.stream(), Stream.of(usual.getAcceptedIssuers()))
+                .toList());
     }
 
     public SSLSocketFactory sockets() {
@@ -54,8 +88,24 @@ public final class Trust {
         }
     }
 
-    @Nullable
-    TrustOptions options() {
+    /** Null for the JVM's. */
+    public @Nullable TrustOptions options() {
         return own == null ? null : TrustOptions.wrap(own);
+    }
+
+    /** The JVM's, if none is given. */
+    private static TrustManagerFactory managersOf(List<Certificate> authorities) {
+        try {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (Certificate authority : authorities) {
+                store.setCertificateEntry(Integer.toString(store.size()), authority);
+            }
+            TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            managers.init(authorities.isEmpty() ? null : store);
+            return managers;
+        } catch (IOException | GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
     }
 }
