@@ -3,14 +3,21 @@ package io.belfry.api;
 import io.belfry.access.AccessKeys;
 import io.belfry.access.AuditLog;
 import io.belfry.access.Quotas;
+import io.belfry.model.Arn;
 import io.belfry.model.Clock;
+import java.util.Set;
 
 /**
  * What decides whether requests get in. Each request has its own {@link Permit}.
  *
  * @param lenient whether a denial is only reported
+ * @param feeds the queues that the server reads for functions, as their account's root
  */
-public record Access(AccessKeys keys, Quotas quotas, AuditLog audit, Clock clock, boolean lenient) {
+public record Access(AccessKeys keys, Quotas quotas, AuditLog audit, Clock clock, boolean lenient, Set<Arn> feeds) {
+    public Access(AccessKeys keys, Quotas quotas, AuditLog audit, Clock clock, boolean lenient) {
+        this(keys, quotas, audit, clock, lenient, Set.of());
+    }
+
     /** Who can be allowed an action on a resource. */
     public enum Reach {
         /** Its own account, and others if its policy allows them. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls the server's own APIs from inside it, as a client would, so that every rule and metric of the action holds. */
 public final class LocalClient implements Transport {
-    private static final Connection INSIDE = new Connection("127.0.0.1", true);
+    public static final Connection INSIDE = new Connection("127.0.0.1", true);
 
     private final Backend backend;
     private final Caller caller;

@@ -70,11 +70,12 @@ public final class Deliveries implements Dispatcher {
         underWay++;
         // A sender may take minutes, and must be able to let go of the body meanwhile.
         Consumer<Outcome> report = attempt.report();
+        boolean keyed = attempt.keyed();
         Future.succeededFuture(attempt)
                 .compose(this::send)
-                .otherwise(Deliveries::unexpected)
+                .otherwise(fault -> unexpected(fault, keyed))
                 .onSuccess(outcome -> {
-                    report.accept(outcome);
+                    report.accept(outcome.worded(keyed));
                     underWay--;
                     completeIfDrained();
                 });
@@ -89,9 +90,12 @@ public final class Deliveries implements Dispatcher {
                 : sender.send(attempt);
     }
 
-    private static Outcome unexpected(Throwable fault) {
-        LOG.error("A delivery failed inside the server", fault);
-        return new Outcome.Retry("the server failed: " + fault);
+    private static Outcome unexpected(Throwable fault, boolean keyed) {
+        // An exception's message often quotes what could not be handled.
+        Throwable wordless = new Throwable(fault.getClass().getName());
+        wordless.setStackTrace(fault.getStackTrace());
+        LOG.error("A delivery failed inside the server", keyed ? wordless : fault);
+        return new Outcome.Retry("the server failed").quoting(fault.toString());
     }
 
     private void completeIfDrained() {

@@ -21,8 +21,8 @@ public final class KeyPolicies {
     private KeyPolicies() {}
 
     /** Why the request is refused, or null. Every use of a key and every KMS call on one is decided here. */
-    public static @Nullable String refusal(KmsKey key, AccessRequest request) {
-        Refusal refused = Refusal.ofKey(request.withResourceTags(key.tags()), key.policy());
+    public static @Nullable String refusal(KmsKey key, AccessRequest request, KeyView view) {
+        Refusal refused = Refusal.ofKey(request.onKey(key.tags(), () -> view.aliasNamesOf(key.arn())), key.policy());
         if (refused == null) {
             return null;
         }

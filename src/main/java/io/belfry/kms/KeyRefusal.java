@@ -47,6 +47,10 @@ public final class KeyRefusal extends RuntimeException {
         return kind == Cause.AWAITED;
     }
 
+    public boolean isOfPolicy() {
+        return kind == Cause.ACCESS_DENIED;
+    }
+
     public boolean isForever() {
         return kind == Cause.DESTROYED;
     }

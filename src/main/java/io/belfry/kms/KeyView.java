@@ -3,6 +3,7 @@ package io.belfry.kms;
 import io.belfry.crypto.KeyWrap;
 import io.belfry.model.Arn;
 import io.belfry.state.Directory;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,17 @@ public final class KeyView {
     public @Nullable KmsKey find(Arn name) {
         Alias alias = aliases.get(name);
         return keys.get(alias == null ? name : alias.key());
+    }
+
+    boolean isEmpty() {
+        return byVersion.isEmpty();
+    }
+
+    /** As in {@code alias/billing}. */
+    List<String> aliasNamesOf(Arn key) {
+        return aliases.referringTo(key, "").stream()
+                .map(alias -> alias.arn().resource())
+                .toList();
     }
 
     @Nullable

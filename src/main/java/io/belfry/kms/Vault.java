@@ -50,6 +50,11 @@ public final class Vault {
         return view;
     }
 
+    /** False if no message can be under a KMS key. */
+    public boolean isInUse() {
+        return outside.isConfigured() || !view.isEmpty();
+    }
+
     OutsideKeys outside() {
         return outside;
     }
@@ -65,8 +70,17 @@ public final class Vault {
 
     /** What {@link #keyToWrite} would throw if policies were enforced, or null. */
     public @Nullable KeyRefusal refusalToWrite(String keyId, Arn resource, @Nullable KeyUser user) {
+        return refusalOf(keyId, resource, user, KeyPolicies.TO_WRITE);
+    }
+
+    /** The same, of {@link #checkRead}. */
+    public @Nullable KeyRefusal refusalToRead(String keyId, Arn resource, KeyUser user) {
+        return refusalOf(keyId, resource, user, KeyPolicies.TO_READ);
+    }
+
+    private @Nullable KeyRefusal refusalOf(String keyId, Arn resource, @Nullable KeyUser user, List<String> actions) {
         try {
-            named(keyId, resource, key -> requireAllowed(key, user, KeyPolicies.TO_WRITE));
+            named(keyId, resource, key -> requireAllowed(key, user, actions));
             return null;
         } catch (KeyRefusal refusal) {
             return refusal;
@@ -189,9 +203,9 @@ public final class Vault {
         }
     }
 
-    private static void requireAllowed(KmsKey key, @Nullable KeyUser user, List<String> actions) {
+    private void requireAllowed(KmsKey key, @Nullable KeyUser user, List<String> actions) {
         for (int i = 0; user != null && i < actions.size(); i++) {
-            String refusal = KeyPolicies.refusal(key, user.asking(actions.get(i), key.arn()));
+            String refusal = KeyPolicies.refusal(key, user.asking(actions.get(i), key.arn()), view);
             if (refusal != null) {
                 throw Cause.ACCESS_DENIED.because(refusal);
             }

@@ -6,6 +6,7 @@ import io.belfry.model.Tags;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param via the topic or queue for which a KMS key is asked
  * @param identity of the key that signed, if there is one
  * @param delegates whether a statement that allows an account covers its users
+ * @param aliases of the resource, if that is a KMS key
  */
 public record AccessRequest(
         @Nullable Caller caller,
@@ -30,7 +32,8 @@ public record AccessRequest(
         @Nullable Arn via,
         @Nullable Identity identity,
         TagFacts tags,
-        boolean delegates) {
+        boolean delegates,
+        @Nullable Supplier<List<String>> aliases) {
 
     public static AccessRequest fromTopic(Arn topic, Arn queue, long nowMillis) {
         return fromService("sns.amazonaws.com", topic, "sqs:SendMessage", queue, nowMillis);
@@ -42,12 +45,6 @@ public record AccessRequest(
 
     private static AccessRequest fromService(String service, Arn source, String action, Arn resource, long nowMillis) {
         return plain(null, null, service, source, action, resource, nowMillis, null);
-    }
-
-    /** Of a caller whose identity is not known. */
-    public static AccessRequest fromCaller(
-            Caller caller, String action, Arn resource, Connection connection, long nowMillis) {
-        return plain(caller, connection, null, null, action, resource, nowMillis, null);
     }
 
     public static AccessRequest from(
@@ -87,7 +84,8 @@ public record AccessRequest(
                 null,
                 identity,
                 TagFacts.UNKNOWN,
-                true);
+                true,
+                null);
     }
 
     public AccessRequest withSubscription(String protocol, String endpoint) {
@@ -97,6 +95,24 @@ public record AccessRequest(
     /** @param current null if they are not known */
     public AccessRequest withResourceTags(@Nullable Tags current) {
         return with(protocol, endpoint, new TagFacts(current, tags.given(), tags.removed()), delegates);
+    }
+
+    public AccessRequest onKey(Tags current, Supplier<List<String>> itsAliases) {
+        return new AccessRequest(
+                caller,
+                connection,
+                service,
+                source,
+                action,
+                resource,
+                nowMillis,
+                protocol,
+                endpoint,
+                via,
+                identity,
+                new TagFacts(current, tags.given(), tags.removed()),
+                delegates,
+                itsAliases);
     }
 
     public AccessRequest addingTags(Map<String, String> added) {
@@ -127,7 +143,8 @@ public record AccessRequest(
                 via,
                 identity,
                 newTags,
-                delegating);
+                delegating,
+                aliases);
     }
 
     /** The request that this one's topic or queue makes of its KMS key, in the same name. */
@@ -145,7 +162,8 @@ public record AccessRequest(
                 resource,
                 identity,
                 TagFacts.UNKNOWN,
-                true);
+                true,
+                null);
     }
 
     @Nullable

@@ -1,6 +1,5 @@
 package io.belfry.policy;
 
-import io.belfry.model.Arn;
 import io.belfry.model.Tags;
 import java.time.Instant;
 import java.util.List;
@@ -8,20 +7,22 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A condition key. An absent key (a null value) differs from an unknown one, for which AWS might have a value that
- * Belfry cannot tell.
+ * A condition key. An absent key has a null value. That differs from one whose value a request leaves unknown, as it
+ * may a resource's tags.
  *
+ * @param known null if Belfry can never tell its value
  * @param several null unless the key can have more than one value; a policy variable then gets the first
  */
 record ContextKey(
         String name,
         Reader reader,
-        Predicate<AccessRequest> known,
+        @Nullable Predicate<AccessRequest> known,
         @Nullable Function<AccessRequest, List<String>> several) {
-    private ContextKey(String name, Reader reader, Predicate<AccessRequest> known) {
+    private ContextKey(String name, Reader reader, @Nullable Predicate<AccessRequest> known) {
         this(name, reader, known, null);
     }
 
@@ -30,12 +31,17 @@ record ContextKey(
         String read(AccessRequest request);
     }
 
-    private static final Reader ABSENT = request -> null;
+    static final Reader ABSENT = request -> null;
 
-    /** These describe organisations, VPCs, roles, MFA and forwarded calls, none of which Belfry has. */
+    /** A key of any other service is in none of Belfry's requests, as it is in none of SNS's or SQS's. */
+    private static final Pattern OF_ANOTHER_SERVICE =
+            Pattern.compile("(?!(aws|sns|sqs|kms|cloudwatch|belfry):)[a-z0-9][a-z0-9./-]*:.+");
+
+    /** These describe organisations, VPCs, roles, MFA, forwarded calls and custom metrics, none of which Belfry has. */
     private static final Set<String> NEVER_PRESENT = Set.of(
             "aws:assumedroot",
             "aws:calledvia",
+            "aws:calledviaawsmcp",
             "aws:calledviafirst",
             "aws:calledvialast",
             "aws:chatbotsourcearn",
@@ -48,6 +54,7 @@ record ContextKey(
             "aws:principalorgpaths",
             "aws:resourceorgid",
             "aws:resourceorgpaths",
+            "aws:signinsessionarn",
             "aws:sourceidentity",
             "aws:sourceorgid",
             "aws:sourceorgpaths",
@@ -55,10 +62,14 @@ record ContextKey(
             "aws:sourcevpcarn",
             "aws:sourcevpce",
             "aws:tokenissuetime",
+            "aws:viacustomerdomain",
             "aws:vpceaccount",
             "aws:vpceorgid",
             "aws:vpceorgpaths",
-            "aws:vpcsourceip");
+            "aws:vpcsourceip",
+            "cloudwatch:namespace",
+            "cloudwatch:requestinsightruleloggroups",
+            "cloudwatch:requestmanagedresourcearns");
 
     private static final List<String> VERBS_WITH_TAGS = List.of(":Create", ":Put", ":Tag", ":Untag");
 
@@ -88,15 +99,23 @@ record ContextKey(
                         request ->
                                 tagValues(tag, request.identity() instanceof Identity.User user ? user.tags() : null),
                         request -> true);
-            case "aws:userid" ->
-                new ContextKey(
+            case "kms:resourcealiases" ->
+                ofSeveral(
                         name,
-                        ContextKey::userId,
-                        request -> request.identity() != null || request.caller() == null || request.isFromRoot());
-            case "aws:referer", "aws:useragent" ->
-                new ContextKey(name, ABSENT, request -> request.connection() == null);
-            default -> new ContextKey(name, ABSENT, request -> false);
+                        request -> request.aliases() == null
+                                ? List.of()
+                                : request.aliases().get(),
+                        request -> true);
+            default -> new ContextKey(name, ABSENT, null);
         };
+    }
+
+    boolean isSupported() {
+        return known != null;
+    }
+
+    boolean isKnownIn(AccessRequest request) {
+        return known != null && known.test(request);
     }
 
     @Nullable
@@ -114,7 +133,9 @@ record ContextKey(
                         ? request.sourceAccount()
                         : null;
             case "aws:principalarn" -> AccessRequest::principalArn;
-            case "aws:principalaccount", "kms:calleraccount" -> AccessRequest::principalAccount;
+            case "aws:userid" -> ContextKey::userId;
+            case "aws:ismcpserviceaction", "aws:viaawsmcpservice" -> request -> "false";
+            case "aws:principalaccount" -> AccessRequest::principalAccount;
             case "aws:principaltype" -> ContextKey::principalType;
             case "aws:username" -> ContextKey::userName;
             case "aws:principalservicename", "aws:principalservicenameslist" -> AccessRequest::service;
@@ -135,21 +156,13 @@ record ContextKey(
                         ? request.caller().region()
                         : request.resource().region();
             case "aws:resourceaccount" -> request -> request.resource().account();
-            case "kms:viaservice" ->
-                request -> request.via() == null
-                        ? null
-                        : request.via().service() + '.' + request.via().region() + ".amazonaws.com";
-            case "kms:encryptioncontext:aws:sns:topicarn" -> request -> viaIn("sns", request);
-            case "kms:encryptioncontext:aws:sqs:arn" -> request -> viaIn("sqs", request);
             case "sns:protocol" -> AccessRequest::protocol;
             case "sns:endpoint" -> AccessRequest::endpoint;
-            default -> NEVER_PRESENT.contains(key) ? ABSENT : null;
+            default ->
+                NEVER_PRESENT.contains(key) || OF_ANOTHER_SERVICE.matcher(key).matches()
+                        ? ABSENT
+                        : KmsKeys.readerOf(key);
         };
-    }
-
-    private static @Nullable String viaIn(String service, AccessRequest request) {
-        Arn via = request.via();
-        return via != null && via.service().equals(service) ? via.toString() : null;
     }
 
     private static ContextKey ofSeveral(

@@ -18,12 +18,14 @@ record KeyGuard(Clause clause, ContextKey[] keys, boolean inDeny) implements Cla
     @Override
     public String explain(AccessRequest request) {
         ContextKey unknown = unknownKey(request);
-        return unknown == null ? clause.explain(request) : "Belfry does not know the condition key " + unknown.name();
+        return unknown == null
+                ? clause.explain(request)
+                : "the value of " + unknown.name() + " is not known for this action";
     }
 
     private @Nullable ContextKey unknownKey(AccessRequest request) {
         for (ContextKey key : keys) {
-            if (!key.known().test(request)) {
+            if (!key.isKnownIn(request)) {
                 return key;
             }
         }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,9 @@ final class StatementParser {
     private static final String FOR_ALL = "ForAllValues:";
     private static final String FOR_ANY = "ForAnyValue:";
     private static final String IF_EXISTS = "IfExists";
+
+    private static final Pattern OF_ANOTHER_SERVICE =
+            Pattern.compile("(?i)(?!(sns|sqs|kms|cloudwatch|logs|belfry):)[a-z0-9-]+:.*");
 
     private final JsonNode statement;
     private final boolean withVariables;
@@ -124,7 +128,7 @@ final class StatementParser {
         Operator operator = new Operator(element.startsWith("Not"), compiler);
         List<String> patterns = Elements.strings(element, statement.get(element));
         Comparison comparison = Comparison.of(element, reader, operator, patterns, false);
-        clauses.add(KeyGuard.around(comparison, comparison.variables(), deny));
+        clauses.add(guarded(comparison, comparison.variables()));
     }
 
     private void addConditions(String fullName, JsonNode block) {
@@ -146,8 +150,25 @@ final class StatementParser {
                     .toList();
             boolean ofAll = fullName.startsWith(FOR_ALL) || (operator.negated() && !qualified);
             Clause clause = key.several() == null ? comparison : new SetComparison(comparison, key.several(), ofAll);
-            clauses.add(KeyGuard.around(clause, keys, deny));
+            clauses.add(guarded(clause, keys));
         }
+    }
+
+    private Clause guarded(Clause clause, List<ContextKey> keys) {
+        for (ContextKey key : keys) {
+            if (!key.isSupported() && canApply()) {
+                throw new InvalidDocumentException("Belfry cannot evaluate the condition key " + key.name()
+                        + ". Check its spelling against the keys in docs/security.md");
+            }
+        }
+        return KeyGuard.around(clause, keys, deny);
+    }
+
+    /** A user's policy may also speak of services that Belfry does not have. */
+    private boolean canApply() {
+        return !statement.has("Action")
+                || !Elements.strings("Action", statement.get("Action")).stream()
+                        .allMatch(OF_ANOTHER_SERVICE.asMatchPredicate());
     }
 
     private static boolean holdsWhenAbsent(String fullName, Operator operator, List<String> values) {

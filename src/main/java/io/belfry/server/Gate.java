@@ -18,16 +18,20 @@ import io.belfry.auth.BrowserGuard;
 import io.belfry.auth.DevAuthenticator;
 import io.belfry.auth.SigV4Authenticator;
 import io.belfry.config.Config;
+import io.belfry.config.FunctionConfig;
 import io.belfry.config.Quota;
 import io.belfry.meter.GuardMeters;
 import io.belfry.model.ApiException;
 import io.belfry.model.Caller;
+import io.belfry.model.ErrorCode;
 import io.belfry.model.SetupException;
 import io.belfry.policy.Identity;
 import io.belfry.shard.Shards;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +69,12 @@ final class Gate {
                         options.clock(),
                         meters),
                 options.clock(),
-                options.mode() == ServerOptions.Mode.DEV_LENIENT);
+                options.mode() == ServerOptions.Mode.DEV_LENIENT,
+                config.resources().functions().stream()
+                        .map(FunctionConfig::feed)
+                        .filter(Objects::nonNull)
+                        .map(FunctionConfig.Feed::queue)
+                        .collect(Collectors.toSet()));
     }
 
     boolean isOpenToAll() {
@@ -108,21 +117,35 @@ final class Gate {
 
     /** For what is refused before it has a permit. */
     void audit(Exchange exchange, Throwable fault) {
+        audit(exchange, null, fault);
+    }
+
+    void audit(Exchange exchange, @Nullable String action, Throwable fault) {
         if (fault instanceof ApiException error && AuditLog.isRefusal(error.code())) {
-            access.audit().add(Identity.Anonymous.CALLER, error.code(), time -> {
-                Matcher claimed = CLAIMED_KEY.matcher(exchange.header("authorization") + " " + exchange.rawQuery());
-                return new AuditRecord(
-                        time,
-                        exchange.connection().sourceIp(),
-                        claimed.find() ? claimed.group(1) : null,
-                        null,
-                        null,
-                        null,
-                        null,
-                        error.code().code(),
-                        null);
-            });
+            addToAudit(exchange, action, error.code(), null);
         }
+    }
+
+    /** For a caller that has a proof of its own, and no permit. */
+    void auditChange(Exchange exchange, String action, String detail) {
+        addToAudit(exchange, action, null, detail);
+    }
+
+    private void addToAudit(
+            Exchange exchange, @Nullable String action, @Nullable ErrorCode error, @Nullable String detail) {
+        access.audit().add(Identity.Anonymous.CALLER, error, time -> {
+            Matcher claimed = CLAIMED_KEY.matcher(exchange.header("authorization") + " " + exchange.rawQuery());
+            return new AuditRecord(
+                    time,
+                    exchange.connection().sourceIp(),
+                    error != null && claimed.find() ? claimed.group(1) : null,
+                    null,
+                    null,
+                    action,
+                    null,
+                    error == null ? null : error.code(),
+                    detail);
+        });
     }
 
     private Permit permit(

@@ -61,9 +61,10 @@ record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, Gate gat
         if (!page && subscription != null && !subscription.endpoint().protocol().isEmail()) {
             return false;
         }
-        exchange.readBody(
-                () -> answer(exchange, link, topic, subscription),
-                refusal -> refused(refusal).sendTo(exchange.response()));
+        exchange.readBody(() -> answer(exchange, link, topic, subscription), refusal -> {
+            gate.audit(exchange, refusal);
+            refused(refusal).sendTo(exchange.response());
+        });
         return true;
     }
 

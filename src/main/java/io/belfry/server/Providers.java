@@ -55,13 +55,9 @@ final class Providers implements AutoCloseable {
         sms.start();
     }
 
-    /** Returns whether the request was for that path. */
-    boolean serve(Exchange exchange) {
-        if (webhook != null && exchange.path().equals(TwilioWebhook.PATH)) {
-            webhook.handle(exchange);
-            return true;
-        }
-        return false;
+    @Nullable
+    TwilioWebhook webhook() {
+        return webhook;
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.belfry.server;
 
-import io.belfry.admin.AdminApi;
 import io.belfry.cluster.Cluster;
 import io.belfry.delivery.Signer;
 import io.belfry.shard.Shards;
@@ -11,7 +10,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import org.jspecify.annotations.Nullable;
 
-/** The one port's paths: health, metrics, the signing certificate, and everything else to the AWS APIs. */
+/** Hands each request to what serves its {@link Route}. */
 final class Routes implements Handler<HttpServerRequest> {
     private final Shards shards;
     private final @Nullable Cluster cluster;
@@ -19,7 +18,7 @@ final class Routes implements Handler<HttpServerRequest> {
     private final AwsEndpoint aws;
     private final AdminEndpoint admin;
     private final MetricsEndpoint metrics;
-    private final Providers providers;
+    private final @Nullable TwilioWebhook twilio;
     private final MailPages pages;
     private final ConsoleEndpoint console;
     private final @Nullable String publicUrl;
@@ -40,7 +39,7 @@ final class Routes implements Handler<HttpServerRequest> {
         this.aws = aws;
         this.admin = admin;
         this.metrics = metrics;
-        this.providers = providers;
+        this.twilio = providers.webhook();
         this.pages = pages;
         this.console = console;
         this.publicUrl = publicUrl;
@@ -49,40 +48,57 @@ final class Routes implements Handler<HttpServerRequest> {
     @Override
     public void handle(HttpServerRequest request) {
         Exchange exchange = new Exchange(request, publicUrl, cluster);
-        String path = exchange.path();
-        if (path.equals("/health")) {
-            answer(request.response(), 200, "ok");
-        } else if (path.equals("/ready")) {
-            boolean ready = shards.isReady();
-            answer(
-                    request.response(),
-                    ready ? 200 : 503,
-                    ready
-                            ? "ready"
-                            : cluster == null
-                                    ? "the store is not available"
-                                    : "Kafka is not available, or this node is still loading its shards");
-        } else if (cluster != null && path.equals(Cluster.PATH)) {
-            cluster.answerCall(request);
-        } else if (path.equals("/metrics")) {
-            metrics.handle(exchange);
-        } else if (path.endsWith(".pem")) {
-            signer.certificate(path.substring(path.lastIndexOf('/') + 1)).onSuccess(pem -> {
-                if (pem == null) {
-                    answer(request.response(), 404, "no such certificate");
+        switch (Route.of(exchange.path())) {
+            case HEALTH -> answer(request.response(), 200, "ok");
+            case READY -> answerReady(request.response());
+            case CLUSTER -> {
+                if (cluster == null) {
+                    aws.handle(exchange);
                 } else {
-                    request.response()
-                            .putHeader(HttpHeaders.CONTENT_TYPE, "application/x-pem-file")
-                            .end(Buffer.buffer(pem));
+                    cluster.answerCall(request);
                 }
-            });
-        } else if (path.startsWith(AdminApi.PATH)) {
-            admin.handle(exchange);
-        } else if (path.equals(ConsoleEndpoint.PATH) || path.startsWith(ConsoleEndpoint.PATH + "/")) {
-            console.handle(exchange);
-        } else if (!providers.serve(exchange) && !pages.serve(exchange)) {
-            aws.handle(exchange);
+            }
+            case METRICS -> metrics.handle(exchange);
+            case CERTIFICATE -> sendCertificate(exchange.path(), request.response());
+            case ADMIN -> admin.handle(exchange);
+            case CONSOLE -> console.handle(exchange);
+            case TWILIO -> {
+                if (twilio == null) {
+                    aws.handle(exchange);
+                } else {
+                    twilio.handle(exchange, pages.gate());
+                }
+            }
+            case CONFIRMATION_PAGE, UNSUBSCRIBE_PAGE, AWS -> {
+                if (!pages.serve(exchange)) {
+                    aws.handle(exchange);
+                }
+            }
         }
+    }
+
+    private void answerReady(HttpServerResponse response) {
+        if (shards.isReady()) {
+            answer(response, 200, "ready");
+        } else {
+            answer(
+                    response,
+                    503,
+                    cluster == null
+                            ? "the store is not available"
+                            : "Kafka is not available, or this node is still loading its shards");
+        }
+    }
+
+    private void sendCertificate(String path, HttpServerResponse response) {
+        signer.certificate(path.substring(path.lastIndexOf('/') + 1)).onSuccess(pem -> {
+            if (pem == null) {
+                answer(response, 404, "no such certificate");
+            } else {
+                response.putHeader(HttpHeaders.CONTENT_TYPE, "application/x-pem-file")
+                        .end(Buffer.buffer(pem));
+            }
+        });
     }
 
     static void answer(HttpServerResponse response, int status, String text) {

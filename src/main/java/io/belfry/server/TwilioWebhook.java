@@ -26,20 +26,21 @@ import javax.crypto.spec.SecretKeySpec;
  */
 record TwilioWebhook(Secret authToken, String base, Replies replies) {
     static final String PATH = "/sms/twilio";
+    private static final String ACTION = "twilio:Reply";
 
-    void handle(Exchange exchange) {
+    void handle(Exchange exchange, Gate gate) {
         exchange.readBody(
                 () -> Future.succeededFuture(exchange)
-                        .compose(this::take)
+                        .compose(read -> take(read, gate))
                         .onComplete(
                                 stored -> exchange.response()
                                         .putHeader(HttpHeaders.CONTENT_TYPE, "text/xml")
                                         .end("<Response/>"),
-                                fault -> refuse(exchange, fault)),
-                refusal -> refuse(exchange, refusal));
+                                fault -> refuse(exchange, gate, fault)),
+                refusal -> refuse(exchange, gate, refusal));
     }
 
-    private Future<?> take(Exchange exchange) {
+    private Future<?> take(Exchange exchange, Gate gate) {
         Map<String, String> fields = new TreeMap<>();
         FormFields.forEachInQuery(new String(exchange.body(), ISO_8859_1), fields::put);
         StringBuilder signed =
@@ -51,7 +52,12 @@ record TwilioWebhook(Secret authToken, String base, Replies replies) {
             throw ErrorCode.AUTHORIZATION_ERROR.with("X-Twilio-Signature does not match. The webhook's URL must be "
                     + base + PATH + ", and its method POST.");
         }
-        return replies.take(fields.getOrDefault("From", ""), fields.getOrDefault("Body", ""));
+        return replies.take(fields.getOrDefault("From", ""), fields.getOrDefault("Body", ""))
+                .onSuccess(wish -> {
+                    if (wish != Replies.Wish.NONE) {
+                        gate.auditChange(exchange, ACTION, wish == Replies.Wish.STOP ? "opted out" : "opted in");
+                    }
+                });
     }
 
     private byte[] signatureOf(String text) {
@@ -64,7 +70,8 @@ record TwilioWebhook(Secret authToken, String base, Replies replies) {
         }
     }
 
-    private static void refuse(Exchange exchange, Throwable fault) {
+    private static void refuse(Exchange exchange, Gate gate, Throwable fault) {
+        gate.audit(exchange, ACTION, fault);
         Routes.answer(
                 exchange.response(),
                 fault instanceof ApiException refusal ? refusal.code().status() : 500,

@@ -1,6 +1,8 @@
 package io.belfry.targets;
 
 import io.belfry.config.Remote;
+import io.belfry.delivery.provider.Reasons;
+import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -56,11 +58,11 @@ public final class RemoteService {
                         .onFailure(fault -> request.reset()));
     }
 
-    /** Words the failure of a call. */
-    public String describe(Throwable fault) {
+    /** What a failed call comes to. */
+    public Outcome outcomeOf(Throwable fault) {
         return fault instanceof TimeoutException
-                ? remote.endpoint() + " did not answer within " + timeout.toSeconds() + " s"
-                : "cannot reach " + remote.endpoint() + ": " + fault.getMessage();
+                ? new Outcome.Retry(remote.endpoint() + " did not answer within " + timeout.toSeconds() + " s")
+                : Reasons.ofFault("cannot reach " + remote.endpoint(), fault, Outcome.Retry::new);
     }
 
     private Future<Map<String, String>> signed(

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One try at handing a message to an endpoint.
  *
+ * @param keyed whether the message, or its topic, is under a KMS key
  * @param report takes the outcome, once, from any thread
  * @param park frees the attempt's slot before its outcome is known, for a sender that gathers messages and bounds its
  *     own memory; it is called at most once, and before the report. Null if no more will come until this one is answered.
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Attempt(
         Subscription subscription,
         Body body,
+        boolean keyed,
         Form form,
         String contentType,
         Consumer<Outcome> report,

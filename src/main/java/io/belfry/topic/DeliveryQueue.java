@@ -174,6 +174,7 @@ final class DeliveryQueue {
             Attempt attempt = new Attempt(
                     subscriber.subscription(),
                     services.post().vault().open(body, null),
+                    services.reporter().isKeyed(body),
                     delivery.form(),
                     contentType,
                     report,

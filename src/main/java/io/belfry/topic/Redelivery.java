@@ -54,8 +54,15 @@ public final class Redelivery {
                     reply.succeed(List.copyOf(outcomes.values()));
                 }
             });
-            context.afterCommit(() -> services.dispatcher()
-                    .dispatch(new Attempt(subscription, copy.body, copy.form, contentType, report, null)));
+            Attempt attempt = new Attempt(
+                    subscription,
+                    copy.body,
+                    services.reporter().isKeyed(copy.body),
+                    copy.form,
+                    contentType,
+                    report,
+                    null);
+            context.afterCommit(() -> services.dispatcher().dispatch(attempt));
         }
     }
 

@@ -38,12 +38,18 @@ final class Replayer {
                 finished = false;
                 break;
             }
+            ReplayProgress pastItem = new ReplayProgress(Status.IN_PROGRESS, item.time(), item.number() + 1);
             Content content;
             try {
                 content = topic.vault()
                         .openToReplay(context.bodies().get(item.bodyId()), subscription.topic(), context.wallTime())
                         .content();
             } catch (KeyRefusal refusal) {
+                if (refusal.isForever()) {
+                    subscriber.reportUnreadable(item.bodyId(), refusal);
+                    reached = pastItem;
+                    continue;
+                }
                 // It goes on from here if the key is only awaited.
                 if (!refusal.isPassing()) {
                     subscriber.reportUnreplayed(item.bodyId(), refusal.getMessage());
@@ -59,7 +65,7 @@ final class Replayer {
                         subscription.topic().isFifo() ? item.number() : 0,
                         true);
             }
-            reached = new ReplayProgress(Status.IN_PROGRESS, item.time(), item.number() + 1);
+            reached = pastItem;
         }
         if (finished || !reached.equals(progress)) {
             topic.subscribers()

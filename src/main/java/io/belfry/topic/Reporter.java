@@ -10,6 +10,7 @@ import io.belfry.model.Publication;
 import io.belfry.state.Directory;
 import io.belfry.state.ShardContext;
 import io.belfry.store.Body;
+import io.belfry.store.LockedBody;
 import io.belfry.trace.Stage;
 import io.belfry.trace.Step;
 import io.belfry.trace.Traces;
@@ -37,6 +38,15 @@ final class Reporter {
 
     Traces traces() {
         return traces;
+    }
+
+    /** Whether what others say of a message must go unreported. One back from a dead-letter queue may have lost its lock. */
+    boolean isKeyed(Body body) {
+        if (body instanceof LockedBody) {
+            return true;
+        }
+        TopicView topic = topics.get(body.publication().source());
+        return topic != null && topic.info().settings().kmsKeyId() != null;
     }
 
     /**

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.filter.FilterPolicy;
+import io.belfry.kms.KeyRefusal;
 import io.belfry.meter.Meter;
 import io.belfry.meter.Meters;
 import io.belfry.meter.SubscriptionCount;
@@ -125,6 +126,11 @@ final class Subscriber {
         LOG.warn("The replay to {} failed: {}", subscription.arn(), Printable.of(reason));
         services.report(
                 bodyId, subscription.formOf(0, true), Step.of(Stage.FAILED, "the replay stopped here: " + reason));
+    }
+
+    /** For a message whose key has been deleted. */
+    void reportUnreadable(long bodyId, KeyRefusal refusal) {
+        services.report(bodyId, subscription.formOf(0, false), Step.of(Stage.DISCARDED, refusal.getMessage()));
     }
 
     void sendConfirmation(Form.Style style) {

@@ -2,6 +2,7 @@ package io.belfry.topic;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.kms.KeyRefusal;
 import io.belfry.kms.Vault;
 import io.belfry.model.Accepted;
 import io.belfry.model.Content;
@@ -162,7 +163,17 @@ public final class Topic {
     }
 
     private void fanOutScheduled(long bodyId) {
-        Body body = vault.open(context.bodies().get(bodyId), null);
+        Body stored = context.bodies().get(bodyId);
+        Body body;
+        try {
+            body = vault.open(stored, null);
+        } catch (KeyRefusal refusal) {
+            if (refusal.isForever()) {
+                // No filter can be asked, so each subscription may have lost it.
+                subscribers.all().forEach(each -> each.reportUnreadable(bodyId, refusal));
+            }
+            throw refusal;
+        }
         fanOut(bodyId, body, context.nextNumber(), view.match(body.content()));
     }
 

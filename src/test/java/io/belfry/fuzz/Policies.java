@@ -7,6 +7,7 @@ import io.belfry.model.Arn;
 import io.belfry.model.Caller;
 import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.AccessRequest;
+import io.belfry.policy.Identity;
 import io.belfry.policy.Policy;
 import java.util.List;
 
@@ -16,13 +17,20 @@ final class Policies implements Target {
     private static final Arn TOPIC = Sandbox.CALLER.own("sns", "t");
     private static final List<AccessRequest> REQUESTS = List.of(
             AccessRequest.fromTopic(TOPIC, QUEUE, Sandbox.START_MILLIS),
-            AccessRequest.fromCaller(
+            AccessRequest.from(
+                    new Identity.Root("111111111111"),
                     Caller.root("111111111111", "us-east-1"),
                     "sqs:SendMessage",
                     QUEUE,
                     Sandbox.CONNECTION,
                     Sandbox.START_MILLIS),
-            AccessRequest.fromCaller(Sandbox.CALLER, "SNS:Subscribe", TOPIC, Sandbox.CONNECTION, Sandbox.START_MILLIS)
+            AccessRequest.from(
+                            new Identity.Root(Sandbox.CALLER.account()),
+                            Sandbox.CALLER,
+                            "SNS:Subscribe",
+                            TOPIC,
+                            Sandbox.CONNECTION,
+                            Sandbox.START_MILLIS)
                     .withSubscription("https", "https://webhook.invalid/"));
 
     @Override

@@ -196,14 +196,15 @@ abstract class Keyed implements Clock {
                 .messageId();
     }
 
-    void publishLater(String topic, String text) {
+    String publishLater(String topic, String text) {
         var delay = software.amazon.awssdk.services.sns.model.MessageAttributeValue.builder()
                 .dataType("Number")
                 .stringValue("60")
                 .build();
-        aws.sns()
+        return aws.sns()
                 .publish(call ->
-                        call.topicArn(topic).message(text).messageAttributes(Map.of("Belfry.DelaySeconds", delay)));
+                        call.topicArn(topic).message(text).messageAttributes(Map.of("Belfry.DelaySeconds", delay)))
+                .messageId();
     }
 
     void send(String queue, String text) {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.model.InvalidDocumentException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -100,8 +101,7 @@ class ConditionTest {
         "local, false"
     })
     void sourceAddressesAreReadInEveryForm(String address, boolean holds) {
-        AccessRequest request =
-                AccessRequest.fromCaller(ALICE, "sqs:SendMessage", Fixtures.QUEUE, new Connection(address, true), 0);
+        AccessRequest request = call(ALICE, "sqs:SendMessage", new Connection(address, true));
         assertHolds(holds, "'IpAddress':{'aws:SourceIp':['2001:DB8::/32','fe80::/10','192.0.2.0/24']}", request);
     }
 
@@ -114,21 +114,57 @@ class ConditionTest {
                 "'ForAllValues:StringEquals':{'aws:Moon':'full'}",
                 "'Null':{'aws:Moon':'true'}",
                 "'StringNotEquals':{'aws:PrincipalAccount':'${aws:Moon, `full`}'}",
-                "'StringNotEquals':{'aws:ResourceTag/stage':'live'}",
-                "'ForAllValues:StringEquals':{'aws:TagKeys':'team'}",
-                "'StringNotLike':{'aws:UserAgent':'curl*'}"
+                "'StringNotLike':{'aws:UserAgent':'curl*'}",
+                "'StringEquals':{'SourceArn':'x'}",
+                "'StringEquals':{'sqs:Moon':'x'}",
+                "'StringEquals':{'kms:RequestAlias':'x'}"
             })
-    void unknownKeyNeverAllowsAndNeverLiftsADeny(String condition) {
+    void aKeyThatCannotBeEvaluatedIsRefusedUnlessItsStatementIsOfAnotherService(String condition) {
+        for (String effect : List.of("Allow", "Deny")) {
+            String statement = statement(effect, condition);
+            assertThatThrownBy(() -> policy(statement))
+                    .isInstanceOf(InvalidDocumentException.class)
+                    .hasMessageContaining("cannot evaluate the condition key");
+            assertThat(policy(ALLOW_ALL, statement.replace("'Action':'*'", "'Action':'s3:*'"))
+                            .evaluate(DELIVERY)
+                            .allowed())
+                    .isTrue();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "s3:x-amz-acl",
+                "lambda:SourceFunctionArn",
+                "token.actions.githubusercontent.com:sub",
+                "cloudwatch:namespace",
+                "kms:GrantIsForAWSResource",
+                "kms:EncryptionContext:aws:logs:arn"
+            })
+    void aKeyOfWhatBelfryDoesNotHaveIsAbsent(String key) {
+        assertHolds(true, "'Null':{'" + key + "':true}", DELIVERY);
+        assertHolds(false, "'StringLike':{'" + key + "':'*'}", DELIVERY);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "'StringNotEquals':{'aws:ResourceTag/stage':'live'}",
+                "'ForAllValues:StringEquals':{'aws:TagKeys':'team'}"
+            })
+    void unknownTagsNeverAllowAndNeverLiftADeny(String condition) {
         AccessRequest request = call(ALICE, "sqs:TagQueue");
         assertThat(policy(statement("Allow", condition)).evaluate(request).describe())
-                .contains("does not know the condition key aws:");
+                .contains("is not known for this action");
         assertThat(policy(ALLOW_ALL, statement("Deny", condition)).evaluate(request))
                 .isEqualTo(new Decision.Denied("#2"));
     }
 
     @Test
-    void denyWithAnUnknownKeyStillNeedsItsOtherConditions() {
-        String deny = statement("Deny", "'StringEquals':{'aws:Moon':'full'},'Bool':{'aws:SecureTransport':false}");
+    void denyWithUnknownTagsStillNeedsItsOtherConditions() {
+        String deny =
+                statement("Deny", "'StringEquals':{'aws:ResourceTag/a':'b'},'Bool':{'aws:SecureTransport':false}");
         assertThat(policy(ALLOW_ALL, deny).evaluate(DELIVERY).allowed()).isTrue();
     }
 
@@ -142,7 +178,7 @@ class ConditionTest {
             'StringEquals':'x'                                | must be a JSON object
             'StringEquals':{'k':null}                         | takes only strings
             'StringEquals':{'k':[['x']]}                      | takes only strings
-            'StringEquals':{'a':'x'},'StringEquals':{'b':'x'} | Duplicate
+            'StringEquals':{'s3:a':'x'},'StringEquals':{'s3:b':'x'} | Duplicate
             'StringEquals':{'k':'${aws:username'}             | not closed
             'StringEquals':{'k':'${aws:username, guest}'}     | single quotes
             'Bool':{'k':'yes'}                                | Neither true nor false: yes

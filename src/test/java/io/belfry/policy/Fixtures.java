@@ -34,6 +34,10 @@ final class Fixtures {
     }
 
     static AccessRequest call(Caller caller, String action) {
-        return AccessRequest.fromCaller(caller, action, QUEUE, new Connection("192.0.2.77", false), NOW);
+        return call(caller, action, new Connection("192.0.2.77", false));
+    }
+
+    static AccessRequest call(Caller caller, String action, Connection connection) {
+        return AccessRequest.from(new Identity.Root(caller.account()), caller, action, QUEUE, connection, NOW);
     }
 }

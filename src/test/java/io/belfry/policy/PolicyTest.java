@@ -104,7 +104,7 @@ class PolicyTest {
             false | 'Action':'*','NotResource':'QUEUE'
             true  | 'Action':'*','NotResource':'QUEUE-old'
             true  | 'Action':'*','Resource':'arn:aws:sqs:*:${aws:SourceAccount}:*'
-            false | 'Action':'*','NotResource':'arn:aws:sqs:*:*:${aws:Moon}'
+            false | 'Action':'*','NotResource':'arn:aws:sqs:*:*:${aws:ResourceTag/a}'
             """)
     void actionsIgnoreCaseAndResourcesDoNot(boolean allowed, String elements) {
         assertThat(policy("{'Effect':'Allow','Principal':'*'," + elements + "}")

@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.tngtech.archunit.thirdparty.org.objectweb.asm.ClassReader;
-import com.tngtech.archunit.thirdparty.org.objectweb.asm.ClassVisitor;
-import com.tngtech.archunit.thirdparty.org.objectweb.asm.MethodVisitor;
-import com.tngtech.archunit.thirdparty.org.objectweb.asm.Opcodes;
 import io.belfry.admin.AdminAction;
 import io.belfry.admin.AdminApi;
 import io.belfry.admin.ListAccessKeys;
+import io.belfry.admin.SigningKeyAction;
 import io.belfry.cluster.Cluster;
+import io.belfry.delivery.Links;
 import io.belfry.model.Caller;
 import io.belfry.model.Json;
 import io.belfry.testing.Keyed;
@@ -20,25 +18,35 @@ import io.belfry.testing.PlainHttp;
 import io.belfry.testing.PlainHttp.Reply;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.TestServer;
+import io.belfry.testing.Webhook;
+import io.belfry.testing.providers.HttpStandIn;
 import io.belfry.wire.Dialect;
 import io.belfry.wire.Service;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.lang.reflect.RecordComponent;
+import java.net.URI;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.http.SdkHttpMethod;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
+import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 
 /**
  * Tries every action and route with the wrong credentials, aimed at the default account's resources. They are found in
@@ -52,9 +60,10 @@ class EveryDoorTest extends ServedTest {
     private static final Set<String> UNSIGNED = Set.of("sns:ConfirmSubscription", "sns:Unsubscribe");
 
     private static final Set<String> FOR_ANY_KEY = Set.of("sts:GetCallerIdentity");
-    private static final Set<String> PUBLIC_ROUTES = Set.of("/console", "/console/", "/health", "/ready");
 
     private final Map<String, String> aims = new HashMap<>();
+    private final HttpStandIn twilio = new HttpStandIn(null);
+    private String guarded;
     private Keyed root;
     private Keyed stranger;
     private Keyed withoutPolicy;
@@ -76,7 +85,7 @@ class EveryDoorTest extends ServedTest {
         }
     }
 
-    static Stream<Door> doors() throws IOException {
+    static Stream<Door> doors() {
         return Stream.of(
                         AwsServices.all().stream()
                                 .flatMap(api -> api.actions().keySet().stream()
@@ -84,39 +93,20 @@ class EveryDoorTest extends ServedTest {
                                                 new Door(api.service().signingName(), action, api.service(), null))),
                         AdminApi.ACTIONS.keySet().stream()
                                 .map(action -> new Door(AdminApi.SIGNING_NAME, action, null, AdminApi.PATH + action)),
-                        routes().stream()
-                                .filter(path -> !PUBLIC_ROUTES.contains(path) && !path.equals(AdminApi.PATH))
-                                // Only a node has it, and ClusterTest tries it there.
-                                .filter(path -> !path.equals(Cluster.PATH))
-                                .map(path -> new Door(AdminApi.SIGNING_NAME, path, null, path)))
+                        Stream.of(new Door(AdminApi.SIGNING_NAME, "/metrics", null, "/metrics")))
                 .flatMap(some -> some)
                 .sorted(Comparator.comparing(Door::toString));
     }
 
-    /** Routes has no table, so its paths are read from its constants. */
-    private static Set<String> routes() throws IOException {
-        Set<String> paths = new TreeSet<>();
-        try (InputStream compiled = Routes.class.getResourceAsStream("Routes.class")) {
-            new ClassReader(compiled)
-                    .accept(
-                            new ClassVisitor(Opcodes.ASM9) {
-                                @Override
-                                public MethodVisitor visitMethod(
-                                        int access, String name, String type, String generic, String[] thrown) {
-                                    return new MethodVisitor(Opcodes.ASM9) {
-                                        @Override
-                                        public void visitLdcInsn(Object constant) {
-                                            if (constant instanceof String text && text.matches("/.+")) {
-                                                paths.add(text);
-                                            }
-                                        }
-                                    };
-                                }
-                            },
-                            0);
-        }
-        assertThat(paths).contains("/metrics", "/health", AdminApi.PATH);
-        return paths;
+    @Override
+    protected String config() {
+        return "sms: {from: '+12025550100', twilio: {endpoint: '" + twilio.url() + "', account-sid: AC1, auth-token: "
+                + SECRET + "}}";
+    }
+
+    @AfterAll
+    void stopTwilio() {
+        twilio.close();
     }
 
     @BeforeAll
@@ -196,6 +186,17 @@ class EveryDoorTest extends ServedTest {
                 .at("/KeyMetadata/Arn")
                 .asText();
         aims.putAll(Map.of("KeyId", key, "TargetKeyId", key, "AliasName", "alias/other", "Description", "x"));
+        try (Webhook webhook = new Webhook()) {
+            guarded = sns.subscribe(call -> call.topicArn(topic)
+                            .protocol("http")
+                            .endpoint(webhook.url())
+                            .returnSubscriptionArn(true))
+                    .subscriptionArn();
+            String token = webhook.await("SubscriptionConfirmation", 1).get(0).field("Token");
+            sns.confirmSubscription(call -> call.topicArn(topic).token(token).authenticateOnUnsubscribe("true"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         before = victims();
     }
 
@@ -254,8 +255,69 @@ class EveryDoorTest extends ServedTest {
                                 .filter(action -> action.getValue().allowsUnsigned())
                                 .map(action -> api.service().signingName() + ":" + action.getKey())))
                 .containsExactlyInAnyOrderElementsOf(UNSIGNED);
-        PUBLIC_ROUTES.forEach(
-                path -> assertThat(PlainHttp.get(server.url() + path).status()).isIn(200, 302));
+    }
+
+    /** The switch has no default, so a new route does not compile until it is walked here. */
+    @ParameterizedTest
+    @EnumSource(Route.class)
+    void noRouteGivesMoreForAKeyThatIsNotAllowed(Route route) {
+        String certificate = root.admin(SigningKeyAction.LIST.operation(), new SigningKeyAction.Nothing())
+                .keys()
+                .get(0)
+                .certificateUrl();
+        record Way(String method, String path, String query, int status) {}
+        Way way = switch (route) {
+            case HEALTH -> new Way("GET", "/health", "", 200);
+            case READY -> new Way("GET", "/ready", "", 200);
+            case CERTIFICATE -> new Way("GET", URI.create(certificate).getPath(), "", 200);
+            case CONSOLE -> new Way("GET", "/console/", "", 200);
+            // Without a cluster it is an AWS path. ClusterTest tries it on a node.
+            case CLUSTER -> new Way("POST", Cluster.PATH, "", 403);
+            case METRICS -> new Way("GET", "/metrics", "", 403);
+            case ADMIN -> new Way("POST", AdminApi.PATH + "ListSigningKeys", "", 403);
+            case TWILIO -> new Way("POST", TwilioWebhook.PATH, "", 403);
+            case CONFIRMATION_PAGE -> new Way("POST", Links.CONFIRMATION_PAGE, "?TopicArn=" + topic + "&Token=00", 404);
+            case UNSUBSCRIBE_PAGE -> new Way("POST", Links.UNSUBSCRIBE_PAGE, "?SubscriptionArn=" + guarded, 403);
+            case AWS -> new Way("POST", URI.create(queue).getPath(), "?Action=PurgeQueue", 403);
+        };
+        assertThat(Route.of(way.path)).isEqualTo(route);
+        String body = switch (route) {
+            case ADMIN -> "{}";
+            case TWILIO -> "From=%2B12025550199&Body=STOP";
+            case CLUSTER -> PlainHttp.formOf("DeleteTopic", "TopicArn", topic);
+            default -> "";
+        };
+        String url = server.url() + way.path + way.query;
+        String service = route == Route.AWS ? "sqs" : route == Route.CLUSTER ? "sns" : AdminApi.SIGNING_NAME;
+        Keyed wrong = new Keyed(server.url(), TestServer.KEY_ID, "wrong");
+        for (Keyed key : Arrays.asList(null, wrong, stranger, withoutPolicy)) {
+            Reply reply = PlainHttp.send(
+                    way.method, url, key == null ? Map.of() : signed(key, service, way.method, url, body), body);
+            assertThat(reply.status()).as(key + ": " + reply.body()).isEqualTo(way.status);
+            assertThat(reply.body()).doesNotContain(SECRET);
+            if (!wrong.equals(key) && route != Route.TWILIO) {
+                assertThat(reply.body()).doesNotContain("does not match");
+            }
+        }
+    }
+
+    private static Map<String, String> signed(Keyed key, String service, String method, String url, String body) {
+        SdkHttpRequest request = SdkHttpRequest.builder()
+                .method(SdkHttpMethod.fromValue(method))
+                .uri(URI.create(url))
+                .putHeader("Content-Type", "application/x-www-form-urlencoded")
+                .build();
+        Map<String, String> headers = new HashMap<>();
+        AwsV4HttpSigner.create()
+                .sign(call -> call.identity(AwsCredentialsIdentity.create(key.id(), key.secret()))
+                        .request(request)
+                        .payload(ContentStreamProvider.fromUtf8String(body))
+                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, service)
+                        .putProperty(AwsV4HttpSigner.REGION_NAME, Caller.DEFAULT_REGION))
+                .request()
+                .forEachHeader((name, values) -> headers.put(name, values.get(0)));
+        headers.keySet().removeIf("host"::equalsIgnoreCase);
+        return headers;
     }
 
     private static void assertRefusal(Reply reply, String cause) {
@@ -279,6 +341,7 @@ class EveryDoorTest extends ServedTest {
                 queueAttributes(queue),
                 topicAttributes(topic),
                 sqs.listQueues().queueUrls(),
+                sns.listPhoneNumbersOptedOut().phoneNumbers(),
                 sns.listTopics().topics(),
                 sns.listSubscriptions().subscriptions(),
                 sns.listEndpointsByPlatformApplication(

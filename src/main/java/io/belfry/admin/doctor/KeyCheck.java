@@ -1,7 +1,11 @@
 package io.belfry.admin.doctor;
 
+import io.belfry.api.LocalClient;
 import io.belfry.kms.KeyRefusal;
+import io.belfry.kms.KeyUser;
 import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.policy.Identity;
 import io.belfry.queue.QueueInfo;
 import io.belfry.queue.QueueKeys;
 import io.belfry.topic.Subscription;
@@ -10,7 +14,7 @@ import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Whether the KMS keys of topics, and of the queues that they deliver to, can be used. */
+/** Whether the KMS keys of topics, of the queues that they deliver to and of those that feed functions can be used. */
 final class KeyCheck implements Check {
     /** A queue that many subscriptions of a topic share is one finding. */
     private final Set<Arn> reported = new HashSet<>();
@@ -32,7 +36,33 @@ final class KeyCheck implements Check {
 
     @Override
     public void queue(Audit audit, QueueInfo queue) {
-        inspectOwn(audit, queue.arn(), queue.settings().encryption().kmsKeyId());
+        String keyId = queue.settings().encryption().kmsKeyId();
+        inspectOwn(audit, queue.arn(), keyId);
+        if (keyId != null && audit.backend().access().feeds().contains(queue.arn())) {
+            inspectFeed(audit, queue.arn(), keyId);
+        }
+    }
+
+    private static void inspectFeed(Audit audit, Arn queue, String keyId) {
+        KeyUser root = KeyUser.caller(
+                new Identity.Root(queue.account()),
+                Caller.root(queue.account(), queue.region()),
+                LocalClient.INSIDE,
+                queue,
+                audit.nowMillis());
+        KeyRefusal refusal = audit.catalog().vault().refusalToRead(keyId, queue, root);
+        if (refusal != null && refusal.isOfPolicy()) {
+            audit.report(
+                    refusing(audit),
+                    () -> Wording.of(
+                            queue,
+                            "Its key does not let Belfry read it for its function: " + refusal.getMessage(),
+                            "Mend the key's policy. The messages wait in the queue."));
+        }
+    }
+
+    private static Problem refusing(Audit audit) {
+        return audit.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : Problem.KEY_REFUSES;
     }
 
     private static void inspectOwn(Audit audit, Arn resource, @Nullable String keyId) {
@@ -54,7 +84,7 @@ final class KeyCheck implements Check {
                 : QueueKeys.denial(audit.catalog().vault(), queue, subscription.topic(), audit.nowMillis());
         if (queue != null && denial != null && reported.add(queue.arn())) {
             audit.report(
-                    audit.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : Problem.KEY_REFUSES,
+                    refusing(audit),
                     () -> Wording.of(
                             subscription.arn(),
                             "The key of " + queue.arn() + " refuses SNS: " + denial,

@@ -47,7 +47,7 @@ final class QueueAccessCheck implements Check {
             if (reported.add(arn)) {
                 audit.report(missing, () -> missing(audit, subscription, arn));
             }
-        } else if (!admits(audit, queue.settings().policy(), arn, subscription.topic()) && reported.add(arn)) {
+        } else if (!admits(audit, queue.settings().policy(), queue, subscription.topic()) && reported.add(arn)) {
             audit.report(
                     audit.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : refuses,
                     () -> refusing(audit, subscription, queue));
@@ -81,7 +81,7 @@ final class QueueAccessCheck implements Check {
                     detail,
                     "Have the account " + queue.arn().account() + " change the queue's policy.");
         }
-        return admits(audit, mended, queue.arn(), topic)
+        return admits(audit, mended, queue, topic)
                 ? Wording.of(
                         subscription.arn(),
                         detail,
@@ -111,14 +111,14 @@ final class QueueAccessCheck implements Check {
         String fix =
                 "Add \"Condition\": {\"ArnEquals\": {\"aws:SourceArn\": \"TOPIC_ARN\"}} to the statement that admits SNS.";
         String otherAccount = arn.account().equals("999999999999") ? "999999999998" : "999999999999";
-        if (admits(audit, policy, arn, Arn.of("sns", arn.region(), otherAccount, STRANGER))) {
+        if (admits(audit, policy, queue, Arn.of("sns", arn.region(), otherAccount, STRANGER))) {
             audit.report(
                     Problem.POLICY_ADMITS_ANY_TOPIC,
                     () -> Wording.of(
                             arn,
                             "Its policy does not limit aws:SourceArn, so any topic of any account may send to it.",
                             fix));
-        } else if (admits(audit, policy, arn, Arn.of("sns", arn.region(), arn.account(), STRANGER))
+        } else if (admits(audit, policy, queue, Arn.of("sns", arn.region(), arn.account(), STRANGER))
                 && !policy.json().toLowerCase(Locale.ROOT).contains("aws:sourcearn")) {
             audit.report(
                     Problem.POLICY_LACKS_SOURCE_ARN,
@@ -129,9 +129,10 @@ final class QueueAccessCheck implements Check {
         }
     }
 
-    private static boolean admits(Audit audit, @Nullable Policy policy, Arn queue, Arn topic) {
+    private static boolean admits(Audit audit, @Nullable Policy policy, QueueInfo queue, Arn topic) {
         return policy != null
-                && policy.evaluate(AccessRequest.fromTopic(topic, queue, audit.nowMillis()))
+                && policy.evaluate(AccessRequest.fromTopic(topic, queue.arn(), audit.nowMillis())
+                                .withResourceTags(queue.tags()))
                         .allowed();
     }
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 /** A key's tags, as KMS spells them. */
 final class KeyTags {
     static final ListField TAGS = ListField.nested("Tags");
+    static final ListField NAMES = ListField.nested("TagKeys");
 
     private KeyTags() {}
 

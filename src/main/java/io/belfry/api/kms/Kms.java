@@ -63,10 +63,17 @@ final class Kms {
     }
 
     static KmsKey authorized(Call call, KmsKey key) {
+        AccessRequest request = request(call, call.permit().action(), key.arn());
+        AccessRequest withTags = switch (call.action()) {
+            case "TagResource" -> request.addingTags(KeyTags.read(call.params()));
+            case "UntagResource" -> request.removingTags(call.params().texts(KeyTags.NAMES));
+            default -> request;
+        };
         call.permit()
                 .enforceOwnRule(
                         key.arn(),
-                        KeyPolicies.refusal(key, request(call, call.permit().action(), key.arn())));
+                        KeyPolicies.refusal(
+                                key, withTags, call.catalog().vault().view()));
         return key;
     }
 

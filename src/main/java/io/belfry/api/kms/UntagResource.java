@@ -2,7 +2,6 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.wire.ListField;
 import io.belfry.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
@@ -10,7 +9,7 @@ import java.util.List;
 final class UntagResource implements Action {
     @Override
     public Future<Result> handle(Call call) {
-        List<String> names = call.params().texts(ListField.nested("TagKeys"));
+        List<String> names = call.params().texts(KeyTags.NAMES);
         return Kms.change(call, (key, context) -> key.withTags(key.tags().without(names)))
                 .map(Result.EMPTY);
     }

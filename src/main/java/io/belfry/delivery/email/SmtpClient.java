@@ -40,8 +40,8 @@ final class SmtpClient implements AutoCloseable {
 
     Future<Outcome> send(Letter letter) {
         return workers.run(() -> hand(letter))
-                .otherwise(fault ->
-                        new Outcome.Retry("the mail relay " + setup.relay() + " cannot be used: " + Reasons.of(fault)));
+                .otherwise(fault -> Reasons.ofFault(
+                        "the mail relay " + setup.relay() + " cannot be used", fault, Outcome.Retry::new));
     }
 
     @Override
@@ -100,11 +100,12 @@ final class SmtpClient implements AutoCloseable {
                     ? recipient.getReturnCode()
                     : cause instanceof SMTPSendFailedException message ? message.getReturnCode() : 0;
             if (code > 0) {
-                String reason = "the mail relay answered " + Reasons.brief(String.valueOf(cause.getMessage()));
+                String reason = "the mail relay answered " + code;
+                String said = Reasons.brief(String.valueOf(cause.getMessage()).replaceFirst("^" + code + "[ -]?", ""));
                 // A missing login is the operator's to mend, and no fault of this message.
                 return code / 100 == 5 && code != AUTHENTICATION_REQUIRED
-                        ? new Outcome.Rejected(code, reason)
-                        : new Outcome.Retry(code, reason);
+                        ? new Outcome.Rejected(code, reason).quoting(said)
+                        : new Outcome.Retry(code, reason).quoting(said);
             }
         }
         return null;

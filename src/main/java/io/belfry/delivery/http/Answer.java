@@ -4,8 +4,12 @@ package io.belfry.delivery.http;
 public sealed interface Answer {
     record Status(int code) implements Answer {}
 
-    /** DNS, connecting, TLS, a reset or the timeout: worth another attempt. */
-    record Unreachable(String reason) implements Answer {}
+    /** DNS, connecting, TLS, a reset or the timeout: worth another attempt. {@code said} may quote the endpoint. */
+    record Unreachable(String reason, String said) implements Answer {
+        Unreachable(String reason) {
+            this(reason, "");
+        }
+    }
 
     /** The address guard forbids every address of the endpoint: final. */
     record Refused(String reason) implements Answer {}

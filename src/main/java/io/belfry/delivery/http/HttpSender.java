@@ -83,7 +83,7 @@ public final class HttpSender implements Sender {
 
     private static Outcome outcomeOf(Answer answer) {
         if (answer instanceof Answer.Unreachable unreachable) {
-            return new Outcome.Retry(unreachable.reason());
+            return new Outcome.Retry(unreachable.reason()).quoting(unreachable.said());
         }
         if (answer instanceof Answer.Refused refused) {
             return new Outcome.Rejected(refused.reason());

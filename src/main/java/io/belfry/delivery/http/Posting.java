@@ -79,7 +79,9 @@ final class Posting implements Connection.Listener, Dialer.Listener {
                 Objects.requireNonNullElse(shown.getMessage(), shown.getClass().getSimpleName());
         // Netty's TLS errors can quote all that the peer sent.
         String brief = detail.substring(0, Math.min(detail.length(), 300));
-        finish(new Answer.Unreachable(step + " " + post.target().authority() + ": " + brief));
+        String what = step + " " + post.target().authority();
+        boolean mayEcho = connection != null && connection.isSending() && shown instanceof SSLException;
+        finish(mayEcho ? new Answer.Unreachable(what, brief) : new Answer.Unreachable(what + ": " + brief));
     }
 
     @Override

@@ -2,7 +2,13 @@ package io.belfry.delivery.provider;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.topic.Outcome;
+import java.io.InterruptedIOException;
+import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 
 /** Puts a provider's failures into few words. */
 public final class Reasons {
@@ -16,16 +22,34 @@ public final class Reasons {
         return line.length() <= MAX_LENGTH ? line : line.substring(0, MAX_LENGTH) + "...";
     }
 
+    /** Adds a failed exchange's cause to its outcome. */
+    public static Outcome ofFault(String what, Throwable fault, Function<String, Outcome> outcome) {
+        return isOfTheConnection(fault)
+                ? outcome.apply(what + ": " + of(fault))
+                : outcome.apply(what).quoting(of(fault));
+    }
+
+    /** Such a fault is worded by the system. Any other may quote what the peer sent. */
+    private static boolean isOfTheConnection(Throwable fault) {
+        Throwable root = rootOf(fault);
+        return root instanceof SocketException
+                || root instanceof UnknownHostException
+                || root instanceof InterruptedIOException
+                || root instanceof TimeoutException
+                || root instanceof GeneralSecurityException;
+    }
+
     public static String of(Throwable fault) {
-        Throwable root = fault;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
+        Throwable root = rootOf(fault);
         String said = requireNonNullElse(root.getMessage(), root.getClass().getSimpleName());
         return brief(root instanceof UnknownHostException ? "unknown host " + said : said);
     }
 
     public static String noProvider(String what, String key) {
         return "no " + what + " provider is configured: set '" + key + "' in the config file";
+    }
+
+    private static Throwable rootOf(Throwable fault) {
+        return fault.getCause() == null ? fault : rootOf(fault.getCause());
     }
 }

@@ -115,7 +115,7 @@ final class ApnsChannel implements PushChannel {
                 : stale || reason.equals("IdleTimeout")
                         ? PushFailure.UNAVAILABLE
                         : status == 403 ? PushFailure.INVALID_CREDENTIALS : PushFailure.usualFor(status);
-        return failure.because(status, Reasons.brief("APNs answered " + status + " " + reason));
+        return failure.because(status, "APNs answered " + status).quoting(Reasons.brief(reason));
     }
 
     /** Apple writes the bundle id into the certificate's subject. */

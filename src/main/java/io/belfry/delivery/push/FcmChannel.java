@@ -126,10 +126,8 @@ final class FcmChannel implements PushChannel {
         if (status == 401 && failure == PushFailure.UNAVAILABLE && usedBearer.equals(bearer)) {
             grantUntil = 0;
         }
-        return failure.because(
-                status,
-                Reasons.brief("FCM answered " + status + " " + code + " "
-                        + error.path("message").asText()));
+        return failure.because(status, "FCM answered " + status)
+                .quoting(Reasons.brief(code + " " + error.path("message").asText()));
     }
 
     /** The parser's own reason would quote the secret. */

@@ -99,7 +99,8 @@ public final class PushSender implements Sender {
             PushChannel channel = channels.of(device.application(), reach.credentials());
             if (channel != null) {
                 return channel.send(payload, reach.token(), now)
-                        .otherwise(fault -> PushFailure.UNAVAILABLE.because(Reasons.of(fault)));
+                        .otherwise(fault -> Reasons.ofFault(
+                                "the platform cannot be reached", fault, PushFailure.UNAVAILABLE::because));
             }
         } catch (InvalidDocumentException e) {
             return Future.succeededFuture(PushFailure.INVALID_CREDENTIALS.because(e.getMessage()));

@@ -37,6 +37,12 @@ public record Replies(Shards shards) {
     private static final Set<String> START = Set.of("START", "UNSTOP");
     private static final Pattern NOT_LETTERS = Pattern.compile("\\P{L}+");
 
+    public enum Wish {
+        STOP,
+        START,
+        NONE
+    }
+
     /** Answers whether it reached any account. */
     private record Opt(
             PhoneNumber number, boolean out, @Nullable Arn home) implements Errand<Boolean> {
@@ -51,12 +57,12 @@ public record Replies(Shards shards) {
     }
 
     /** Completes once the wish is stored. Any other text is ignored. */
-    public Future<?> take(String from, String text) {
+    public Future<Wish> take(String from, String text) {
         PhoneNumber number = PhoneNumber.tryParse(from.replaceFirst("^00", ""));
         String word = NOT_LETTERS.matcher(text).replaceAll("").toUpperCase(Locale.ROOT);
         boolean out = STOP.contains(word);
         if (number == null || (!out && !START.contains(word))) {
-            return Future.succeededFuture();
+            return Future.succeededFuture(Wish.NONE);
         }
         Arn usual = Mobile.homeOf(Arn.of("sns", Caller.DEFAULT_REGION, Caller.DEFAULT_ACCOUNT, ""));
         List<Future<Boolean>> reached = IntStream.range(0, shards.catalog().shardCount())
@@ -66,6 +72,7 @@ public record Replies(Shards shards) {
         return Future.all(reached)
                 .compose(done -> out && reached.stream().anyMatch(Future::result)
                         ? Future.succeededFuture(true)
-                        : shards.send(usual, new Opt(number, out, usual)));
+                        : shards.send(usual, new Opt(number, out, usual)))
+                .map(out ? Wish.STOP : Wish.START);
     }
 }

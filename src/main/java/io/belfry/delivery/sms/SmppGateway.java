@@ -89,7 +89,7 @@ final class SmppGateway implements SmsGateway {
                 }
                 Thread.sleep(THROTTLE_PAUSE_MILLIS);
             } catch (PDUException e) {
-                return new Receipt(new Outcome.Rejected("SMPP cannot carry the text: " + Reasons.of(e)));
+                return new Receipt(Reasons.ofFault("SMPP cannot carry the text", e, Outcome.Rejected::new));
             } catch (ResponseTimeoutException | InvalidResponseException e) {
                 session.close();
                 throw new IOException(e);

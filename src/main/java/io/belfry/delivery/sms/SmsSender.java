@@ -119,7 +119,7 @@ public final class SmsSender implements Sender, AutoCloseable {
         if (gateway != null) {
             return gateway.send(text)
                     .otherwise(fault -> new SmsGateway.Receipt(
-                            new Outcome.Retry("the SMS provider cannot be used: " + Reasons.of(fault))));
+                            Reasons.ofFault("the SMS provider cannot be used", fault, Outcome.Retry::new)));
         }
         return Future.succeededFuture(new SmsGateway.Receipt(
                 inbox == null

@@ -53,15 +53,13 @@ final class TwilioGateway implements SmsGateway {
         }
         JsonNode error = reply.json();
         int code = error.path("code").asInt();
-        String reason = "the SMS provider answered " + status
-                + (code == 0
-                        ? ""
-                        : ", error " + code + ": "
-                                + Reasons.brief(error.path("message").asText()));
+        String reason = "the SMS provider answered " + status + (code == 0 ? "" : ", error " + code);
         // A wrong token is the operator's to mend, and no fault of this message.
         boolean passing = status / 100 == 5 || status == 429 || status == 401;
+        Outcome outcome = passing ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason);
         return new Receipt(
-                passing ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason),
+                outcome.quoting(
+                        code == 0 ? "" : Reasons.brief(error.path("message").asText())),
                 code == UNSUBSCRIBED_RECIPIENT);
     }
 }

@@ -18,6 +18,8 @@ import io.belfry.topic.Subscription;
 import io.belfry.topic.SubscriptionName;
 import io.belfry.topic.Topic;
 import io.belfry.topic.TopicView;
+import io.belfry.trace.Stage;
+import io.belfry.trace.Step;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -149,8 +151,8 @@ final class Job {
 
         return shards.send(supply.place(), new Supply.Read(supply, position, horizon, pacing.sliceSize()))
                 .compose(slice -> {
-                    List<Supply.Item> opened =
-                            Opening.of(slice.items(), order, subscription, shards.catalog(), nowMillis);
+                    Opening opening = Opening.of(slice.items(), order, subscription, shards.catalog(), nowMillis);
+                    List<Supply.Item> opened = opening.opened();
                     // The filter had its say on a kept or dead-lettered copy, but not yet on an archived message.
                     List<Supply.Item> items = subscription == null || order.source() != Order.Source.ARCHIVE
                             ? opened
@@ -161,8 +163,9 @@ final class Job {
                     return (subscription == null ? republish(items) : deliver(subscription, items))
                             .compose(outcomes -> settle(supply, subscription, items, outcomes)
                                     .map(outcomes))
+                            .compose(outcomes -> trace(opening.unreadable()).map(outcomes))
                             .map(outcomes -> {
-                                advance(outcomes, slice);
+                                advance(outcomes, opening.unreadable(), slice);
                                 return pacing.millisFor(items.size());
                             });
                 });
@@ -230,10 +233,28 @@ final class Job {
         }
     }
 
-    private void advance(List<Outcome> outcomes, Supply.Slice slice) {
+    private Future<?> trace(List<Opening.Unreadable> unreadable) {
+        SubscriptionName name = order.subscription();
+        return unreadable.isEmpty()
+                ? Future.succeededFuture()
+                : shards.tell(
+                        name.topic(),
+                        true,
+                        state -> unreadable.forEach(each -> state.topics()
+                                .traces()
+                                .stepped(
+                                        each.publication(),
+                                        name.id(),
+                                        state.context().wallTime(),
+                                        Step.of(Stage.FAILED, each.reason()))));
+    }
+
+    /** What is unreadable counts as failed, but says nothing of the endpoint, and no order can be kept by waiting for it. */
+    private void advance(List<Outcome> outcomes, List<Opening.Unreadable> unreadable, Supply.Slice slice) {
         byte[] next = slice.next();
         long failed = 0;
-        String problem = progress.problem();
+        String problem =
+                unreadable.isEmpty() ? progress.problem() : unreadable.get(0).reason();
         for (Outcome outcome : outcomes) {
             boolean delivered = outcome instanceof Outcome.Delivered;
             failed += delivered ? 0 : 1;
@@ -245,7 +266,7 @@ final class Job {
                 order.source(),
                 progress.state(),
                 progress.delivered() + outcomes.size() - failed,
-                progress.failed() + failed,
+                progress.failed() + failed + unreadable.size(),
                 progress.ofOthers() + slice.ofOthers(),
                 problem);
         // Going on past a failure would break a FIFO topic's order.

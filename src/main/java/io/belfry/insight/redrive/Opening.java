@@ -3,6 +3,7 @@ package io.belfry.insight.redrive;
 import io.belfry.kms.KeyRefusal;
 import io.belfry.kms.Vault;
 import io.belfry.model.Arn;
+import io.belfry.model.Publication;
 import io.belfry.queue.QueueInfo;
 import io.belfry.shard.Catalog;
 import io.belfry.store.Body;
@@ -13,27 +14,41 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a slice's messages readable. A key that is awaited has the slice repeated; one that refuses stops the redrive. */
-final class Opening {
-    private Opening() {}
+/**
+ * A slice's messages, made readable. A key that is awaited has the slice repeated, and one that refuses stops the
+ * redrive. One that has been deleted will never relent, so its messages are passed over.
+ */
+record Opening(List<Supply.Item> opened, List<Unreadable> unreadable) {
+    record Unreadable(Publication publication, String reason) {}
 
     /** @param recipient null if the messages go to the topic */
-    static List<Supply.Item> of(
+    static Opening of(
             List<Supply.Item> items, Order order, @Nullable Subscription recipient, Catalog catalog, long nowMillis) {
         Arn topic = order.subscription().topic();
         Vault vault = catalog.vault();
         try {
             awaitQueueKey(recipient, catalog);
             List<Supply.Item> opened = new ArrayList<>(items.size());
+            List<Unreadable> unreadable = new ArrayList<>();
             for (Supply.Item item : items) {
-                Body body = order.source() == Order.Source.ARCHIVE
-                        ? vault.openToReplay(item.body(), topic, nowMillis)
-                        : vault.open(item.body(), null);
+                Body body;
+                try {
+                    body = order.source() == Order.Source.ARCHIVE
+                            ? vault.openToReplay(item.body(), topic, nowMillis)
+                            : vault.open(item.body(), null);
+                } catch (KeyRefusal refusal) {
+                    if (!refusal.isForever()) {
+                        throw refusal;
+                    }
+                    unreadable.add(new Unreadable(
+                            item.body().publication(), refusal.getMessage() + ", so the message can never be read"));
+                    continue;
+                }
                 boolean returns = order.toTopic() && order.source() == Order.Source.DEAD_LETTER_QUEUE;
                 opened.add(new Supply.Item(
                         returns ? underTopicKey(body, topic, catalog) : body, item.sequenceNumber(), item.remove()));
             }
-            return opened;
+            return new Opening(opened, unreadable);
         } catch (KeyRefusal refusal) {
             throw refusal.at(topic);
         }

@@ -43,7 +43,7 @@ final class BucketStore implements ObjectSink.ObjectStore {
                         Map.of("Content-Type", "application/octet-stream", "Content-MD5", md5),
                         content))
                 .map(this::outcomeOf)
-                .otherwise(fault -> new Outcome.Retry(service.describe(fault)));
+                .otherwise(service::outcomeOf);
     }
 
     /** Only the error's code is passed on, as its message may quote the request's credentials. */
@@ -52,8 +52,7 @@ final class BucketStore implements ObjectSink.ObjectStore {
             return new Outcome.Delivered(response.status());
         }
         Matcher code = ERROR_CODE.matcher(response.body().toString());
-        return new Outcome.Retry(
-                response.status(),
-                "the bucket " + bucket + " answered " + response.status() + (code.find() ? " " + code.group(1) : ""));
+        return new Outcome.Retry(response.status(), "the bucket " + bucket + " answered " + response.status())
+                .quoting(code.find() ? code.group(1) : "");
     }
 }

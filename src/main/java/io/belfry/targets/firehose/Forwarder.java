@@ -59,7 +59,7 @@ final class Forwarder implements Sink {
         return vertx.executeBlocking(() -> JsonCodec.write(request), false)
                 .compose(body -> service.call(HttpMethod.POST, "/", HEADERS, body))
                 .map(response -> outcomesOf(response, records.size()))
-                .otherwise(fault -> Collections.nCopies(records.size(), new Outcome.Retry(service.describe(fault))));
+                .otherwise(fault -> Collections.nCopies(records.size(), service.outcomeOf(fault)));
     }
 
     private static List<Outcome> outcomesOf(RemoteService.Response response, int count) {
@@ -89,11 +89,11 @@ final class Forwarder implements Sink {
     }
 
     private static Outcome failure(int status, String code, String message, boolean passing) {
-        String reason =
-                "Firehose answered " + status + " " + Replies.quote(code + (message.isEmpty() ? "" : ": " + message));
+        String reason = "Firehose answered " + status;
+        String said = Replies.quote(code + (message.isEmpty() ? "" : ": " + message));
         if (THROTTLING.contains(code)) {
-            return new Outcome.Retry(status, reason, RetryPolicy.PROVIDERS);
+            return new Outcome.Retry(status, reason, RetryPolicy.PROVIDERS).quoting(said);
         }
-        return passing ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason);
+        return (passing ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason)).quoting(said);
     }
 }

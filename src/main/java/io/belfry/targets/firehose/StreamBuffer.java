@@ -40,7 +40,7 @@ final class StreamBuffer {
     private boolean stopping;
     private long lotsTaken;
 
-    private record Pending(byte[] record, long arrivedMillis, Promise<Outcome> outcome) {}
+    private record Pending(byte[] record, boolean keyed, long arrivedMillis, Promise<Outcome> outcome) {}
 
     /** The memory of all streams together. */
     static final class Budget {
@@ -66,7 +66,7 @@ final class StreamBuffer {
     }
 
     /** @param park null if no more records will come until this one is written */
-    Future<Outcome> add(byte[] record, @Nullable Runnable park) {
+    Future<Outcome> add(byte[] record, boolean keyed, @Nullable Runnable park) {
         if (record.length > sink.maxRecordBytes()) {
             return Future.succeededFuture(new Outcome.Rejected(
                     "the record has " + record.length + " bytes, and Firehose takes at most " + sink.maxRecordBytes()));
@@ -74,7 +74,7 @@ final class StreamBuffer {
         if (park != null && !isFull()) {
             park.run();
         }
-        Pending added = new Pending(record, clock.wallMillis(), Promise.promise());
+        Pending added = new Pending(record, keyed, clock.wallMillis(), Promise.promise());
         pending.add(added);
         pendingBytes += record.length;
         budget.add(added, 1);
@@ -125,11 +125,13 @@ final class StreamBuffer {
         writing = true;
         lotsTaken++;
         List<Pending> lot = takeLot();
+        // What is said of one record may quote another.
+        boolean keyed = lot.stream().anyMatch(Pending::keyed);
         sink.write(lot.stream().map(Pending::record).toList(), lot.get(0).arrivedMillis)
                 .onSuccess(outcomes -> {
                     for (int i = 0; i < lot.size(); i++) {
                         budget.add(lot.get(i), -1);
-                        lot.get(i).outcome.complete(outcomes.get(i));
+                        lot.get(i).outcome.complete(outcomes.get(i).worded(keyed));
                     }
                     writing = false;
                     writeIfDue();

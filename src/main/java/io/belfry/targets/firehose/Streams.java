@@ -48,7 +48,7 @@ public final class Streams implements Sender {
                 .text();
         byte[] line = Arrays.copyOf(text, text.length + 1);
         line[text.length] = '\n';
-        return buffer.add(line, attempt.park());
+        return buffer.add(line, attempt.keyed(), attempt.park());
     }
 
     /** Writes what is buffered now, so that a stop need not repeat it. To be called on the deliveries' event loop. */

@@ -21,6 +21,7 @@ final class Batch {
 
     private final Vertx vertx;
     private final FeedQueue queue;
+    private final FunctionConfig function;
     private final FunctionConfig.Feed feed;
     private final int leaseSeconds;
     private final List<SqsRecord> records = new ArrayList<>();
@@ -29,9 +30,11 @@ final class Batch {
     private final Set<String> stoppedGroups = new HashSet<>();
 
     private long bytes;
+    private boolean keyed;
     private long renewal = -1;
 
-    Batch(Vertx vertx, FeedQueue queue, FunctionConfig.Feed feed) {
+    Batch(Vertx vertx, FeedQueue queue, FunctionConfig function, FunctionConfig.Feed feed) {
+        this.function = function;
         this.vertx = vertx;
         this.queue = queue;
         this.feed = feed;
@@ -60,14 +63,21 @@ final class Batch {
                 });
     }
 
-    /** Takes as many invocations, one after the other, as the size of the messages calls for. */
     Future<?> run(Invoker invoker, Consumer<String> complain) {
+        return queue.isKeyed().compose(answer -> {
+            keyed = answer;
+            return runRest(invoker, complain);
+        });
+    }
+
+    /** Takes as many invocations, one after the other, as the size of the messages calls for. */
+    private Future<?> runRest(Invoker invoker, Consumer<String> complain) {
         if (records.isEmpty()) {
             vertx.cancelTimer(renewal);
             return Future.succeededFuture();
         }
         List<SqsRecord> part = firstPart();
-        return invoker.invoke(new Invoker.Invocation(SqsRecord.event(part), null, null, true))
+        return invoker.invoke(new Invoker.Invocation(SqsRecord.event(part), keyed, null, null, true))
                 .compose(ending -> {
                     records.subList(0, part.size()).clear();
                     List<SqsRecord> handled = handled(part, failedIn(ending, part, complain));
@@ -75,7 +85,7 @@ final class Batch {
                     return queue.delete(handled)
                             .onFailure(fault -> complain.accept("cannot delete: " + fault.getMessage()));
                 })
-                .transform(done -> run(invoker, complain));
+                .transform(done -> runRest(invoker, complain));
     }
 
     private List<SqsRecord> firstPart() {
@@ -92,7 +102,7 @@ final class Batch {
     private Set<String> failedIn(Ending ending, List<SqsRecord> part, Consumer<String> complain) {
         Set<String> all = part.stream().map(SqsRecord::id).collect(Collectors.toSet());
         if (ending instanceof Ending.Failure failure) {
-            complain.accept(failure.reasonFor(queue.hasKmsKey()));
+            complain.accept(failure.outcome(function).worded(keyed).reason());
             return all;
         }
         try {

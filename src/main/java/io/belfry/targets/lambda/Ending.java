@@ -1,7 +1,9 @@
 package io.belfry.targets.lambda;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.belfry.config.FunctionConfig;
 import io.belfry.targets.Replies;
+import io.belfry.topic.Outcome;
 import io.vertx.core.buffer.Buffer;
 
 /** How an invocation ended. */
@@ -9,24 +11,19 @@ sealed interface Ending {
     record Returned(int status, Buffer reply) implements Ending {}
 
     sealed interface Failure extends Ending {
-        String reason();
-
-        /** The reason without what the function or its endpoint said, which may quote the message. */
-        String unquoted();
-
-        default String reasonFor(boolean underKmsKey) {
-            return underKmsKey && !unquoted().equals(reason())
-                    ? unquoted() + " (its own words are left out, as the message is under a KMS key)"
-                    : reason();
-        }
+        Outcome outcome(FunctionConfig function);
     }
 
-    /** The function itself threw, crashed, timed out or could not start. */
-    record Faulted(String reason, String unquoted) implements Failure {
+    /**
+     * The function itself threw, crashed, timed out or could not start.
+     *
+     * @param said its own words, if any
+     */
+    record Faulted(String reason, String said) implements Failure {
         static final Faulted TOO_LARGE = new Faulted("the function's reply is larger than 6 MiB");
 
         Faulted(String reason) {
-            this(reason, reason);
+            this(reason, "");
         }
 
         /** @param report what a runtime says of an error, usually JSON */
@@ -36,13 +33,20 @@ sealed interface Ending {
                     ? error.path("errorType").asText("Error") + ": "
                             + error.path("errorMessage").asText()
                     : report.toString();
-            return new Faulted(what + ": " + Replies.quote(detail), what);
+            return new Faulted(what, Replies.quote(detail));
+        }
+
+        @Override
+        public Outcome outcome(FunctionConfig function) {
+            return new Outcome.Retry(0, reason, function.retries(), said);
         }
     }
 
-    /** The service in front of the function is down or throttles. */
-    record Unavailable(int status, String reason, String unquoted) implements Failure {}
-
-    /** The service in front of the function will not take this call. */
-    record Refused(int status, String reason, String unquoted) implements Failure {}
+    /** The service in front of the function is down, throttles, or will not take this call. */
+    record Declined(Outcome why) implements Failure {
+        @Override
+        public Outcome outcome(FunctionConfig function) {
+            return why;
+        }
+    }
 }

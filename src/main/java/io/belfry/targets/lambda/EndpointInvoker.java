@@ -7,6 +7,7 @@ import io.belfry.config.FunctionConfig;
 import io.belfry.targets.Outside;
 import io.belfry.targets.RemoteService;
 import io.belfry.targets.Replies;
+import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpMethod;
 import java.net.URLEncoder;
@@ -44,8 +45,8 @@ final class EndpointInvoker implements Invoker {
         return service.call(HttpMethod.POST, path, headers, invocation.event())
                 .map(response -> endingOf(response, waits))
                 .otherwise(fault -> waits && fault instanceof TimeoutException
-                        ? new Ending.Faulted(service.describe(fault))
-                        : new Ending.Unavailable(0, service.describe(fault), service.describe(fault)));
+                        ? new Ending.Faulted(service.outcomeOf(fault).reason())
+                        : new Ending.Declined(service.outcomeOf(fault)));
     }
 
     private static Ending endingOf(RemoteService.Response response, boolean waits) {
@@ -60,15 +61,13 @@ final class EndpointInvoker implements Invoker {
         }
         JsonNode error = Replies.json(response.body());
         String message = error.path("message").asText(error.path("Message").asText());
-        String answered = "the function's endpoint answered " + status;
-        String reason = answered + (message.isEmpty() ? "" : ": " + Replies.quote(message));
-        if (status == NOT_IMPLEMENTED && !waits) {
-            String hint = "; try 'invocation-type: RequestResponse' in the config file";
-            return new Ending.Refused(status, reason + hint, answered + hint);
-        }
-        return status >= 500 || PASSING.contains(status)
-                ? new Ending.Unavailable(status, reason, answered)
-                : new Ending.Refused(status, reason, answered);
+        String hint = status == NOT_IMPLEMENTED && !waits
+                ? " (try 'invocation-type: RequestResponse' in the config file)"
+                : "";
+        String reason = "the function's endpoint answered " + status + hint;
+        boolean passing = hint.isEmpty() && (status >= 500 || PASSING.contains(status));
+        Outcome outcome = passing ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason);
+        return new Ending.Declined(outcome.quoting(Replies.quote(message)));
     }
 
     /** AWS's runtime emulator answers an error or a timeout with 200, and with none of the headers that Lambda itself sends. */

@@ -7,14 +7,19 @@ import io.belfry.model.Arn;
 import io.belfry.model.Caller;
 import io.belfry.queue.QueueInfo;
 import io.belfry.queue.QueueLimits;
+import io.belfry.shard.Catalog;
 import io.belfry.shard.Shards;
 import io.belfry.wire.ListField;
 import io.belfry.wire.Params;
 import io.belfry.wire.Result;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The SQS calls that feeding a function takes, made as the root of the queue's account. */
@@ -28,6 +33,8 @@ final class FeedQueue {
     private final Arn arn;
     private final Shards shards;
     private final LocalClient client;
+    /** Once true, it stays so: messages outlast the settings that they came under. */
+    private volatile boolean keyed;
 
     FeedQueue(Backend backend, Arn arn) {
         this.arn = arn;
@@ -41,9 +48,42 @@ final class FeedQueue {
         return Math.max(1, queue == null ? 0 : queue.settings().visibilitySeconds());
     }
 
-    boolean hasKmsKey() {
-        QueueInfo queue = shards.catalog().queues().get(arn);
-        return queue != null && queue.settings().encryption().kmsKeyId() != null;
+    /** Whether a KMS key protects its messages, here or where they come from. */
+    Future<Boolean> isKeyed() {
+        if (keyed || !shards.catalog().vault().isInUse()) {
+            return Future.succeededFuture(keyed);
+        }
+        // It may walk every subscription.
+        return Vertx.currentContext()
+                .executeBlocking(
+                        () -> {
+                            if (getsKeyedMessages()) {
+                                keyed = true;
+                            }
+                            return keyed;
+                        },
+                        false);
+    }
+
+    private boolean getsKeyedMessages() {
+        Catalog catalog = shards.catalog();
+        Set<Arn> sources = new HashSet<>(Set.of(arn));
+        for (Deque<Arn> left = new ArrayDeque<>(sources); !left.isEmpty(); ) {
+            Arn next = left.remove();
+            QueueInfo queue = catalog.queues().get(next);
+            if (queue != null && queue.settings().encryption().kmsKeyId() != null) {
+                return true;
+            }
+            catalog.queues().referringTo(next, "").stream()
+                    .map(QueueInfo::arn)
+                    .filter(sources::add)
+                    .forEach(left::add);
+        }
+        return catalog.topics().list("", "").stream()
+                .filter(topic -> topic.info().settings().kmsKeyId() != null)
+                .flatMap(topic -> topic.subscriptionsFrom(0).stream())
+                .anyMatch(each -> sources.contains(each.endpoint().queue())
+                        || sources.contains(each.settings().deadLetterQueue()));
     }
 
     Future<List<SqsRecord>> receive(int most, int waitSeconds, int leaseSeconds) {

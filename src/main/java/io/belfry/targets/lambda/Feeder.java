@@ -56,7 +56,7 @@ final class Feeder {
         gathering = true;
         Future<Void> pause = pauseMillis == 0 ? Future.succeededFuture() : vertx.timer(pauseMillis);
         pause.onSuccess(over -> {
-            Batch batch = new Batch(vertx, queue, feed);
+            Batch batch = new Batch(vertx, queue, function, feed);
             batch.receive(QueueLimits.MAX_WAIT_SECONDS)
                     .compose(count -> fill(
                             batch,
@@ -113,7 +113,7 @@ final class Feeder {
 
     /** An outage must not use up the receives of a whole backlog. */
     private void learn(Ending ending) {
-        if (ending instanceof Ending.Unavailable || ending instanceof Ending.Refused) {
+        if (ending instanceof Ending.Declined) {
             slowDown();
         } else {
             pauseMillis = 0;

@@ -7,7 +7,6 @@ import io.belfry.delivery.Sender;
 import io.belfry.model.Clock;
 import io.belfry.model.Content;
 import io.belfry.state.Lull;
-import io.belfry.store.LockedBody;
 import io.belfry.targets.Outside;
 import io.belfry.topic.Attempt;
 import io.belfry.topic.Outcome;
@@ -104,23 +103,10 @@ public final class Functions implements Sender {
         Future<Content> envelope = target.config.signed()
                 ? envelopes.render(content, attempt.form())
                 : Future.succeededFuture(envelopes.renderUnsigned(content, attempt.form()));
-        // A reason is stored in clear, and shown to callers whom the key does not allow.
-        boolean locked = attempt.body() instanceof LockedBody;
-        return envelope.compose(copy -> target.invoker.invoke(
-                        new Invoker.Invocation(SnsEvent.of(copy, subscription.arn()), qualifier, trace, false)))
-                .map(ending -> outcomeOf(ending, target.config, locked));
-    }
-
-    private static Outcome outcomeOf(Ending ending, FunctionConfig function, boolean locked) {
-        if (ending instanceof Ending.Faulted faulted) {
-            return new Outcome.Retry(0, faulted.reasonFor(locked), function.retries());
-        }
-        if (ending instanceof Ending.Unavailable unavailable) {
-            return new Outcome.Retry(unavailable.status(), unavailable.reasonFor(locked));
-        }
-        if (ending instanceof Ending.Refused refused) {
-            return new Outcome.Rejected(refused.status(), refused.reasonFor(locked));
-        }
-        return new Outcome.Delivered(((Ending.Returned) ending).status());
+        return envelope.compose(copy -> target.invoker.invoke(new Invoker.Invocation(
+                        SnsEvent.of(copy, subscription.arn()), attempt.keyed(), qualifier, trace, false)))
+                .map(ending -> ending instanceof Ending.Failure failure
+                        ? failure.outcome(target.config)
+                        : new Outcome.Delivered(((Ending.Returned) ending).status()));
     }
 }

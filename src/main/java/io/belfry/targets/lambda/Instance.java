@@ -47,6 +47,8 @@ final class Instance {
     private @Nullable Running running;
     private long timer = -1;
     private boolean dead;
+    /** Whether it has had an event under a KMS key. It could print that at any later time. */
+    private volatile boolean muted;
 
     private record Running(String id, long deadlineMillis, ProcessPool.Job job) {}
 
@@ -67,7 +69,7 @@ final class Instance {
         child = server.requestHandler(this::handle)
                 .listen(0, Launcher.LOOPBACK)
                 .compose(bound -> vertx.executeBlocking(() -> launcher.launch(bound.actualPort()), false))
-                .onSuccess(started -> started.watch(how -> loop.execute(() -> end(how))))
+                .onSuccess(started -> started.watch(() -> muted, how -> loop.execute(() -> end(how))))
                 .onFailure(fault -> end(new Ending.Faulted("the function cannot start: " + fault.getMessage())));
     }
 
@@ -77,6 +79,9 @@ final class Instance {
                 clock.outsideMillis() + function.timeout().toMillis(),
                 job);
         running = started;
+        if (job.invocation().keyed()) {
+            muted = true;
+        }
         endAfter(function.timeout(), "the function timed out after ");
         HttpServerResponse response = requireNonNull(poll);
         poll = null;

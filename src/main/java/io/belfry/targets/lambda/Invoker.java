@@ -14,11 +14,13 @@ interface Invoker {
     }
 
     /**
+     * @param keyed whether a KMS key protects what is in the event
      * @param qualifier the version or alias that was asked for
      * @param needsReply whether the caller reads what the function returns
      */
     record Invocation(
             byte[] event,
+            boolean keyed,
             @Nullable String qualifier,
             @Nullable String traceHeader,
             boolean needsReply) {}

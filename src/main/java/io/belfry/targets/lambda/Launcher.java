@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -96,20 +97,21 @@ final class Launcher {
     final class Child {
         private final Process process;
         private String lastLine = "";
+        private boolean toldOfMuting;
 
         private Child(Process process) {
             this.process = process;
         }
 
-        /** Copies its output to the server's log. When it has gone, says how, on another thread. */
-        void watch(Consumer<Ending.Faulted> onExit) {
+        /** Copies its output to the server's log, until it is muted. When it has gone, says how, on another thread. */
+        void watch(BooleanSupplier muted, Consumer<Ending.Faulted> onExit) {
             Thread thread = new Thread(
                     () -> {
-                        copyOutput();
+                        copyOutput(muted);
                         int status = process.onExit().join().exitValue();
                         String ended = "the function's process ended with status " + status;
-                        String printed = lastLine.isEmpty() ? "" : ", after printing: " + Replies.quote(lastLine);
-                        onExit.accept(new Ending.Faulted(ended + printed, ended));
+                        onExit.accept(new Ending.Faulted(
+                                ended, lastLine.isEmpty() ? "" : "its last line was " + Replies.quote(lastLine)));
                     },
                     "belfry-function-" + function.name());
             thread.setDaemon(true);
@@ -125,25 +127,34 @@ final class Launcher {
             return Mailbox.bringHere(process.onExit());
         }
 
-        private void copyOutput() {
+        private void copyOutput(BooleanSupplier muted) {
             ByteArrayOutputStream line = new ByteArrayOutputStream();
             try (InputStream output = process.getInputStream()) {
                 for (int next = output.read(); next >= 0; next = output.read()) {
                     line.write(next);
                     if (next == '\n' || line.size() == MAX_LINE_BYTES) {
-                        log(line);
+                        log(line, muted);
                     }
                 }
             } catch (IOException e) {
                 LOG.warn("{}: cannot read its output: {}", function.name(), e.getMessage());
             }
-            log(line);
+            log(line, muted);
         }
 
-        private void log(ByteArrayOutputStream line) {
+        private void log(ByteArrayOutputStream line, BooleanSupplier muted) {
             String text = line.toString(UTF_8).stripTrailing().replace('\t', ' ');
             line.reset();
-            if (!text.isEmpty()) {
+            if (text.isEmpty() || toldOfMuting) {
+                return;
+            }
+            if (muted.getAsBoolean()) {
+                toldOfMuting = true;
+                lastLine = "";
+                LOG.info(
+                        "{}: the output of this process is left out, as it has had a message under a KMS key",
+                        function.name());
+            } else {
                 lastLine = text;
                 LOG.info("{}: {}", function.name(), Printable.of(text));
             }

@@ -81,7 +81,11 @@ final class ProcessPool implements Invoker {
         idle.remove(instance);
         if (instance.equals(starting)) {
             starting = null;
-            LOG.warn("{}: {}", function.name(), why.reason());
+            // It has had no event, so its words quote none.
+            LOG.warn(
+                    "{}: {}",
+                    function.name(),
+                    why.outcome(function).worded(false).reason());
             pauseStarts();
             // One failure may be chance. After two, with no process that works, those that wait would wait for ever.
             boolean hopeless = lastStartFailed && all.isEmpty();

@@ -63,9 +63,10 @@ class SmtpClientTest {
         try (ScriptedRelay relay = new ScriptedRelay(null, false);
                 SmtpClient client = client(new Relay("127.0.0.1", relay.port(), false), false, Trust.SYSTEM, 30)) {
             assertThat(send(client, "code550@example.org").await())
-                    .isEqualTo(new Outcome.Rejected(550, "the mail relay answered 550 not this one"));
+                    .isEqualTo(new Outcome.Rejected(550, "the mail relay answered 550", "not this one"));
             assertThat(send(client, "code451@example.org").await()).isInstanceOf(Outcome.Retry.class);
-            assertThat(send(client, "code421@example.org").await().reason()).contains("421 not this one");
+            assertThat(send(client, "code421@example.org").await().worded(false).reason())
+                    .contains("421 not this one");
             assertThat(send(client, "code530@example.org").await()).isInstanceOf(Outcome.Retry.class);
             assertThat(send(client, "zoë@example.org").await().reason()).contains("not ASCII");
             assertThat(send(client, "a(b@example.org").await()).isInstanceOf(Outcome.Rejected.class);
@@ -92,7 +93,7 @@ class SmtpClientTest {
 
     private static Outcome sendOne(Relay relay, Trust trust) {
         try (SmtpClient client = client(relay, !relay.tls(), trust, 30)) {
-            return send(client, "reader@example.org").await();
+            return send(client, "reader@example.org").await().worded(false);
         }
     }
 

@@ -11,6 +11,8 @@ import io.belfry.testing.providers.HttpStandIn;
 import io.belfry.testing.providers.HttpStandIn.Reply;
 import io.belfry.testing.providers.ProvidedTest;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -119,6 +121,22 @@ class TwilioTest extends ProvidedTest {
         restartWith(yaml(""));
 
         assertThat(reason).containsIgnoringCase("timeout");
+    }
+
+    @Test
+    void repliesAndForgedOnesAreAuditedWithoutTheNumber() throws Exception {
+        String number = newNumber();
+        assertThat(List.of(reply(number, "forged"), reply(number, "token"))).containsExactly(403, 200);
+
+        for (var log :
+                Map.of("changes", "opted out", "refusals", "AuthorizationError").entrySet()) {
+            Path file = folder.resolve("data/audit-" + log.getKey() + ".jsonl");
+            assertThat(eventually(
+                            () -> Files.exists(file) ? Files.readString(file) : "",
+                            text -> text.contains("twilio:Reply")))
+                    .contains(log.getValue())
+                    .doesNotContain(number);
+        }
     }
 
     private String yaml(String more) {
