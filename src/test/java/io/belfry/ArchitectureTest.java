@@ -30,6 +30,7 @@ class ArchitectureTest {
             "topic",
             "mobile",
             "shard",
+            "backup",
             "delivery",
             "config",
             "cluster",

@@ -11,6 +11,9 @@ public final class AdminApi {
     public static final String SIGNING_NAME = "belfry";
 
     public static final Map<String, AdminAction<?, ?>> ACTIONS = Stream.<AdminAction<?, ?>>of(
+                    BackupAction.END,
+                    BackupAction.READ,
+                    BackupAction.START,
                     new CancelRedrive(),
                     new ClearInbox(),
                     new CreateAccessKey(),

@@ -6,6 +6,7 @@ import io.belfry.api.Access;
 import io.belfry.api.Backend;
 import io.belfry.api.Guarded;
 import io.belfry.api.Permit;
+import io.belfry.backup.Backups;
 import io.belfry.insight.redrive.Redrives;
 import io.belfry.kms.KeyRefusal;
 import io.belfry.kms.KeyUser;
@@ -27,7 +28,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One admin request. A caller sees its own account's resources, in any region. */
-public record AdminCall(Caller caller, Backend backend, Redrives redrives, Permit permit) {
+public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backups backups, Permit permit) {
     /** What shows a topic's messages, as a subscription would. */
     static final String READ_MESSAGES = "SNS:Subscribe";
 
@@ -51,6 +52,12 @@ public record AdminCall(Caller caller, Backend backend, Redrives redrives, Permi
     public Redrives redrives() {
         permit.settle();
         return redrives;
+    }
+
+    @Override
+    public Backups backups() {
+        permit.settle();
+        return backups;
     }
 
     /** Unchecked, to find the resource that decides. It must not be used to change anything. */

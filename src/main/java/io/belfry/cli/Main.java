@@ -35,6 +35,8 @@ import picocli.CommandLine.ScopeType;
             InboxCommand.class,
             FilterCommand.class,
             AlarmsCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
             SigningKeyCommand.class,
             RotateMasterKey.class,
             KeyCommand.class,

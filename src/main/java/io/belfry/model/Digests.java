@@ -33,13 +33,20 @@ public final class Digests {
         return HexFormat.of().formatHex(bytes);
     }
 
+    /** For what is too large to digest at once. */
+    public static MessageDigest newSha256() {
+        return named("SHA-256");
+    }
+
     private static ThreadLocal<MessageDigest> perThread(String algorithm) {
-        return ThreadLocal.withInitial(() -> {
-            try {
-                return MessageDigest.getInstance(algorithm);
-            } catch (NoSuchAlgorithmException e) {
-                throw new IllegalStateException(e);
-            }
-        });
+        return ThreadLocal.withInitial(() -> named(algorithm));
+    }
+
+    private static MessageDigest named(String algorithm) {
+        try {
+            return MessageDigest.getInstance(algorithm);
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
     }
 }

@@ -8,6 +8,7 @@ import io.belfry.api.Backend;
 import io.belfry.api.Permission;
 import io.belfry.api.Permit;
 import io.belfry.auth.Authentication;
+import io.belfry.backup.Backups;
 import io.belfry.insight.redrive.Redrives;
 import io.belfry.model.ApiException;
 import io.belfry.model.ErrorCode;
@@ -26,9 +27,11 @@ final class AdminEndpoint {
 
     private final Backend backend;
     private final Redrives redrives;
+    private final Backups backups;
     private final Gate gate;
 
-    AdminEndpoint(Backend backend, Redrives redrives, Gate gate) {
+    AdminEndpoint(Backend backend, Redrives redrives, Backups backups, Gate gate) {
+        this.backups = backups;
         this.backend = backend;
         this.redrives = redrives;
         this.gate = gate;
@@ -72,7 +75,7 @@ final class AdminEndpoint {
         }
         Permit permit =
                 gate.permit(signed, Permission.ofBelfry(action.operation().name()), exchange);
-        AdminCall call = new AdminCall(permit.who().caller(), backend, redrives, permit);
+        AdminCall call = new AdminCall(permit.who().caller(), backend, redrives, backups, permit);
         return Future.future(answer -> permit.run(
                 () -> {
                     permit.requirePossible();

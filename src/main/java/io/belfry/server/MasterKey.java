@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MasterKey {
     static final String VARIABLE = "BELFRY_MASTER_KEY";
-    static final String FILE = "master.key";
+    public static final String FILE = "master.key";
     private static final String NEXT_VARIABLE = "BELFRY_NEW_MASTER_KEY";
     /** Written before the commit, and renamed after it. */
     private static final String NEXT_FILE = FILE + ".next";
@@ -34,20 +34,34 @@ public final class MasterKey {
     private MasterKey() {}
 
     static Sealer load(DataFolder folder, Store store, Function<String, @Nullable String> environment) {
+        if (environment.apply(VARIABLE) == null) {
+            finishRotation(folder, store);
+        }
+        Sealer found = find(folder.path(), environment);
+        if (found != null) {
+            return found;
+        }
+        if (!folder.isFresh()) {
+            throw new SetupException("The data in " + folder.path() + " needs its master key. Set " + VARIABLE
+                    + ", or put back the file " + FILE + ".");
+        }
+        Path file = folder.path().resolve(FILE);
+        generate(file);
+        return read(file);
+    }
+
+    /** The environment's key, or else the one in this folder. */
+    static @Nullable Sealer find(Path folder, Function<String, @Nullable String> environment) {
         String given = environment.apply(VARIABLE);
         if (given != null) {
             return parse(given, VARIABLE);
         }
-        Path file = folder.path().resolve(FILE);
-        finishRotation(folder, store);
-        if (!Files.exists(file)) {
-            if (!folder.isFresh()) {
-                throw new SetupException("The data in " + folder.path() + " needs its master key. Set " + VARIABLE
-                        + ", or put back the file " + FILE + ".");
-            }
-            generate(file);
-        }
-        return read(file);
+        return Files.exists(folder.resolve(FILE)) ? read(folder.resolve(FILE)) : null;
+    }
+
+    /** For a folder whose key is known to be right. Null if that is the environment's. */
+    static @Nullable String textInFile(Path folder, Function<String, @Nullable String> environment) {
+        return environment.apply(VARIABLE) == null ? PrivateFiles.read(folder.resolve(FILE)) : null;
     }
 
     static Sealer ofCluster(Function<String, @Nullable String> environment) {

@@ -17,9 +17,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The server's keys. They live in the first shard's store, wrapped by the master key. */
 final class Secrets {
+    private static final Logger LOG = LoggerFactory.getLogger(Secrets.class);
     private static final byte[] KEYRING = Kind.SECRET.key("keyring");
     private static final byte[] ROOT_KEY = Kind.SECRET.key("root");
 
@@ -87,6 +90,14 @@ final class Secrets {
         }
     }
 
+    /** Makes the credentials file, unless the store has only ever been run with the environment's root key. */
+    static void writeRootKey(Store store, Sealer master, Path folder) {
+        byte[] sealed = store.get(ROOT_KEY);
+        if (sealed != null) {
+            RootKey.write(folder, RootKey.decode(master.open(sealed)));
+        }
+    }
+
     Keyring keyring() {
         return keyring;
     }
@@ -110,6 +121,16 @@ final class Secrets {
         byte[] sealed = store.get(ROOT_KEY);
         AccessKey stored = sealed == null ? null : RootKey.decode(master.open(sealed));
         AccessKey key = RootKey.fromFolder(folder, stored);
+        if (stored != null && !key.equals(stored)) {
+            // It would otherwise become a root key that is easy to guess.
+            if (key.id().equals(stored.id()) && stored.secret().startsWith(key.secret())) {
+                throw new SetupException("The file " + folder.resolve("credentials")
+                        + " is damaged: its secret is cut short. Mend it or delete it.");
+            }
+            LOG.warn(
+                    "The file {} has another root key than before. That key now replaces the old one.",
+                    folder.resolve("credentials"));
+        }
         if (!key.equals(stored)) {
             store.commit(List.of(new Change(ROOT_KEY, master.seal(RootKey.encode(key)))));
         }

@@ -60,7 +60,7 @@ public final class Server implements AutoCloseable {
             core = Core.start(site, shards, outbound, stops);
             agenda = new Agenda(shards, outbound.resources(), core.monitor(), core.statusLog());
             outbound.start(stops);
-            open(Inbound.make(site, core, outbound));
+            open(Inbound.make(site, core, outbound, stops));
         } catch (RuntimeException e) {
             close();
             RuntimeException cause =

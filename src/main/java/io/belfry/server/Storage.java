@@ -2,6 +2,7 @@ package io.belfry.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.backup.Backups;
 import io.belfry.cluster.ClusterStorage;
 import io.belfry.config.ClusterConfig;
 import io.belfry.config.Config;
@@ -11,19 +12,25 @@ import io.belfry.model.SetupException;
 import io.belfry.shard.Catalog;
 import io.belfry.store.DataFolder;
 import io.belfry.store.DiskRoom;
+import io.belfry.store.DiskStore;
 import io.belfry.store.MemoryStore;
+import io.belfry.store.Snapshot;
 import io.belfry.store.Store;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Where a server keeps its shards: a data folder, memory, or Kafka with caches in a data folder. */
-final class Storage implements AutoCloseable {
+final class Storage implements Backups.Source, AutoCloseable {
     private final @Nullable DataFolder folder;
     /** Opened at the start, and not yet handed to a shard. */
     private final Map<Integer, Store> opened = new ConcurrentHashMap<>();
 
+    /** The one that each shard was given last. */
+    private final Map<Integer, DiskStore> inUse = new ConcurrentHashMap<>();
+
     private final Secrets secrets;
+    private final @Nullable String masterKeyInFile;
 
     private final @Nullable ClusterStorage cluster;
 
@@ -46,6 +53,7 @@ final class Storage implements AutoCloseable {
                 cluster = new ClusterStorage(config, options.data().resolve("cache"), options.clock());
                 secrets = Secrets.ofCluster(cluster, master, options);
             }
+            masterKeyInFile = folder == null ? null : MasterKey.textInFile(folder.path(), options.environment());
             if (folder != null) {
                 folder.markInitialised();
             }
@@ -77,7 +85,29 @@ final class Storage implements AutoCloseable {
             return requireNonNull(opened.get(shard));
         }
         Store ready = opened.remove(shard);
-        return ready == null ? folder.openStore(shard) : ready;
+        DiskStore store = ready instanceof DiskStore onDisk ? onDisk : folder.openStore(shard);
+        inUse.put(shard, store);
+        return store;
+    }
+
+    @Override
+    public @Nullable String whyNoBackup() {
+        if (folder == null) {
+            return "This server runs --in-memory, so it has nothing to back up. 'belfry export' gives its topics and queues as a config file.";
+        }
+        return cluster == null
+                ? null
+                : "This server is a node of a cluster, whose data is in Kafka and is kept safe by Kafka's replicas. 'belfry backup' is for one machine.";
+    }
+
+    @Override
+    public Snapshot snapshot(int shard) {
+        return requireNonNull(inUse.get(shard)).snapshot();
+    }
+
+    @Override
+    public @Nullable String masterKeyInFile() {
+        return masterKeyInFile;
     }
 
     /** A quarter of the volume, or of the heap, unless the config file says otherwise. */

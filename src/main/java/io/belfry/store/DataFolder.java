@@ -14,7 +14,8 @@ import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Properties;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** The folder that holds a server's stores. While this is open, no other server can use it. */
 public final class DataFolder implements AutoCloseable {
@@ -24,7 +25,10 @@ public final class DataFolder implements AutoCloseable {
     /** In place of a number of shards: the folder is a node's, and holds only caches. */
     public static final int OF_A_NODE = 0;
 
-    private static final String FORMAT_FILE = "format";
+    private static final String LOCK_FILE = "lock";
+
+    /** There for as long as a folder is being filled, so that half of a backup is never served. */
+    private static final String FILLING_FILE = "restoring";
 
     private final Path path;
     private final int shardCount;
@@ -43,10 +47,14 @@ public final class DataFolder implements AutoCloseable {
         Path path = given.toAbsolutePath().normalize();
         try {
             PrivateFiles.createFolder(path);
-            FileChannel lockFile = FileChannel.open(path.resolve("lock"), CREATE, READ, WRITE);
+            FileChannel lockFile = FileChannel.open(path.resolve(LOCK_FILE), CREATE, READ, WRITE);
             try {
                 lock(path, lockFile);
-                boolean fresh = !Files.exists(path.resolve(FORMAT_FILE));
+                if (Files.exists(path.resolve(FILLING_FILE))) {
+                    throw new SetupException(
+                            "A restore into " + path + " did not finish. Empty the folder, and restore again.");
+                }
+                boolean fresh = !Files.exists(path.resolve(FormatFile.NAME));
                 if (!fresh) {
                     checkFormat(path, shardCount);
                 }
@@ -62,14 +70,53 @@ public final class DataFolder implements AutoCloseable {
 
     /** For work on the folder of a stopped server, with however many shards it has. */
     public static DataFolder openExisting(Path path) {
-        Path format = path.resolve(FORMAT_FILE);
-        String shards =
-                Files.exists(format) ? PrivateFiles.readProperties(format).getProperty("shards", "") : "";
-        if (!shards.matches("[1-9][0-9]?")) {
+        int shards = Files.exists(path.resolve(FormatFile.NAME)) ? FormatFile.readShardCount(path) : OF_A_NODE;
+        if (shards == OF_A_NODE) {
             throw new SetupException(
-                    path + " is not a data folder: it has no usable '" + FORMAT_FILE + "' file. Check --data.");
+                    path + " is not a data folder: it has no usable '" + FormatFile.NAME + "' file. Check --data.");
         }
-        return open(path, Integer.parseInt(shards));
+        return open(path, shards);
+    }
+
+    /** Refuses a folder that holds anything, and says so if a server runs in it. It may be missing. */
+    public static void requireEmpty(Path path) {
+        try {
+            if (Files.isDirectory(path) && !contentsOf(path).isEmpty()) {
+                if (Files.exists(path.resolve(LOCK_FILE))) {
+                    try (FileChannel lockFile = FileChannel.open(path.resolve(LOCK_FILE), READ, WRITE)) {
+                        lock(path, lockFile);
+                    }
+                }
+                throw notEmpty(path);
+            }
+        } catch (IOException e) {
+            throw PrivateFiles.cannot("use the data folder", path, e);
+        }
+    }
+
+    /** Makes a data folder out of a new or empty one, or leaves it empty. */
+    public static void fill(Path path, int shardCount, Consumer<DataFolder> work) {
+        try (DataFolder folder = open(path, shardCount)) {
+            if (!contentsOf(path).isEmpty()) {
+                throw notEmpty(path);
+            }
+            try {
+                PrivateFiles.write(path.resolve(FILLING_FILE), "");
+                work.accept(folder);
+                folder.markInitialised();
+            } catch (RuntimeException e) {
+                contentsOf(path).stream()
+                        .filter(name -> !name.equals(FILLING_FILE))
+                        .map(path::resolve)
+                        .forEach(PrivateFiles::deleteFolder);
+                Files.deleteIfExists(path.resolve(FILLING_FILE));
+                throw e;
+            }
+            Files.delete(path.resolve(FILLING_FILE));
+            PrivateFiles.sync(path);
+        } catch (IOException e) {
+            throw PrivateFiles.cannot("use the data folder", path, e);
+        }
     }
 
     public static SetupException unusable(StoreException failure) {
@@ -78,7 +125,7 @@ public final class DataFolder implements AutoCloseable {
 
     /** Rids a closed store's files of the values that this kind's records had before. */
     public void eraseFormerValues(int shard, Kind kind) {
-        try (RocksStore rocks = RocksStore.open(path.resolve("shard-" + shard), false, shardCount)) {
+        try (RocksStore rocks = RocksStore.open(storeIn(path, shard), false, shardCount)) {
             rocks.compact(kind);
         }
     }
@@ -97,9 +144,9 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /** In a folder that has been used, a missing store is an error and never a fresh start. */
-    public Store openStore(int shard) {
-        Path folder = path.resolve("shard-" + shard);
-        boolean create = !Files.exists(path.resolve(FORMAT_FILE));
+    public DiskStore openStore(int shard) {
+        Path folder = storeIn(path, shard);
+        boolean create = !Files.exists(path.resolve(FormatFile.NAME));
         if (create) {
             try {
                 PrivateFiles.createFolder(folder);
@@ -111,10 +158,10 @@ public final class DataFolder implements AutoCloseable {
             throw new SetupException("The data folder " + path + " lacks its store " + folder.getFileName()
                     + ". Put it back, or restore the folder from a backup.");
         }
-        Store store = DiskStore.open(folder, create, shardCount);
-        if (create && store.get(Kind.SHARD.prefix()) != null) {
+        DiskStore store = DiskStore.open(folder, create, shardCount);
+        if (create && !Files.exists(path.resolve(FILLING_FILE)) && store.get(Kind.SHARD.prefix()) != null) {
             store.close();
-            throw new SetupException("The data folder " + path + " has data but no '" + FORMAT_FILE
+            throw new SetupException("The data folder " + path + " has data but no '" + FormatFile.NAME
                     + "' file. Restore it from a backup.");
         }
         return store;
@@ -123,8 +170,7 @@ public final class DataFolder implements AutoCloseable {
     /** To be called once every store exists, and before any takes a request. */
     public void markInitialised() {
         if (fresh) {
-            PrivateFiles.write(
-                    path.resolve(FORMAT_FILE), "version=" + FORMAT_VERSION + "\nshards=" + shardCount + "\n");
+            FormatFile.write(path, shardCount);
         }
     }
 
@@ -137,6 +183,20 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
+    static Path storeIn(Path folder, int shard) {
+        return folder.resolve("shard-" + shard);
+    }
+
+    private static List<String> contentsOf(Path path) throws IOException {
+        return PrivateFiles.namesIn(path).stream()
+                .filter(name -> !name.equals(LOCK_FILE))
+                .toList();
+    }
+
+    private static SetupException notEmpty(Path path) {
+        return new SetupException("The data folder " + path + " is not empty. Move it away, or choose another --data.");
+    }
+
     private static void lock(Path path, FileChannel lockFile) throws IOException {
         String holder;
         try {
@@ -147,8 +207,8 @@ public final class DataFolder implements AutoCloseable {
                 return;
             }
             holder = "process "
-                    + Printable.of(
-                            Files.readString(path.resolve("lock"), ISO_8859_1).strip());
+                    + Printable.of(Files.readString(path.resolve(LOCK_FILE), ISO_8859_1)
+                            .strip());
         } catch (OverlappingFileLockException e) {
             holder = "this process";
         }
@@ -157,22 +217,15 @@ public final class DataFolder implements AutoCloseable {
     }
 
     private static void checkFormat(Path path, int shardCount) {
-        Properties format = PrivateFiles.readProperties(path.resolve(FORMAT_FILE));
-        String version = format.getProperty("version", "unknown");
-        if (!version.equals(Integer.toString(FORMAT_VERSION))) {
-            throw new SetupException("The data folder " + path + " has format version " + Printable.of(version)
-                    + ", and this Belfry reads version " + FORMAT_VERSION
-                    + ". Use the release that wrote it, or a newer one.");
-        }
-        String shards = format.getProperty("shards", "unknown");
-        if (shards.equals(Integer.toString(OF_A_NODE)) != (shardCount == OF_A_NODE)) {
+        int shards = FormatFile.readShardCount(path);
+        if ((shards == OF_A_NODE) != (shardCount == OF_A_NODE)) {
             throw new SetupException("The data folder " + path
                     + (shardCount == OF_A_NODE
                             ? " is one machine's. Move its messages with 'belfry cluster import', and give the node a new folder."
                             : " is a cluster node's. Start it with its --config."));
         }
-        if (!shards.equals(Integer.toString(shardCount))) {
-            throw new SetupException("The data folder " + path + " was made with 'shards: " + Printable.of(shards)
+        if (shards != shardCount) {
+            throw new SetupException("The data folder " + path + " was made with 'shards: " + shards
                     + "', which cannot change. Say the same in the config file.");
         }
     }

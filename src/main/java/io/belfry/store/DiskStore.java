@@ -149,6 +149,12 @@ public final class DiskStore implements Store {
         });
     }
 
+    /** Of all that has been committed. */
+    public Snapshot snapshot() {
+        writing(() -> rocks.writeUnsynced(unfiled.take(Kind.values())));
+        return rocks.snapshot();
+    }
+
     @Override
     public void close() {
         try (rocks;
@@ -191,9 +197,7 @@ public final class DiskStore implements Store {
         byte[] salt = Primitives.randomKey();
         rocks.commit(unfiled.take(Kind.values()));
         // After a sync of its own, or a power cut could keep the mark and lose some of what it vouches for.
-        rocks.commit(List.of(new Change(
-                Kind.CHECKPOINT.prefix(),
-                new RecordWriter().number(commits).bytes(salt).toBytes())));
+        rocks.vouch(new RecordWriter().number(commits).bytes(salt).toBytes());
         journal.rewind(salt);
     }
 

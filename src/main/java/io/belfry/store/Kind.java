@@ -16,7 +16,7 @@ public enum Kind {
     SIGNING_KEY('$'),
     /** Account, user: the sealed access keys and policies of a user or a root. */
     KEY_HOLDER('%'),
-    /** How many commits RocksDB holds, and the salt of the journal's records after them. */
+    /** How many commits RocksDB holds, and the salt of the journal's records after them. With a name: a {@link WriteCount}. */
     CHECKPOINT('@'),
     /** In a cluster: how much of the changelog this node's cache holds. */
     CACHE_POSITION('^'),

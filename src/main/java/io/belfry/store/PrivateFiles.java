@@ -6,6 +6,7 @@ import io.belfry.model.SetupException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -13,6 +14,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
 import java.util.stream.Collectors;
@@ -30,6 +32,15 @@ public final class PrivateFiles {
             Files.createDirectories(
                     path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             sync(requireNonNull(path.toAbsolutePath().getParent()));
+        }
+    }
+
+    /** Without the folder that a new volume comes with. */
+    public static List<String> namesIn(Path folder) throws IOException {
+        try (Stream<Path> entries = Files.list(folder)) {
+            return entries.map(entry -> entry.getFileName().toString())
+                    .filter(name -> !name.equals("lost+found"))
+                    .toList();
         }
     }
 
@@ -52,9 +63,13 @@ public final class PrivateFiles {
             createFolder(folder);
             // A temporary file is made with mode 0600.
             Path draft = Files.createTempFile(folder, ".new-", "");
-            Files.writeString(draft, text);
-            sync(draft);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            try {
+                Files.writeString(draft, text);
+                sync(draft);
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            } finally {
+                Files.deleteIfExists(draft);
+            }
             sync(folder);
         } catch (IOException e) {
             throw cannot("write", file, e);
@@ -75,6 +90,8 @@ public final class PrivateFiles {
     public static String read(Path file) {
         try {
             return Files.readString(file).replace("\uFEFF", "").strip();
+        } catch (CharacterCodingException e) {
+            throw new SetupException("Cannot read " + file + ": it is damaged, or was not saved as UTF-8.", e);
         } catch (IOException e) {
             throw cannot("read", file, e);
         }
@@ -107,7 +124,7 @@ public final class PrivateFiles {
         return properties;
     }
 
-    static SetupException cannot(String verb, Path path, Exception cause) {
+    public static SetupException cannot(String verb, Path path, Exception cause) {
         // A file system exception's message is often only the path again.
         String reason = cause instanceof FileSystemException known && known.getReason() == null
                 ? cause.getClass()

@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
@@ -24,9 +27,12 @@ public final class RocksStore implements Store {
     private final RocksDB db;
     private final ColumnFamilyHandle records;
     private final ColumnFamilyHandle bodies;
+    private final WriteCount recordWrites;
+    private final WriteCount bodyWrites;
     private final WriteOptions synced = new WriteOptions().setSync(true);
     private final WriteOptions unsynced = new WriteOptions();
     private final WriteBatch batch = new WriteBatch();
+    private final Set<Snapshot> snapshots = ConcurrentHashMap.newKeySet();
 
     /** What to do about damage in RocksDB's own log. A last record that is merely cut short is always dropped. */
     enum Opening {
@@ -42,6 +48,8 @@ public final class RocksStore implements Store {
         this.db = db;
         this.records = families.get(0);
         this.bodies = families.get(1);
+        this.recordWrites = new WriteCount(records, "records");
+        this.bodyWrites = new WriteCount(bodies, "bodies");
     }
 
     /**
@@ -59,13 +67,26 @@ public final class RocksStore implements Store {
                 new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, tuning.records()),
                 new ColumnFamilyDescriptor("bodies".getBytes(US_ASCII), tuning.bodies()));
         List<ColumnFamilyHandle> families = new ArrayList<>();
+        RocksStore store = null;
         try {
             RocksDB db = opening == Opening.LOOK
                     ? RocksDB.openReadOnly(tuning.database(), folder.toString(), descriptors, families)
                     : RocksDB.open(tuning.database(), folder.toString(), descriptors, families);
-            return new RocksStore(tuning, db, families);
+            store = new RocksStore(tuning, db, families);
+            if (store.recordWrites.load(db) + store.bodyWrites.load(db) > 0) {
+                store.close();
+                throw new StoreException(
+                        "the store in " + folder
+                                + " is damaged: a part of its records is missing, as when a MANIFEST or a .log file is cut short. Restore a backup",
+                        null);
+            }
+            return store;
         } catch (RocksDBException e) {
-            tuning.close();
+            if (store == null) {
+                tuning.close();
+            } else {
+                store.close();
+            }
             throw new StoreException("cannot open the store in " + folder + ": " + e.getMessage(), e);
         }
     }
@@ -82,18 +103,24 @@ public final class RocksStore implements Store {
     @Override
     public List<Row> scan(byte[] from, byte[] to, int limit) {
         List<Row> found = new ArrayList<>();
+        visit(from, to, null, row -> found.add(row) && found.size() < limit);
+        return found;
+    }
+
+    /**
+     * @param moment null for the present. Only with one may another thread call this.
+     * @param visitor says whether to go on
+     */
+    void visit(byte[] from, byte[] to, org.rocksdb.@Nullable Snapshot moment, Predicate<Row> visitor) {
         // Without the bound, RocksDB would walk the deleted keys of whatever lies behind the range.
         try (Slice bound = new Slice(to);
-                ReadOptions options = new ReadOptions().setIterateUpperBound(bound);
+                ReadOptions options = at(moment).setIterateUpperBound(bound);
                 RocksIterator rows = db.newIterator(familyOf(from), options)) {
-            for (rows.seek(from); rows.isValid(); rows.next()) {
-                found.add(new Row(rows.key(), rows.value()));
-                if (found.size() == limit) {
-                    break;
-                }
+            rows.seek(from);
+            while (rows.isValid() && visitor.test(new Row(rows.key(), rows.value()))) {
+                rows.next();
             }
             rows.status();
-            return found;
         } catch (RocksDBException e) {
             throw failed("read", e);
         }
@@ -104,11 +131,36 @@ public final class RocksStore implements Store {
         write(changes, synced);
     }
 
+    /** Commits a checkpoint's mark. From then on, the store refuses to open without any of the writes before it. */
+    void vouch(byte[] mark) {
+        try {
+            batch.put(records, Kind.CHECKPOINT.prefix(), mark);
+            recordWrites.vouch(batch);
+            bodyWrites.vouch(batch);
+            db.write(synced, batch);
+        } catch (RocksDBException e) {
+            throw failed("write", e);
+        } finally {
+            batch.clear();
+        }
+    }
+
     /** The next commit makes these durable too. */
     void writeUnsynced(List<Change> changes) {
         if (!changes.isEmpty()) {
             write(changes, unsynced);
         }
+    }
+
+    Snapshot snapshot() {
+        Snapshot snapshot = new Snapshot(this, db.getSnapshot());
+        snapshots.add(snapshot);
+        return snapshot;
+    }
+
+    void release(Snapshot snapshot, org.rocksdb.Snapshot moment) {
+        db.releaseSnapshot(moment);
+        snapshots.remove(snapshot);
     }
 
     void compact(Kind kind) {
@@ -122,13 +174,22 @@ public final class RocksStore implements Store {
 
     private void write(List<Change> changes, WriteOptions options) {
         try {
+            int bodyChanges = 0;
             for (Change change : changes) {
+                ColumnFamilyHandle family = familyOf(change.key());
+                bodyChanges += Kind.of(change.key()) == Kind.BODY ? 1 : 0;
                 byte[] value = change.value();
                 if (value == null) {
-                    batch.delete(familyOf(change.key()), change.key());
+                    batch.delete(family, change.key());
                 } else {
-                    batch.put(familyOf(change.key()), change.key(), value);
+                    batch.put(family, change.key(), value);
                 }
+            }
+            if (bodyChanges > 0) {
+                bodyWrites.count(batch);
+            }
+            if (bodyChanges < changes.size()) {
+                recordWrites.count(batch);
             }
             db.write(options, batch);
         } catch (RocksDBException e) {
@@ -140,6 +201,7 @@ public final class RocksStore implements Store {
 
     @Override
     public void close() {
+        snapshots.forEach(Snapshot::close);
         batch.close();
         synced.close();
         unsynced.close();
@@ -153,6 +215,13 @@ public final class RocksStore implements Store {
         return failure.getCause() instanceof RocksDBException cause
                 && cause.getStatus() != null
                 && cause.getStatus().getCode() == Status.Code.Corruption;
+    }
+
+    /** A snapshot is read once from end to end, which must not push out of the cache what the shard uses. */
+    private static ReadOptions at(org.rocksdb.@Nullable Snapshot moment) {
+        return moment == null
+                ? new ReadOptions()
+                : new ReadOptions().setSnapshot(moment).setFillCache(false);
     }
 
     private ColumnFamilyHandle familyOf(byte[] key) {

@@ -49,7 +49,9 @@ final class RocksTuning implements AutoCloseable {
     private static ColumnFamilyOptions family(int hintPrefixBytes, long writeBufferBytes) {
         Properties hints = new Properties();
         hints.setProperty("memtable_insert_with_hint_prefix_extractor", "rocksdb.CappedPrefix." + hintPrefixBytes);
-        return ColumnFamilyOptions.getColumnFamilyOptionsFromProps(hints).setWriteBufferSize(writeBufferBytes);
+        return ColumnFamilyOptions.getColumnFamilyOptionsFromProps(hints)
+                .setWriteBufferSize(writeBufferBytes)
+                .setMergeOperatorName(WriteCount.OPERATOR);
     }
 
     private BlockBasedTableConfig table() {

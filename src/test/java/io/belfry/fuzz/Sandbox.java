@@ -186,7 +186,7 @@ final class Sandbox implements AutoCloseable {
                                     Permission.ofBelfry(parts[2]),
                                     permit -> AdminApi.ACTIONS
                                             .get(parts[2])
-                                            .run(body, new AdminCall(CALLER, backend, null, permit))))
+                                            .run(body, new AdminCall(CALLER, backend, null, null, permit))))
                     : new Answer(404, new byte[0]);
         } catch (ApiException refusal) {
             return new Answer(refusal.code().status(), refusal.getMessage().getBytes(UTF_8));

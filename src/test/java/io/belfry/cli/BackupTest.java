@@ -1,0 +1,334 @@
+package io.belfry.cli;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.belfry.admin.BackupAction;
+import io.belfry.client.BackupClient;
+import io.belfry.config.Config;
+import io.belfry.delivery.http.HttpTarget;
+import io.belfry.model.Clock;
+import io.belfry.model.Json;
+import io.belfry.model.SetupException;
+import io.belfry.server.ServerOptions;
+import io.belfry.store.DataFolder;
+import io.belfry.store.PrivateFiles;
+import io.belfry.testing.Clients;
+import io.belfry.testing.Damage;
+import io.belfry.testing.Folders;
+import io.belfry.testing.Keyed;
+import io.belfry.testing.TestServer;
+import io.belfry.trial.Traffic;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** {@code belfry backup} and {@code belfry restore}, against real servers. */
+class BackupTest {
+    private static final String MASTER_KEY = "0123456789abcdef".repeat(4);
+
+    @TempDir
+    Path home;
+
+    private Path backup;
+    private Path restored;
+    private final Map<String, String> environment =
+            new HashMap<>(Map.of("AWS_ACCESS_KEY_ID", TestServer.KEY_ID, "AWS_SECRET_ACCESS_KEY", TestServer.SECRET));
+
+    @BeforeEach
+    void nameTheFolders() {
+        backup = home.resolve("backup");
+        restored = home.resolve("restored/data");
+        environment.put("HOME", home.toString());
+    }
+
+    /** With four shards, copies are between two stores at any moment. Raise the count with -Dbackups=30. */
+    @Test
+    void backupsUnderLoadHoldAllThatWasAcknowledgedOnce() throws IOException {
+        Map<Path, Set<String>> promises = new LinkedHashMap<>();
+        try (Traffic traffic = new Traffic()) {
+            try (TestServer server = TestServer.configured(home, "shards: 4")) {
+                traffic.createResources(server.clients());
+                try (var unused = traffic.sendOnly(server.clients())) {
+                    for (int i = 0; i < Integer.getInteger("backups", 2); i++) {
+                        traffic.awaitMore(50);
+                        backup = home.resolve("backup-" + i);
+                        promises.put(backup, traffic.acknowledged());
+                        takeBackup(server);
+                    }
+                    traffic.awaitMore(10);
+                }
+                assertThat(traffic.refusals()).isZero();
+                traffic.audit(server.clients(), traffic.acknowledged());
+            }
+            for (Map.Entry<Path, Set<String>> promise : promises.entrySet()) {
+                backup = promise.getKey();
+                assertThat(restore(0)).contains("'shards: 4'");
+                try (TestServer server = TestServer.configured(restored.getParent(), "shards: 4")) {
+                    traffic.audit(server.clients(), promise.getValue());
+                }
+                PrivateFiles.deleteFolder(restored);
+            }
+        }
+    }
+
+    @Test
+    void theRealCommandsBringBackMessagesAndKeysWithNoOptions() throws Exception {
+        Path data = BelfryProcess.dataIn(home);
+        String credentials;
+        try (TestServer server = start(data, Map.of(), ServerOptions.Mode.PRODUCTION)) {
+            credentials = Files.readString(data.resolve("credentials"));
+            Map<String, String> byFile = Map.of(
+                    "HOME",
+                    home.toString(),
+                    "AWS_ENDPOINT_URL",
+                    server.url(),
+                    "AWS_SHARED_CREDENTIALS_FILE",
+                    data + "/credentials");
+            Properties key = PrivateFiles.readSection(data.resolve("credentials"), "default");
+            try (Clients aws = new Keyed(
+                            server.url(),
+                            key.getProperty("aws_access_key_id"),
+                            key.getProperty("aws_secret_access_key"))
+                    .clients()) {
+                send(aws);
+            }
+            try (BelfryProcess command = new BelfryProcess(Main.class, home, byFile, List.of("backup", "backup"))) {
+                assertThat(command.exitCode()).as(command.output()).isZero();
+                assertThat(command.output()).contains("Backed up and verified", "It holds the master key");
+            }
+            try (BelfryProcess command = new BelfryProcess(Main.class, home, Map.of(), List.of("restore", "backup"))) {
+                assertThat(command.exitCode()).isEqualTo(1);
+                assertThat(command.output()).hasLineCount(1).contains("in use by another Belfry server");
+            }
+        }
+        assertThat(Files.readString(data.resolve("audit-changes.jsonl")))
+                .containsSubsequence("belfry:StartBackup", "with the master key", "belfry:EndBackup")
+                .doesNotContain("GetBackupPage", PrivateFiles.read(data.resolve("master.key")));
+        for (Path file : Folders.filesIn(backup)) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                    .isEqualTo("rw-------");
+            assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("kept safe");
+        }
+
+        restore(0);
+        assertThat(restored.resolve("credentials")).hasContent(credentials);
+        assertHasTheMessage(Map.of());
+    }
+
+    @Test
+    void aMasterKeyFromTheEnvironmentNeverLeavesTheServer() throws IOException {
+        Map<String, String> withKey = Map.of("BELFRY_MASTER_KEY", MASTER_KEY);
+        try (TestServer server = start(home.resolve("data"), withKey, ServerOptions.Mode.DEV)) {
+            send(server.clients());
+            assertThat(Json.parse(takeBackup(server, "--json"))
+                            .path("holdsMasterKey")
+                            .asBoolean(true))
+                    .isFalse();
+        }
+        assertThat(backup.toFile().list()).containsExactlyInAnyOrder("manifest", "shard-0.records");
+        assertThat(restore(0, "--check")).contains("is whole", "holds no master key");
+        assertThat(restore(1)).contains("needs its master key", "BELFRY_MASTER_KEY");
+        environment.put("BELFRY_MASTER_KEY", "f".repeat(64));
+        assertThat(restore(1)).contains("The master key is not the one");
+        assertThat(restored).doesNotExist();
+
+        environment.putAll(withKey);
+        restore(0);
+        assertThat(restored.resolve("master.key")).doesNotExist();
+        assertHasTheMessage(withKey);
+    }
+
+    @Test
+    void theKeyFileCanBeKeptApart() throws IOException {
+        try (TestServer server = TestServer.start(home.resolve("data"))) {
+            send(server.clients());
+            assertThat(takeBackup(server, "--without-master-key")).contains("does not hold the master key");
+        }
+        restore(1);
+        Files.copy(home.resolve("data/master.key"), backup.resolve("master.key"));
+        restore(0);
+        assertHasTheMessage(Map.of());
+    }
+
+    @Test
+    void aDamagedUnfinishedOrNewerBackupIsRefused() throws IOException {
+        try (TestServer server = TestServer.configured(home, "shards: 2")) {
+            send(server.clients());
+            takeBackup(server);
+        }
+        Path whole = backup;
+        for (Path file : Folders.filesIn(whole)) {
+            for (Damage damage : Damage.values()) {
+                backup = Files.createTempDirectory(home, "copy");
+                Folders.copy(whole, backup);
+                damage.apply(backup.resolve(file.getFileName()), (int) Files.size(file) / 16 * 8);
+                assertThat(restore(1))
+                        .as("%s %s", file, damage)
+                        .hasLineCount(1)
+                        .containsPattern("is damaged|is unfinished|master key");
+                assertThat(restored).doesNotExist();
+            }
+        }
+
+        backup = whole;
+        String manifest = Files.readString(backup.resolve("manifest"));
+        Files.writeString(backup.resolve("manifest"), manifest.replaceFirst("shard-1.*\n", ""));
+        assertThat(restore(1, "--check")).contains("its manifest does not match its own checksum");
+        Files.writeString(backup.resolve("manifest"), manifest.replace("version=1", "version=2"));
+        assertThat(restore(1)).contains("has format version 2, and this Belfry reads version 1");
+        Files.writeString(backup.resolve("manifest"), "\uFEFF" + manifest.replace("\n", "\r\n"));
+        assertThat(restore(0, "--check")).contains("The master key opens it");
+        backup = home.resolve("data");
+        assertThat(restore(1)).contains("is not a backup");
+    }
+
+    @Test
+    void neitherCommandTouchesAFolderThatHoldsAnything() throws IOException {
+        try (TestServer server = TestServer.start(home.resolve("data"))) {
+            takeBackup(server);
+            assertThat(belfry(1, "backup", backup.toString())).contains("is not empty");
+        }
+        Files.createDirectories(restored.resolve("lost+found"));
+        Files.writeString(restored.resolve("notes"), "mine");
+        assertThat(restore(1)).contains("is not empty");
+        assertThat(restored.toFile().list()).containsExactlyInAnyOrder("notes", "lost+found");
+        Files.delete(restored.resolve("notes"));
+        restore(0);
+    }
+
+    @Test
+    void halfARestoreIsNeverServed() throws IOException {
+        Path killed = home.resolve("killed");
+        assertThatThrownBy(() -> DataFolder.fill(restored, 1, folder -> {
+                    folder.openStore(0).close();
+                    assertThatCode(() -> Folders.copy(restored, killed)).doesNotThrowAnyException();
+                    throw new SetupException("The disk is full.");
+                }))
+                .hasMessage("The disk is full.");
+        assertThat(restored.toFile().list()).containsExactly("lock");
+        assertThatThrownBy(() -> TestServer.start(killed)).hasMessageContaining("did not finish");
+    }
+
+    @Test
+    void onlyTheDefaultAccountsRootTakesOne() throws IOException {
+        try (TestServer server = TestServer.start(home.resolve("data"))) {
+            Keyed root = Keyed.rootOf(server);
+            String id = root.admin(BackupAction.START.operation(), new BackupAction.Start(false))
+                    .id();
+            environment.put("AWS_ENDPOINT_URL", server.url());
+            for (Keyed other : List.of(root.newUser("admin", Keyed.allow("*", "*")), root.newRoot("111111111111"))) {
+                environment.putAll(Map.of("AWS_ACCESS_KEY_ID", other.id(), "AWS_SECRET_ACCESS_KEY", other.secret()));
+                assertThat(belfry(1, "backup", backup.toString()))
+                        .contains("only the root of the account 000000000000");
+                assertThat(other.tryAdmin(BackupAction.READ.operation(), new BackupAction.Place(id, 0, null))
+                                .status())
+                        .isEqualTo(403);
+            }
+            assertThat(root.tryAdmin(BackupAction.READ.operation(), new BackupAction.Place(id, 1, null))
+                            .status())
+                    .isEqualTo(400);
+            assertThat(root.admin(BackupAction.READ.operation(), new BackupAction.Place(id, 0, new byte[] {-1}))
+                            .count())
+                    .isZero();
+        }
+        assertThat(Files.readString(home.resolve("data/audit-refusals.jsonl")))
+                .contains("belfry:StartBackup", "user/admin");
+    }
+
+    @Test
+    void anInMemoryServerSaysThatItHasNothingToBackUp() {
+        try (TestServer server = new TestServer(new ServerOptions(
+                "127.0.0.1", 0, home, true, ServerOptions.Mode.DEV, Config.DEFAULT, Clock.SYSTEM, variable -> null))) {
+            assertThat(belfry(1, "backup", backup.toString(), "--endpoint-url", server.url()))
+                    .contains("--in-memory");
+        }
+        assertThat(backup).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "http://127.0.0.1:1, true",
+        "http://localhost, true",
+        "http://[::1], true",
+        "https://example.invalid, true",
+        "http://example.invalid, false",
+        "http://192.0.2.1, false"
+    })
+    void theMasterKeyCrossesANetworkOnlyUnderTls(String endpoint, boolean confidential) {
+        assertThat(BackupClient.isConfidential(HttpTarget.parse(endpoint))).isEqualTo(confidential);
+    }
+
+    private static TestServer start(Path data, Map<String, String> variables, ServerOptions.Mode mode) {
+        return new TestServer(
+                new ServerOptions("127.0.0.1", 0, data, false, mode, Config.DEFAULT, Clock.SYSTEM, variables::get));
+    }
+
+    private static void send(Clients aws) {
+        aws.sqs()
+                .sendMessage(
+                        call -> call.queueUrl(aws.createQueue("jobs", Map.of())).messageBody("kept safe"));
+    }
+
+    private void assertHasTheMessage(Map<String, String> variables) {
+        try (TestServer server = start(restored, variables, ServerOptions.Mode.DEV)) {
+            assertThat(server.clients()
+                            .take(server.url() + "/000000000000/jobs", 1)
+                            .get(0)
+                            .body())
+                    .isEqualTo("kept safe");
+        }
+    }
+
+    private String takeBackup(TestServer server, String... options) {
+        environment.put("AWS_ENDPOINT_URL", server.url());
+        return belfry(
+                0,
+                Stream.concat(Stream.of("backup", backup.toString()), Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    private String restore(int exit, String... options) {
+        return belfry(
+                exit,
+                Stream.concat(
+                                Stream.of("restore", backup.toString(), "--data", restored.toString()),
+                                Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    /** Gives its output and its errors. */
+    private String belfry(int exit, String... arguments) {
+        ByteArrayOutputStream output = new ByteArrayOutputStream();
+        PrintStream usual = System.out;
+        System.setOut(new PrintStream(output, true, UTF_8));
+        try {
+            int actual = Main.commandLine(environment::get)
+                    .setErr(new PrintWriter(output, true, UTF_8))
+                    .execute(arguments);
+            assertThat(actual).as(output.toString(UTF_8)).isEqualTo(exit);
+            return output.toString(UTF_8);
+        } finally {
+            System.setOut(usual);
+        }
+    }
+}
