@@ -19,20 +19,22 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A key service on loopback that has every key whose alias starts with "alias/real", and misbehaves when told to. */
-final class StandInKms implements AutoCloseable {
-    static final String OUTAGE = "KMSInternalException";
+public final class StandInKms implements AutoCloseable {
+    public static final String OUTAGE = "KMSInternalException";
     private static final String ARN = "arn:aws:kms:eu-west-1:222222222222:key/";
 
-    private final Sealer master = new Sealer(1, Primitives.randomKey());
+    /** Always the same, since the stored data folder has a secret under it. */
+    private final Sealer master = new Sealer(1, new byte[Sealer.KEY_BYTES]);
+
     private final HttpServer server;
 
     final Set<String> authorizations = ConcurrentHashMap.newKeySet();
     final Set<String> secrets = ConcurrentHashMap.newKeySet();
     final AtomicInteger errors = new AtomicInteger();
     /** What every call fails with, or null. */
-    volatile String error;
+    public volatile String error;
 
-    StandInKms() {
+    public StandInKms() {
         try {
             server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 16);
         } catch (IOException e) {
@@ -42,7 +44,7 @@ final class StandInKms implements AutoCloseable {
         server.start();
     }
 
-    String url() {
+    public String url() {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 

@@ -1,6 +1,7 @@
 package io.belfry.server;
 
 import io.belfry.config.Config;
+import io.belfry.kms.StandInKms;
 import io.belfry.model.Clock;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,6 +12,7 @@ import java.util.Map;
 final class StoredFolder {
     static final Path PATH = Path.of("src/test/resources/stored-folder");
     static final Instant WRITTEN = Instant.parse("2026-01-01T00:00:00Z");
+    static final int SHARDS = 2;
     static final String ORDERS = "arn:aws:sns:us-east-1:000000000000:orders";
     static final String FILTER = "{\"kind\":[\"paid\"]}";
     static final String PAID = "{\"kind\":\"paid\"}";
@@ -18,7 +20,7 @@ final class StoredFolder {
 
     private StoredFolder() {}
 
-    static ServerOptions options(Path data, Duration sinceWritten) {
+    static ServerOptions options(Path data, Duration sinceWritten, StandInKms outside) {
         Clock clock = new Clock() {
             @Override
             public long wallMillis() {
@@ -37,7 +39,7 @@ final class StoredFolder {
                 data,
                 false,
                 ServerOptions.Mode.DEV,
-                Config.DEFAULT,
+                Config.parse("{shards: " + SHARDS + ", kms: {endpoint: '" + outside.url() + "'}}", variable -> null),
                 clock,
                 Map.of(
                         "BELFRY_MASTER_KEY", "0123456789abcdef".repeat(4),

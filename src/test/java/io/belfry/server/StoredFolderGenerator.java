@@ -3,6 +3,7 @@ package io.belfry.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.kms.StandInKms;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;
@@ -12,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,12 +23,23 @@ import org.junit.jupiter.api.io.TempDir;
  */
 class StoredFolderGenerator {
     @Test
-    void rewrite(@TempDir Path data) throws IOException {
+    void rewrite(@TempDir Path running, @TempDir Path data) throws IOException {
+        CompletableFuture<Boolean> copied = new CompletableFuture<>();
         try (Webhook webhook = new Webhook();
-                TestServer server = new TestServer(StoredFolder.options(data, Duration.ZERO))) {
+                StandInKms outside = new StandInKms();
+                TestServer server = new TestServer(StoredFolder.options(running, Duration.ZERO, outside));
+                StoredExtras extras = new StoredExtras(server)) {
             fillQueues(server.clients());
             moveDeadLetters(server.clients());
             fillTopic(server.clients(), webhook);
+            extras.fill(outside);
+            // A crash leaves the records that last only a moment, and a journal that is not empty.
+            try {
+                extras.haltMidway(copied);
+                Folders.copy(running, data);
+            } finally {
+                copied.complete(true);
+            }
         }
         Files.createDirectories(StoredFolder.PATH);
         for (Path old : Folders.filesIn(StoredFolder.PATH)) {
@@ -35,7 +48,7 @@ class StoredFolderGenerator {
         long bytes = 0;
         for (Path file : Folders.filesIn(data)) {
             // Locks and RocksDB's diagnostics describe the machine, not the data.
-            if (file.getFileName().toString().matches("lock|LOCK|LOG.*|OPTIONS.*")) {
+            if (file.getFileName().toString().matches("lock|LOCK|LOG.*|OPTIONS.*|audit.*")) {
                 Files.delete(file);
             } else {
                 bytes += Files.size(file);
@@ -70,6 +83,12 @@ class StoredFolderGenerator {
         String fragile = aws.createQueue("fragile", Map.of("RedrivePolicy", redrive, "VisibilityTimeout", "0"));
         String rescued = aws.arnOf(aws.createQueue("rescued", Map.of()));
         exhaust(aws, fragile, "moved");
+        String deadLetterUrl = aws.createQueue("dead-letters", Map.of());
+        await().until(() -> aws.sqs()
+                .getQueueAttributes(
+                        call -> call.queueUrl(deadLetterUrl).attributeNamesWithStrings("ApproximateNumberOfMessages"))
+                .attributes()
+                .containsValue("1"));
         aws.sqs().startMessageMoveTask(call -> call.sourceArn(deadLetters).destinationArn(rescued));
         await().until(() -> aws.sqs()
                 .listMessageMoveTasks(call -> call.sourceArn(deadLetters))

@@ -8,11 +8,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.admin.ListAccessKeys;
+import io.belfry.admin.SigningKeyAction;
+import io.belfry.insight.redrive.Redrive;
+import io.belfry.kms.StandInKms;
 import io.belfry.model.Arn;
 import io.belfry.model.Json;
 import io.belfry.shard.Catalog;
 import io.belfry.shard.Shards;
 import io.belfry.shard.Surroundings;
+import io.belfry.store.DataFolder;
+import io.belfry.store.Keys;
+import io.belfry.store.Kind;
+import io.belfry.store.Store;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;
@@ -20,9 +28,13 @@ import io.belfry.topic.Attempt;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -34,9 +46,133 @@ class StoredFolderTest {
     @TempDir
     Path data;
 
+    @AutoClose
+    private final StandInKms outside = new StandInKms();
+
     @BeforeEach
     void copy() throws IOException {
         Folders.copy(StoredFolder.PATH, data);
+    }
+
+    /** A new kind fails here until the generator makes a record of it, and a test below reads that. */
+    @Test
+    void itHoldsEveryKindOfRecord() {
+        // No machine's folder has these: they are in Kafka, or in a node's cache, which is rebuilt when in doubt.
+        Set<Kind> missing = EnumSet.complementOf(EnumSet.of(Kind.CACHE_POSITION, Kind.BARRIER, Kind.LEASE));
+        try (DataFolder folder = DataFolder.openExisting(data)) {
+            for (int shard = 0; shard < folder.shardCount(); shard++) {
+                try (Store store = folder.openStore(shard)) {
+                    missing.removeIf(kind -> !store.scan(kind.prefix(), Keys.endOf(kind.prefix()), 1)
+                            .isEmpty());
+                }
+            }
+        }
+        assertThat(missing).isEmpty();
+    }
+
+    @Test
+    void whatWasUnderWayIsFinished() {
+        try (TestServer server = open(Duration.ofSeconds(1000));
+                StoredExtras extras = new StoredExtras(server)) {
+            assertThat(extras.take("crossing")).isEqualTo("between shards");
+            assertThat(extras.take("waiting")).isEqualTo("awaits its key");
+            assertThat(extras.take("news")).isEqualTo("scheduled");
+            server.server().agenda().evaluateAlarms();
+            assertThat(extras.take("alerts")).contains("backlog", "by hand");
+            assertThat(extras.aws
+                            .sqs()
+                            .receiveMessage(call -> call.queueUrl(extras.url("purged")))
+                            .messages())
+                    .isEmpty();
+            for (int shard = 0; shard < StoredFolder.SHARDS; shard++) {
+                assertThat(server.server()
+                                .shards()
+                                .ask(
+                                        shard,
+                                        state -> state.context()
+                                                .transaction()
+                                                .scan(Kind.GARBAGE.prefix(), Keys.endOf(Kind.GARBAGE.prefix()), 1))
+                                .await())
+                        .isEmpty();
+            }
+        }
+    }
+
+    @Test
+    void keysOfEverySortStillWork() {
+        try (TestServer server = open(Duration.ofSeconds(1));
+                StoredExtras extras = new StoredExtras(server)) {
+            assertThat(extras.take("own-key")).isEqualTo("under a built-in key");
+            assertThat(await().ignoreExceptions().until(() -> extras.take("outside-key"), body -> true))
+                    .isEqualTo("under an outside key");
+            assertThat(extras.root
+                            .admin(ListAccessKeys.OPERATION, new ListAccessKeys.Request(null, "reader"))
+                            .keys())
+                    .hasSize(1);
+            assertThat(extras.root
+                            .admin(SigningKeyAction.LIST.operation(), new SigningKeyAction.Nothing())
+                            .keys())
+                    .map(key -> Instant.parse(key.since()))
+                    .containsExactly(StoredFolder.WRITTEN);
+        }
+    }
+
+    @Test
+    void metricsAlarmsLogsAndRedrivesAreRemembered() {
+        try (TestServer server = open(Duration.ZERO);
+                StoredExtras extras = new StoredExtras(server)) {
+            for (int period : new int[] {10, 60}) {
+                assertThat(extras.cloudWatch
+                                .getMetricStatistics(call -> call.namespace("AWS/SQS")
+                                        .metricName("NumberOfMessagesSent")
+                                        .dimensions(dimension ->
+                                                dimension.name("QueueName").value("own-key"))
+                                        .statisticsWithStrings("Sum")
+                                        .period(period)
+                                        .startTime(StoredFolder.WRITTEN)
+                                        .endTime(StoredFolder.WRITTEN.plusSeconds(60)))
+                                .datapoints())
+                        .map(point -> point.sum())
+                        .containsExactly(1.0);
+            }
+            assertThat(extras.cloudWatch.listMetrics().toString()).contains("own-key");
+            assertThat(extras.cloudWatch.describeAlarms().metricAlarms())
+                    .map(alarm -> alarm.stateReason())
+                    .containsExactly("by hand");
+            assertThat(extras.cloudWatch
+                            .describeAlarmHistory()
+                            .alarmHistoryItems()
+                            .toString())
+                    .contains("by hand");
+            assertThat(extras.logs
+                            .filterLogEvents(call -> call.logGroupName("sns/eu-west-1/000000000000/news"))
+                            .events())
+                    .singleElement()
+                    .asString()
+                    .contains("SUCCESS");
+            assertThat(extras.redrive().state()).isEqualTo(Redrive.State.COMPLETED);
+        }
+    }
+
+    @Test
+    void devicesAndPhoneNumbersAreRemembered() {
+        try (TestServer server = open(Duration.ZERO);
+                StoredExtras extras = new StoredExtras(server)) {
+            assertThat(extras.aws
+                            .sns()
+                            .listEndpointsByPlatformApplication(
+                                    call -> call.platformApplicationArn(StoredExtras.APPLICATION))
+                            .endpoints())
+                    .map(device -> device.endpointArn())
+                    .containsExactly(extras.createDevice());
+            assertThat(extras.aws.sns().listPhoneNumbersOptedOut().phoneNumbers())
+                    .containsExactly(StoredExtras.OPTED_OUT.e164());
+            assertThat(server.server()
+                            .shards()
+                            .ask(StoredExtras.HOME, state -> state.mobile().sendersTo(StoredExtras.TEXTED))
+                            .await())
+                    .hasSize(1);
+        }
     }
 
     @Test
@@ -141,10 +277,11 @@ class StoredFolderTest {
     /** The endpoint's port is long gone, so this runs the shard alone and catches what it would send. */
     @Test
     void theWaitingRetryIsMadeEvenYearsLater() {
-        ServerOptions options = StoredFolder.options(data, Duration.ofDays(3650));
+        ServerOptions options = StoredFolder.options(data, Duration.ofDays(3650), outside);
         List<Attempt> attempts = new CopyOnWriteArrayList<>();
         try (Storage storage = new Storage(options);
-                Shards shards = new Shards(new Catalog(1, Long.MAX_VALUE))) {
+                Shards shards = new Shards(new Catalog(StoredFolder.SHARDS, Long.MAX_VALUE))) {
+            Runnable disconnect = KeyWiring.connect(shards, null, false);
             shards.start(
                     storage::open,
                     new Surroundings(
@@ -158,6 +295,7 @@ class StoredFolderTest {
                             0,
                             false));
             await().until(() -> !attempts.isEmpty());
+            disconnect.run();
         }
         assertThat(attempts)
                 .map(attempt -> new String(attempt.body().content().text(), UTF_8))
@@ -166,7 +304,7 @@ class StoredFolderTest {
 
     /** @param sinceWritten less than the wait of the stored retry, which has nowhere to go */
     private TestServer open(Duration sinceWritten) {
-        return new TestServer(StoredFolder.options(data, sinceWritten));
+        return new TestServer(StoredFolder.options(data, sinceWritten, outside));
     }
 
     private static String url(Clients aws, String queue) {
