@@ -1,6 +1,7 @@
 package io.belfry.api;
 
 import io.belfry.policy.Connection;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** What an action may know of the request that carried it. */
@@ -17,4 +18,9 @@ public interface Transport {
 
     /** Whether the caller has hung up. Any thread may ask. */
     boolean isAbandoned();
+
+    /** For a receive. Its shard asks the result for room for each message, by the message's bytes. */
+    default IntPredicate waitForMessages() {
+        return bytes -> true;
+    }
 }

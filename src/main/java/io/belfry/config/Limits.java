@@ -1,14 +1,15 @@
 package io.belfry.config;
 
 /** What clients may hold of the server. */
-public record Limits(int connections, int slowClientSeconds, long halfReadBytes, long unsentBytes) {
+public record Limits(int connections, int slowClientSeconds, long halfReadBytes, long unsentBytes, long workBytes) {
     static Limits read(Section keys) {
         long heapMegabytes = Runtime.getRuntime().maxMemory() >> 20;
         return new Limits(
                 keys.get("connections").integer(1, 1_000_000, 10_000),
                 keys.get("slow-client-seconds").integer(1, 300, 20),
                 bytes(keys.get("half-read-megabytes"), Math.min(32, heapMegabytes / 8)),
-                bytes(keys.get("unsent-megabytes"), Math.min(128, heapMegabytes / 4)));
+                bytes(keys.get("unsent-megabytes"), Math.min(128, heapMegabytes / 4)),
+                bytes(keys.get("work-megabytes"), Math.max(1, Math.min(8, heapMegabytes / 32))));
     }
 
     private static long bytes(Value megabytes, long fallback) {

@@ -27,7 +27,9 @@ final class Handout {
     private final long leaseEnd;
     private final BooleanSupplier roomForDeadLetters;
     private final List<Entry> picked = new ArrayList<>();
+    private final List<Body> bodies = new ArrayList<>();
     private int setAside;
+    private boolean outOfRoom;
     private @Nullable Unlocking unlocking;
     /** Why the message that was last looked at cannot be opened. */
     private @Nullable KeyRefusal refusal;
@@ -65,9 +67,10 @@ final class Handout {
             });
         }
         List<Received> messages = new ArrayList<>(picked.size());
-        for (Entry entry : picked) {
+        for (int i = 0; i < picked.size(); i++) {
+            Entry entry = picked.get(i);
             Receipt receipt = new Receipt(entry.number(), queue.receiptMark(), entry.header.receiveCount());
-            Body body = context.bodies().get(entry.bodyId);
+            Body body = bodies.get(i);
             byte[] lock = entry.header.lock();
             messages.add(new Received(
                     receipt,
@@ -76,6 +79,11 @@ final class Handout {
                     lock == null ? body : requireNonNull(unlocking).open(body, lock)));
         }
         return messages;
+    }
+
+    /** Whether a message was left only because the server had no room for it in an answer. */
+    boolean ranOutOfRoom() {
+        return outOfRoom;
     }
 
     /** Gives the messages of an earlier attempt again, with fresh leases, if none of them has changed since. */
@@ -97,6 +105,11 @@ final class Handout {
                 return false;
             }
             picked.add(entry);
+        }
+        picked.forEach(entry -> bodies.add(context.bodies().get(entry.bodyId)));
+        if (!request.room().test(bodies.stream().mapToInt(Body::weight).sum())) {
+            outOfRoom = true;
+            picked.clear();
         }
         picked.forEach(entry -> backlog.moveLease(entry, leaseEnd));
         return true;
@@ -129,6 +142,7 @@ final class Handout {
     private boolean wantsMore() {
         return picked.size() < request.maxMessages()
                 && refusal == null
+                && !outOfRoom
                 && setAside < ShardContext.SLICE
                 && roomForDeadLetters.getAsBoolean()
                 && backlog.inFlight() < QueueLimits.MAX_IN_FLIGHT;
@@ -145,13 +159,17 @@ final class Handout {
             refusal = null;
             expired = true;
         }
-        group.take();
         if (expired || deadLetter(entry)) {
             meter.add(QueueCount.EXPIRED, expired ? 1 : 0);
-            backlog.discard(group, entry);
+            backlog.discard(group, group.take());
             setAside++;
-        } else {
-            picked.add(entry);
+            return;
+        }
+        Body body = context.bodies().get(entry.bodyId);
+        outOfRoom = !request.room().test(body.weight());
+        if (!outOfRoom) {
+            picked.add(group.take());
+            bodies.add(body);
         }
     }
 

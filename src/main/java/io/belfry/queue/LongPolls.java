@@ -1,6 +1,7 @@
 package io.belfry.queue;
 
 import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import io.belfry.state.Reply;
 import io.belfry.state.ShardContext;
 import io.belfry.state.Timers;
@@ -9,16 +10,23 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
-/** The receives that wait on one queue, first come first served. */
+/** The receives that wait on one queue, first come first served. A short poll waits too, if there are messages and the server has no room for them in an answer. */
 final class LongPolls {
+    static final long ROOM_RETRY_MILLIS = 4;
+    private static final long ROOM_PATIENCE_MILLIS = 5000;
+    private static final int FEW = 8;
+
     private final ShardContext context;
     private final QueueMeter meter;
     private final Set<Poll> waiting = new LinkedHashSet<>();
+    private boolean shortOfRoom;
+    private int sweepAbove = FEW;
 
     private final class Poll {
         final ReceiveRequest request;
         final Reply<List<Received>> reply;
-        final Timers.Timer timeout = context.timers().create(() -> answer(List.of()));
+        final Timers.Timer timeout = context.timers().create(this::expire);
+        boolean overdue;
 
         Poll(ReceiveRequest request, Reply<List<Received>> reply) {
             this.request = request;
@@ -31,6 +39,24 @@ final class LongPolls {
             meter.answered(messages);
             reply.succeed(messages);
         }
+
+        void fail(ApiException error) {
+            timeout.cancel();
+            waiting.remove(this);
+            reply.fail(error);
+        }
+
+        /** While there is no room, an empty answer would wrongly say that the queue is empty. */
+        private void expire() {
+            if (!shortOfRoom) {
+                answer(List.of());
+            } else if (overdue) {
+                fail(ErrorCode.SERVICE_UNAVAILABLE.with("The server is sending too many messages at once. Try again."));
+            } else {
+                overdue = true;
+                timeout.noLaterThan(context.now() + ROOM_PATIENCE_MILLIS);
+            }
+        }
     }
 
     LongPolls(ShardContext context, QueueMeter meter) {
@@ -42,6 +68,20 @@ final class LongPolls {
         Poll poll = new Poll(request, reply);
         poll.timeout.noLaterThan(context.now() + 1000L * request.waitSeconds());
         waiting.add(poll);
+        // Polls whose callers have hung up hold no connection, so nothing else bounds them.
+        if (waiting.size() > sweepAbove) {
+            endAbandoned();
+            sweepAbove = 2 * waiting.size() + FEW;
+        }
+    }
+
+    boolean isShortOfRoom() {
+        return shortOfRoom;
+    }
+
+    /** After each attempt to hand out messages. */
+    void setShortOfRoom(boolean isShort) {
+        shortOfRoom = isShort;
     }
 
     boolean isEmpty() {
@@ -59,12 +99,10 @@ final class LongPolls {
             try {
                 messages = handOut.apply(first.request);
             } catch (ApiException keyRefusal) {
-                first.timeout.cancel();
-                waiting.remove(first);
-                first.reply.fail(keyRefusal);
+                first.fail(keyRefusal);
                 continue;
             }
-            if (messages.isEmpty()) {
+            if (messages.isEmpty() && (shortOfRoom || !first.overdue)) {
                 return;
             }
             first.answer(messages);
@@ -76,10 +114,6 @@ final class LongPolls {
     }
 
     void failAll(ApiException error) {
-        for (Poll poll : waiting) {
-            poll.timeout.cancel();
-            poll.reply.fail(error);
-        }
-        waiting.clear();
+        List.copyOf(waiting).forEach(poll -> poll.fail(error));
     }
 }

@@ -137,7 +137,7 @@ public final class Queue {
                     + " messages in flight. Delete some before receiving more.");
         }
         List<Received> messages = reply.isAbandoned() ? List.of() : handOut(request);
-        if (messages.isEmpty() && request.waitSeconds() > 0) {
+        if (messages.isEmpty() && (request.waitSeconds() > 0 || longPolls.isShortOfRoom())) {
             longPolls.park(request, reply);
         } else {
             meter.answered(messages);
@@ -146,7 +146,10 @@ public final class Queue {
     }
 
     private List<Received> handOut(ReceiveRequest request) {
-        return new Handout(context, post, info, backlog, meter, request).run();
+        Handout handout = new Handout(context, post, info, backlog, meter, request);
+        List<Received> messages = handout.run();
+        longPolls.setShortOfRoom(messages.isEmpty() && handout.ranOutOfRoom());
+        return messages;
     }
 
     public ReceiptOutcome delete(Receipt receipt) {
@@ -256,7 +259,9 @@ public final class Queue {
         }
         applyTime();
         longPolls.serve(this::handOut);
-        if (!longPolls.isEmpty() && backlog.inFlight() < QueueLimits.MAX_IN_FLIGHT && oldest() != null) {
+        if (!longPolls.isEmpty() && longPolls.isShortOfRoom()) {
+            timer.noLaterThan(context.now() + LongPolls.ROOM_RETRY_MILLIS);
+        } else if (!longPolls.isEmpty() && backlog.inFlight() < QueueLimits.MAX_IN_FLIGHT && oldest() != null) {
             // The receive spent its slice on dead letters, so it goes on in the next turn.
             timer.noLaterThan(context.now());
         }

@@ -42,20 +42,24 @@ final class AwsEndpoint {
     }
 
     private void refuse(Exchange exchange, AwsResponse response, RuntimeException fault) {
+        exchange.endWork();
         gate.audit(exchange, fault);
         response.fail(fault);
     }
 
     private void run(Exchange exchange, AwsServices.Address address, AwsResponse response) {
+        exchange.requireRoom();
         Authentication signed = gate.authenticate(exchange);
         boolean anonymous = signed == null && !gate.isOpenToAll();
         if (anonymous && address.dialect() != Dialect.QUERY && !address.fits(Service.SQS)) {
             throw Permit.unsigned();
         }
         Params params = address.dialect().read(exchange.rawQuery(), exchange.body());
+        exchange.beginWork(params);
         exchange.dropBody();
         String name = address.action() == null ? params.text("Action") : address.action();
         if (name == null) {
+            exchange.endWork();
             response.refuseAsUnknown();
             return;
         }
@@ -79,8 +83,16 @@ final class AwsEndpoint {
         Call call = new Call(name, params, byLink ? null : permit.who().caller(), exchange, backend, permit);
         permit.run(() -> action.handle(call), (result, fault) -> {
             if (fault == null) {
-                response.succeed(result);
-            } else if (!exchange.isRelayed(fault, () -> attempt(exchange, address, response), response::fail)) {
+                // The messages are in memory until their answer has been written.
+                try {
+                    response.succeed(result);
+                } finally {
+                    exchange.endWork();
+                }
+                return;
+            }
+            exchange.endWork();
+            if (!exchange.isRelayed(fault, () -> attempt(exchange, address, response), response::fail)) {
                 response.fail(fault);
             }
         });

@@ -2,7 +2,9 @@ package io.belfry.server;
 
 import io.belfry.config.Limits;
 import io.belfry.meter.GuardMeters;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.util.AttributeKey;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
@@ -14,10 +16,13 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** What all connections together may hold: their number, and the memory in half-read requests and unsent answers. */
 final class ConnectionLimits {
+    private static final AttributeKey<Admission> ADMISSION = AttributeKey.valueOf("admission");
+
     private final Limits limits;
     private final GuardMeters meters;
     private final Budget halfRead;
     private final Budget unsent;
+    private final Admission admission;
 
     static final class Budget {
         private final long most;
@@ -32,6 +37,10 @@ final class ConnectionLimits {
             return bytes == 0 || used.addAndGet(bytes) <= most || bytes < 0;
         }
 
+        boolean isExceeded() {
+            return used.get() > most;
+        }
+
         private boolean isHalfUsed() {
             return used.get() > most / 2;
         }
@@ -42,6 +51,16 @@ final class ConnectionLimits {
         this.meters = meters;
         this.halfRead = new Budget(limits.halfReadBytes());
         this.unsent = new Budget(limits.unsentBytes());
+        this.admission = new Admission(limits.workBytes(), unsent::isHalfUsed);
+    }
+
+    static Channel channelOf(HttpConnection connection) {
+        return ((ConnectionBase) connection).channel();
+    }
+
+    /** That of the server which took this connection. */
+    static Admission admissionOf(HttpConnection connection) {
+        return channelOf(connection).attr(ADMISSION).get();
     }
 
     /** For one event loop, which looks over its connections each second. So a request sets no timer. */
@@ -50,6 +69,7 @@ final class ConnectionLimits {
         vertx.setPeriodic(1000, timer -> List.copyOf(watched).forEach(ConnectionWatch::tick));
         return connection -> {
             ChannelHandlerContext context = ((ConnectionBase) connection).channelHandlerContext();
+            context.channel().attr(ADMISSION).set(admission);
             ConnectionWatch watch = new ConnectionWatch(this, context.pipeline());
             boolean room = meters.connections().incrementAndGet() <= limits.connections();
             watched.add(watch);

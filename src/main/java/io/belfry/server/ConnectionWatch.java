@@ -34,6 +34,12 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     /** So little is not counted, and small requests get through whatever others hold. */
     private static final int UNCOUNTED_BYTES = 4 << 10;
 
+    /**
+     * A refused connection holds its memory until its loop has read all the others that are ready. So while the budget
+     * is exceeded, no more than this is even parsed.
+     */
+    private static final int ALWAYS_READ_BYTES = 1 << 10;
+
     /** A longest head, and as much of a body as {@link RequestBody} does not count itself. */
     private static final int MAX_COUNTED_BYTES = 48 << 10;
 
@@ -90,6 +96,9 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     public void channelRead(ChannelHandlerContext here, Object message) {
         reading = true;
         requestBytes += ((ByteBuf) message).readableBytes();
+        if (requestBytes > ALWAYS_READ_BYTES && limits.halfRead().isExceeded()) {
+            refuseHalfRead();
+        }
         pass(here, message);
     }
 
@@ -193,11 +202,12 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         boolean fits = limits.halfRead().change(held - halfRead);
         halfRead = held;
         if (!fits) {
-            refuse(
-                    "half-read",
-                    "503 Service Unavailable",
-                    "The server is receiving too many requests at once. Try again.");
+            refuseHalfRead();
         }
+    }
+
+    private void refuseHalfRead() {
+        refuse("half-read", "503 Service Unavailable", "The server is receiving too many requests at once. Try again.");
     }
 
     private void countUnsent() {

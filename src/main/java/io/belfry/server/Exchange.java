@@ -8,10 +8,12 @@ import io.belfry.cluster.Cluster;
 import io.belfry.cluster.Forwarding;
 import io.belfry.model.ApiException;
 import io.belfry.policy.Connection;
+import io.belfry.wire.Params;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** One HTTP request with its whole body, as authentication and actions see it. */
@@ -21,6 +23,7 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
     private final HttpServerRequest request;
     private final @Nullable String publicUrl;
     private final RequestBody body;
+    private final Admission.Ticket ticket;
     /** Null on one machine. */
     private final @Nullable Relay relay;
 
@@ -31,7 +34,9 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
         this.relay = cluster == null ? null : new Relay(cluster, this);
         this.request = request;
         this.publicUrl = publicUrl;
-        this.body = new RequestBody(request);
+        Admission admission = ConnectionLimits.admissionOf(request.connection());
+        this.body = new RequestBody(request, admission.turnstile());
+        this.ticket = admission.new Ticket();
     }
 
     /** As {@link RequestBody#read}. */
@@ -39,6 +44,31 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
         request.response().closeHandler(closed -> abandon()).endHandler(over -> body.release());
         request.exceptionHandler(broken -> abandon());
         body.read(complete, refuse);
+    }
+
+    /** Throws if the server has too much work already. */
+    void requireRoom() {
+        ticket.requireRoom(body.bytes().length);
+    }
+
+    /** Counts the call as work, until {@link #endWork}. */
+    void beginWork(Params params) {
+        int items = params.size();
+        for (var unused : request.headers()) {
+            items++;
+        }
+        ticket.take(body.bytes().length, items);
+    }
+
+    void endWork() {
+        ticket.release();
+        body.endTurn();
+    }
+
+    @Override
+    public IntPredicate waitForMessages() {
+        ticket.waitForMessages();
+        return ticket::takeMessage;
     }
 
     /** A node of a cluster may yet have to pass the body on. */

@@ -2,11 +2,11 @@ package io.belfry.server;
 
 import io.belfry.model.ApiException;
 import io.belfry.model.ErrorCode;
-import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -18,21 +18,26 @@ final class RequestBody {
 
     /** Smaller bodies are not counted: the limit on open files bounds them. */
     private static final int UNCOUNTED_BYTES = 16 << 10;
-    /** A body is decoded, encoded and sealed, so it takes several times its size until it is answered. */
+    /** A longer body waits for its turn. A shorter one may have arrived in one read anyway. */
+    private static final int LARGE_BYTES = 64 << 10;
+
     private static final long BUDGET_BYTES =
-            Math.max(2L * MAX_BYTES, Runtime.getRuntime().maxMemory() / 12);
+            Math.max(2L * MAX_BYTES, Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 6));
 
     private static final AtomicLong COUNTED = new AtomicLong();
     private static final long LINGER_MILLIS = 2000;
     private static final byte[] NONE = new byte[0];
 
     private final HttpServerRequest request;
+    private final Turnstile turnstile;
+    private @Nullable LargeBody large;
     private byte[] bytes = NONE;
     private int length;
     private long counted;
     private boolean refused;
 
-    RequestBody(HttpServerRequest request) {
+    RequestBody(HttpServerRequest request, Turnstile turnstile) {
+        this.turnstile = turnstile;
         this.request = request;
     }
 
@@ -46,13 +51,16 @@ final class RequestBody {
             return;
         }
         request.handler(chunk -> {
-            ApiException refusal = refused ? null : append(chunk, announced);
+            ApiException refusal = refused ? null : append(chunk, announced, refuse);
             if (refusal != null) {
                 refuseAndHangUp(refuse, refusal);
             }
         });
         request.endHandler(end -> {
             if (!refused) {
+                if (large != null) {
+                    large.arrived();
+                }
                 bytes = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
                 complete.run();
             }
@@ -68,8 +76,16 @@ final class RequestBody {
         bytes = NONE;
     }
 
+    /** Lets the next large body in. */
+    void endTurn() {
+        if (large != null) {
+            large.end();
+        }
+    }
+
     /** To be called when the request is over, one way or another. */
     void release() {
+        endTurn();
         if (counted > 0) {
             COUNTED.addAndGet(-counted);
             counted = 0;
@@ -77,16 +93,27 @@ final class RequestBody {
     }
 
     /** Grows with what has really arrived, so that announcing a large body costs the server nothing. */
-    private @Nullable ApiException append(Buffer chunk, long announced) {
+    private @Nullable ApiException append(Buffer chunk, long announced, Consumer<ApiException> refuse) {
         int needed = length + chunk.length();
         if (needed > MAX_BYTES) {
             return tooLarge();
         }
+        if (announced > LARGE_BYTES && needed > UNCOUNTED_BYTES && large == null) {
+            large = new LargeBody(
+                    turnstile,
+                    ConnectionLimits.channelOf(request.connection()),
+                    announced,
+                    () -> refuseAndHangUp(refuse, Admission.busy()));
+            if (!large.start()) {
+                return Admission.busy();
+            }
+        }
         if (needed > bytes.length) {
-            int size = (int) Math.max(needed, Math.min(announced, 4L * needed));
+            int size = large != null && large.isWaiting()
+                    ? needed
+                    : (int) Math.max(needed, Math.min(announced, 4L * needed));
             if (size > UNCOUNTED_BYTES && !count(size)) {
-                return ErrorCode.SERVICE_UNAVAILABLE.with(
-                        "The server is receiving too many large requests at once. Try again.");
+                return Admission.busy();
             }
             bytes = Arrays.copyOf(bytes, size);
         }
@@ -105,11 +132,12 @@ final class RequestBody {
     private void refuseAndHangUp(Consumer<ApiException> refuse, ApiException refusal) {
         refused = true;
         drop();
+        release();
         request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
         refuse.accept(refusal);
-        Vertx.currentContext()
-                .owner()
-                .setTimer(LINGER_MILLIS, late -> request.connection().close());
+        var unused = ConnectionLimits.channelOf(request.connection())
+                .eventLoop()
+                .schedule(() -> request.connection().close(), LINGER_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     private static ApiException tooLarge() {

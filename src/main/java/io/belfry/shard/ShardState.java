@@ -52,7 +52,8 @@ public final class ShardState implements Post {
                         surroundings.dispatcher(),
                         surroundings.statusLog(),
                         catalog.meters(),
-                        surroundings.traceBytes()),
+                        surroundings.traceBytes(),
+                        catalog.shardCount()),
                 catalog.topics(),
                 (message, attempts, reason) -> mobile().gaveUp(message, attempts, reason));
         for (int other = 0; other < catalog.shardCount(); other++) {

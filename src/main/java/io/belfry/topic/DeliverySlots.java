@@ -12,23 +12,25 @@ import java.util.Set;
 final class DeliverySlots {
     private static final int SHARED_ATTEMPTS = 1024;
     private static final int ALL_ATTEMPTS = 4096;
-    private static final long SHARED_BYTES = 16L << 20;
-    private static final long ALL_BYTES = 48L << 20;
+    private static final long MOST_BYTES = 48L << 20;
 
     /** What wakes each subscription that found no room for its first attempt. */
     private final Set<Runnable> starved = new LinkedHashSet<>();
 
     private final Runnable roomFreed;
+    private final long allBytes;
     private int attempts;
     private long bytes;
 
-    DeliverySlots(ShardContext context) {
+    DeliverySlots(ShardContext context, int shards) {
+        // An attempt takes several times its body: sealed, opened, in its envelope, and on the wire.
+        this.allBytes = Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 16 / shards);
         this.roomFreed = context.oncePerTurn(this::wakeOldestStarved);
     }
 
     boolean hasRoom(int ownAttempts, Runnable wake) {
         if (ownAttempts > 0) {
-            return attempts < SHARED_ATTEMPTS && bytes < SHARED_BYTES;
+            return attempts < SHARED_ATTEMPTS && bytes < allBytes / 3;
         }
         if (hasReservedRoom()) {
             return true;
@@ -60,7 +62,7 @@ final class DeliverySlots {
     }
 
     private boolean hasReservedRoom() {
-        return attempts < ALL_ATTEMPTS && bytes < ALL_BYTES;
+        return attempts < ALL_ATTEMPTS && bytes < allBytes;
     }
 
     boolean areFree() {

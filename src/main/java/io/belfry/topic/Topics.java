@@ -47,11 +47,17 @@ public final class Topics {
         Reporter reporter = new Reporter(context, directory, outlets.meters, outlets.statusLog, traces);
         KeptDeliveries kept = new KeptDeliveries(context, reporter, owner -> KeptBudget.dropsOldest(directory, owner));
         this.services = new TopicServices(
-                context, post, outlets.dispatcher, new DeliverySlots(context), kept, reporter, directFailures);
+                context,
+                post,
+                outlets.dispatcher,
+                new DeliverySlots(context, outlets.shards),
+                kept,
+                reporter,
+                directFailures);
     }
 
     /** Where deliveries, and the news of them, go. */
-    public record Outlets(Dispatcher dispatcher, StatusLog statusLog, Meters meters, long traceBytes) {}
+    public record Outlets(Dispatcher dispatcher, StatusLog statusLog, Meters meters, long traceBytes, int shards) {}
 
     /** @param owned whether a topic belongs on this shard */
     public void restore(Predicate<Arn> owned) {

@@ -62,6 +62,14 @@ final class Node {
         return children == null ? List.of() : children;
     }
 
+    int descendants() {
+        int count = 0;
+        for (int i = 0; children != null && i < children.size(); i++) {
+            count += 1 + children.get(i).descendants();
+        }
+        return count;
+    }
+
     private int placeOf(String childName) {
         if (places != null) {
             return places.getOrDefault(childName, -1);

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * io.belfry.model.ApiException} that names the parameter.
  */
 public interface Params {
+    /** How many values, lists and structures it holds, at any depth. */
+    int size();
+
     @Nullable
     String text(String name);
 

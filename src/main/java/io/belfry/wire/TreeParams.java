@@ -25,6 +25,11 @@ final class TreeParams implements Params {
     }
 
     @Override
+    public int size() {
+        return struct.descendants();
+    }
+
+    @Override
     public @Nullable String text(String name) {
         Node node = struct.child(name);
         return node == null ? null : textOf(node);

@@ -55,7 +55,7 @@ class ConnectionLimitsTest {
         RawHttp stalledHead = connect(POST);
         RawHttp stalledBody = connect(POST + "Content-Length: 900000\r\n\r\n" + "x".repeat(800_000));
         RawHttp trickling = connect(POST + "Content-Length: 900000\r\n\r\n");
-        askForLargeAnswer(1);
+        askForLargeAnswer();
         String piece = "x".repeat(ConnectionWatch.MIN_BYTES_PER_SECOND);
         RawHttp steady = connect(POST + "Connection: close\r\nContent-Length: " + (20 + 30 * piece.length())
                 + "\r\n\r\nAction=ListQueues&x=");
@@ -108,8 +108,8 @@ class ConnectionLimitsTest {
 
     @Test
     void unsentAnswersShareABudgetThatIsGivenBack() throws Exception {
-        start("unsent-megabytes: 16");
-        askForLargeAnswer(3);
+        start("unsent-megabytes: 4");
+        askForLargeAnswer();
         awaitCutOff("unsent", 1);
         for (AutoCloseable reader : open) {
             reader.close();
@@ -158,26 +158,24 @@ class ConnectionLimitsTest {
         return connection;
     }
 
-    /** More than the kernel's buffers take, for clients that read none of it. XML makes each character five. */
-    private void askForLargeAnswer(int clients) throws IOException {
+    /** More than the kernel's buffers take, for a client that reads none of it. XML makes each character five. */
+    private void askForLargeAnswer() throws IOException {
         String queue = server.clients().createQueue("large", Map.of());
         for (int i = 0; i < 2; i++) {
             server.clients().sqs().sendMessage(call -> call.queueUrl(queue).messageBody("&".repeat(1 << 20)));
         }
-        for (int i = 0; i < clients; i++) {
-            Socket socket = new Socket();
-            open.add(socket);
-            socket.setReceiveBufferSize(4096);
-            socket.connect(new InetSocketAddress(
-                    InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort()));
-            socket.getOutputStream()
-                    .write(RawHttp.request(
-                                    "POST /",
-                                    "Action=ReceiveMessage&MaxNumberOfMessages=10&VisibilityTimeout=0&QueueUrl="
-                                            + queue)
-                            .getBytes(UTF_8));
-            assertThat(socket.getInputStream().read()).isEqualTo('H');
-        }
+
+        Socket socket = new Socket();
+        open.add(socket);
+        socket.setReceiveBufferSize(4096);
+        socket.connect(new InetSocketAddress(
+                InetAddress.getLoopbackAddress(), URI.create(server.url()).getPort()));
+        socket.getOutputStream()
+                .write(RawHttp.request(
+                                "POST /",
+                                "Action=ReceiveMessage&MaxNumberOfMessages=10&VisibilityTimeout=0&QueueUrl=" + queue)
+                        .getBytes(UTF_8));
+        assertThat(socket.getInputStream().read()).isEqualTo('H');
     }
 
     private void awaitCutOff(String limit, int least) {

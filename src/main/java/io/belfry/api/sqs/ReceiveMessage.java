@@ -6,7 +6,6 @@ import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.KeyAccess;
-import io.belfry.kms.KeyUser;
 import io.belfry.queue.QueueInfo;
 import io.belfry.queue.QueueLimits;
 import io.belfry.queue.QueueSettings;
@@ -22,7 +21,7 @@ final class ReceiveMessage implements Action {
     @Override
     public Future<Result> handle(Call call) {
         QueueInfo queue = Sqs.queue(call, "sqs:ReceiveMessage", Access.Reach.SHAREABLE);
-        ReceiveRequest request = read(call.params(), queue.settings(), KeyAccess.user(call, queue.arn()));
+        ReceiveRequest request = read(call, queue);
         ReceiveAnswer answer = new ReceiveAnswer(call);
         return KeyAccess.receiving(
                         call,
@@ -57,7 +56,9 @@ final class ReceiveMessage implements Action {
                         && now.tags().equals(asked.tags()));
     }
 
-    private static ReceiveRequest read(Params params, QueueSettings settings, KeyUser consumer) {
+    private static ReceiveRequest read(Call call, QueueInfo queue) {
+        Params params = call.params();
+        QueueSettings settings = queue.settings();
         Integer max = Sqs.bounded(
                 params,
                 "MaxNumberOfMessages",
@@ -77,6 +78,7 @@ final class ReceiveMessage implements Action {
                 requireNonNullElse(visibility, settings.visibilitySeconds()),
                 requireNonNullElse(wait, settings.waitSeconds()),
                 settings.fifo() == null ? null : Sqs.token(params, "ReceiveRequestAttemptId"),
-                consumer);
+                KeyAccess.user(call, queue.arn()),
+                call.transport().waitForMessages());
     }
 }

@@ -1,0 +1,72 @@
+package io.belfry.server;
+
+import io.netty.channel.Channel;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One large body's way through the {@link Turnstile}. It is used from its connection's event loop. */
+final class LargeBody {
+    private static final long PATIENCE_MILLIS = 5000;
+
+    /** A sender that needs longer reads on without its turn, so that it holds up nobody. */
+    private static final long TURN_MILLIS = 500;
+
+    private final Turnstile turnstile;
+    private final Channel channel;
+    private final Turnstile.Turn turn;
+    private final Runnable refuse;
+    private @Nullable ScheduledFuture<?> timer;
+    private boolean waiting;
+
+    LargeBody(Turnstile turnstile, Channel channel, long bytes, Runnable refuse) {
+        this.turnstile = turnstile;
+        this.channel = channel;
+        this.refuse = refuse;
+        this.turn = new Turnstile.Turn(bytes, () -> channel.eventLoop().execute(this::resume));
+    }
+
+    /** False if there is not even room to wait. */
+    boolean start() {
+        Turnstile.Place place = turnstile.enter(turn);
+        if (place == Turnstile.Place.INSIDE) {
+            after(TURN_MILLIS, this::end);
+        } else if (place == Turnstile.Place.WAITING) {
+            waiting = true;
+            channel.config().setAutoRead(false);
+            after(PATIENCE_MILLIS, refuse);
+        }
+        return place != Turnstile.Place.OUTSIDE;
+    }
+
+    boolean isWaiting() {
+        return waiting;
+    }
+
+    /** From now on it keeps its turn until it ends. */
+    void arrived() {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+        if (waiting) {
+            waiting = false;
+            channel.config().setAutoRead(true);
+        }
+    }
+
+    void end() {
+        arrived();
+        turnstile.leave(turn);
+    }
+
+    private void resume() {
+        if (waiting) {
+            arrived();
+            after(TURN_MILLIS, this::end);
+        }
+    }
+
+    private void after(long millis, Runnable task) {
+        timer = channel.eventLoop().schedule(task, millis, TimeUnit.MILLISECONDS);
+    }
+}
