@@ -47,6 +47,6 @@ final class Filters implements Target {
         index.put("key", policy);
         assertThat(index.matching(message.get())).hasSize(matches ? 1 : 0);
         FilterPolicy reloaded = FilterPolicy.parse(new String(policy.json().getBytes(UTF_8), UTF_8), policy.scope());
-        assertThat(reloaded.json()).as("as it is stored").isNotEmpty();
+        assertThat(reloaded.matches(message.get())).as("as it is stored").isEqualTo(matches);
     }
 }

@@ -7,7 +7,7 @@ import java.util.UUID;
 
 /** What one FIFO queue or topic should answer. */
 final class Deduplication {
-    private static final long WINDOW_MILLIS = 300_000;
+    static final long WINDOW_MILLIS = 300_000;
 
     private record First(Accepted answer, long at) {}
 

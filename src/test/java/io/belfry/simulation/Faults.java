@@ -23,10 +23,12 @@ final class Faults {
         mix.often(2, this::setClock);
         mix.often(2, () -> world.sim.link.faulty = !dice.oneIn(3));
         mix.sometimes(2, () -> world.sim.link.cut = dice.oneIn(2));
+        mix.sometimes(3, () -> world.crowdedPercent = dice.oneOf(0, 30, 90, 100));
     }
 
     void heal() {
         world.healDisks();
+        world.crowdedPercent = 0;
         world.sim.link.faulty = false;
         world.sim.link.cut = false;
     }

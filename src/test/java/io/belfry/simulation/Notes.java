@@ -27,4 +27,8 @@ final class Notes {
         String id = target.service() + (dice.oneIn(5) ? "-again" + dice.below(3) : "-" + number);
         return new Note(number, dice.pick(COLOURS), group, target.isFifo() ? id : null);
     }
+
+    int made() {
+        return made;
+    }
 }

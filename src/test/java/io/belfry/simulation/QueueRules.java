@@ -5,6 +5,7 @@ import io.belfry.model.Arn;
 import io.belfry.queue.Header;
 import io.belfry.queue.Receipt;
 import io.belfry.queue.ReceiptOutcome;
+import io.belfry.queue.ReceiveRequest;
 import io.belfry.queue.Received;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,7 +24,11 @@ final class QueueRules {
     private final Map<UUID, Stay> stays = new HashMap<>();
     private final Map<String, Set<Stay>> receivedByGroup = new HashMap<>();
     private final Map<String, Long> lastOrderByStream = new HashMap<>();
+    private final Map<String, Attempt> attempts = new HashMap<>();
     private int retentionSeconds;
+
+    /** A receive that its caller may repeat. */
+    private record Attempt(List<Received> messages, long at, long leaseEnd) {}
 
     /** One message's time in this queue. */
     private static final class Stay {
@@ -61,7 +66,42 @@ final class QueueRules {
         }
     }
 
-    void handedOut(List<Received> messages, int visibilitySeconds, long now) {
+    /** A repeated attempt gives the same messages with the same receipts, as long as nothing has happened to them. */
+    void received(ReceiveRequest request, List<Received> messages, long now) {
+        long leaseEnd = now + 1000L * request.visibilitySeconds();
+        Attempt earlier = attempts.get(request.attemptId());
+        if (messages.isEmpty()) {
+            return;
+        }
+        if (earlier != null && now - earlier.at < Deduplication.WINDOW_MILLIS && isUntouched(earlier, now)) {
+            Violation.unless(
+                    receiptsOf(messages).equals(receiptsOf(earlier.messages)),
+                    "a repeated receive gave other messages",
+                    request.attemptId());
+            messages.forEach(message -> stayOf(message).hiddenUntil = leaseEnd);
+        } else {
+            handedOut(messages, request.visibilitySeconds(), now);
+        }
+        if (request.attemptId() != null) {
+            attempts.put(request.attemptId(), new Attempt(messages, now, leaseEnd));
+        }
+    }
+
+    private boolean isUntouched(Attempt attempt, long now) {
+        return now < attempt.leaseEnd
+                && attempt.messages.stream().allMatch(message -> {
+                    Stay stay = stayOf(message);
+                    return stay != null
+                            && stay.receipt.equals(message.receipt())
+                            && stay.hiddenUntil == attempt.leaseEnd;
+                });
+    }
+
+    private static List<Receipt> receiptsOf(List<Received> messages) {
+        return messages.stream().map(Received::receipt).toList();
+    }
+
+    private void handedOut(List<Received> messages, int visibilitySeconds, long now) {
         messages.forEach(message -> checkGroupIsFree(message, now));
         for (Received message : messages) {
             Header header = message.header();

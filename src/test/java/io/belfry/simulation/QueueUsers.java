@@ -15,11 +15,13 @@ import io.belfry.queue.ReceiveRequest;
 import io.belfry.queue.Received;
 import io.belfry.shard.ShardState;
 import io.belfry.shard.Simulation;
+import io.belfry.state.ShardContext;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The producers, consumers and owner of one queue. */
@@ -83,8 +85,18 @@ final class QueueUsers {
     }
 
     void receive() {
+        // A redrive takes dead letters even while they are leased.
+        String attemptId =
+                queue.isFifo() && !layout.isDeadLetterQueue(queue) && dice.oneIn(3) ? "attempt" + dice.below(2) : null;
         receive(
-                new ReceiveRequest(dice.oneOf(1, 3, 10), dice.oneOf(0, 0, 5, 30, 200), dice.oneOf(0, 0, 0, 20), null),
+                new ReceiveRequest(
+                        dice.oneOf(1, 3, 10),
+                        dice.oneOf(0, 0, 5, 30, 200),
+                        dice.oneOf(0, 0, 0, 20),
+                        attemptId,
+                        null,
+                        bytes -> dice.below(100) >= world.crowdedPercent),
+                dice.oneIn(8) ? world.sim.clock.monotonicMillis() + dice.oneOf(0, 500) : Long.MAX_VALUE,
                 messages -> {
                     held.addAll(messages);
                     held.subList(0, Math.max(0, held.size() - 20)).clear();
@@ -93,7 +105,7 @@ final class QueueUsers {
 
     /** Receives and deletes until an answer is empty. */
     void consume() {
-        receive(new ReceiveRequest(10, 30, 0, null), messages -> {
+        receive(new ReceiveRequest(10, 30, 0, null), Long.MAX_VALUE, messages -> {
             if (!messages.isEmpty()) {
                 messages.forEach(this::delete);
                 consume();
@@ -184,27 +196,43 @@ final class QueueUsers {
         });
     }
 
-    private void receive(ReceiveRequest request, Consumer<List<Received>> then) {
+    private void receive(ReceiveRequest request, long hangsUpAt, Consumer<List<Received>> then) {
+        BooleanSupplier hungUp = () -> world.sim.clock.monotonicMillis() >= hangsUpAt;
         world.await(
                 queue,
-                request,
-                (state, reply) -> in(state)
-                        .receive(
-                                request,
-                                Replies.of(
-                                        messages -> {
-                                            long now = state.context().now();
-                                            reply.succeed(() -> {
-                                                messages.forEach(message -> world.tell(
-                                                        "  gives",
-                                                        Simulation.textOf(message.body()),
-                                                        message.receipt(),
-                                                        message.header()));
-                                                rules.handedOut(messages, request.visibilitySeconds(), now);
-                                                then.accept(messages);
-                                            });
-                                        },
-                                        reply::fail)));
+                Arrays.asList(
+                        "receive",
+                        request.maxMessages(),
+                        request.visibilitySeconds(),
+                        request.waitSeconds(),
+                        request.attemptId()),
+                (state, reply) -> {
+                    long askedAt = state.context().now();
+                    Consumer<List<Received>> answered = messages -> {
+                        long now = state.context().now();
+                        Violation.unless(
+                                messages.isEmpty() || !hungUp.getAsBoolean(), "a caller that had hung up got messages");
+                        if (messages.isEmpty() && now == askedAt && !hungUp.getAsBoolean()) {
+                            checkNothingIsVisible(state);
+                        }
+                        reply.succeed(() -> {
+                            messages.forEach(message -> world.tell(
+                                    "  gives", Simulation.textOf(message.body()), message.receipt(), message.header()));
+                            rules.received(request, messages, now);
+                            then.accept(messages);
+                        });
+                    };
+                    in(state).receive(request, Replies.of(answered, reply::fail, hungUp));
+                });
+    }
+
+    /** A FIFO group may be blocked, and after a burst a receive may have spent its slice on expired messages. */
+    private void checkNothingIsVisible(ShardState state) {
+        if (!queue.isFifo() && notes.made() < ShardContext.SLICE / 4) {
+            QueueCounts stored =
+                    Census.count(Census.within(state, queue), state.context().now());
+            Violation.unless(stored.visible() == 0, "a receive was empty though a message was visible", queue);
+        }
     }
 
     private void delete(Received message) {

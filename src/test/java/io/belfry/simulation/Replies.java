@@ -2,12 +2,17 @@ package io.belfry.simulation;
 
 import io.belfry.model.ApiException;
 import io.belfry.state.Reply;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 final class Replies {
     private Replies() {}
 
     static <T> Reply<T> of(Consumer<T> success, Consumer<ApiException> failure) {
+        return of(success, failure, () -> false);
+    }
+
+    static <T> Reply<T> of(Consumer<T> success, Consumer<ApiException> failure, BooleanSupplier abandoned) {
         return new Reply<>() {
             @Override
             public void succeed(T value) {
@@ -21,7 +26,7 @@ final class Replies {
 
             @Override
             public boolean isAbandoned() {
-                return false;
+                return abandoned.getAsBoolean();
             }
         };
     }

@@ -51,6 +51,9 @@ final class World {
 
     int unanswered;
 
+    /** How often an answer has no room for a message. */
+    int crowdedPercent;
+
     private final PrintStream story;
     private final List<Runnable> uncommitted = new ArrayList<>();
     private final NavigableMap<Long, List<Runnable>> timers = new TreeMap<>();
