@@ -37,17 +37,18 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** A server started through the launcher, as users start it, with a client and the process's own figures. */
-final class Rig implements AutoCloseable {
+public final class Rig implements AutoCloseable {
     static final int CONNECTIONS = 64;
-    static final List<Integer> TEN = IntStream.range(0, 10).boxed().toList();
+    public static final List<Integer> TEN = IntStream.range(0, 10).boxed().toList();
     static final String BODY = "m".repeat(1024);
-    static final MapField QUEUE_ATTRIBUTES = MapField.flat("Attributes", "Attribute", "Name", "Value");
-    static final MapField TOPIC_ATTRIBUTES = MapField.nested("Attributes", "key", "value");
+    public static final MapField QUEUE_ATTRIBUTES = MapField.flat("Attributes", "Attribute", "Name", "Value");
+    public static final MapField TOPIC_ATTRIBUTES = MapField.nested("Attributes", "key", "value");
 
-    final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+    public final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
 
     private final Path folder = Files.createTempDirectory("belfry-bench");
     private final String javaOptions;
+    private final Map<String, String> environment;
     private final List<String> arguments = new ArrayList<>();
     private final Map<String, String> clientEnvironment = new HashMap<>();
     private Process process;
@@ -59,8 +60,14 @@ final class Rig implements AutoCloseable {
     }
 
     /** @param config the config file's text, for a server without TLS */
-    Rig(String javaOptions, boolean tls, String config) throws IOException {
+    public Rig(String javaOptions, boolean tls, String config) throws IOException {
+        this(javaOptions, tls, config, Map.of());
+    }
+
+    /** @param environment what the server gets beyond this process's own */
+    public Rig(String javaOptions, boolean tls, String config, Map<String, String> environment) throws IOException {
         this.javaOptions = javaOptions;
+        this.environment = environment;
         arguments.addAll(List.of(
                 "./belfry",
                 "serve",
@@ -87,6 +94,7 @@ final class Rig implements AutoCloseable {
     double start() throws IOException {
         ProcessBuilder builder = new ProcessBuilder(arguments).redirectError(ProcessBuilder.Redirect.INHERIT);
         builder.environment().merge("JAVA_OPTS", javaOptions, (given, own) -> given + " " + own);
+        builder.environment().putAll(environment);
         long began = System.nanoTime();
         process = builder.start();
         String ready = requireNonNull(
@@ -100,7 +108,7 @@ final class Rig implements AutoCloseable {
         process.destroyForcibly().onExit().join();
     }
 
-    Report bench(Plan plan) {
+    public Report bench(Plan plan) {
         return bench(plan, line -> {});
     }
 
@@ -112,7 +120,7 @@ final class Rig implements AutoCloseable {
     }
 
     /** Runs calls on the client's event loop, and waits for them. */
-    <T> T run(Supplier<Future<T>> calls) {
+    public <T> T run(Supplier<Future<T>> calls) {
         return Loops.onEventLoop(vertx, calls).await();
     }
 
@@ -123,14 +131,14 @@ final class Rig implements AutoCloseable {
         return count / secondsSince(began);
     }
 
-    Future<Params> sqs(String action, String queue, Result parameters) {
+    public Future<Params> sqs(String action, String queue, Result parameters) {
         return client.call(Service.SQS, ClientCodec.JSON, action, out -> {
             out.text(action.equals("CreateQueue") ? "QueueName" : "QueueUrl", queue);
             parameters.writeTo(out);
         });
     }
 
-    Future<Params> sns(String action, String topic, Result parameters) {
+    public Future<Params> sns(String action, String topic, Result parameters) {
         return sns(action, out -> {
             out.text("Name", topic);
             out.text("TopicArn", arn("sns", topic));
@@ -138,11 +146,11 @@ final class Rig implements AutoCloseable {
         });
     }
 
-    Future<Params> sns(String action, Result parameters) {
+    public Future<Params> sns(String action, Result parameters) {
         return client.call(Service.SNS, ClientCodec.QUERY, action, parameters);
     }
 
-    Future<Params> publishTen(String topic) {
+    public Future<Params> publishTen(String topic) {
         return sns(
                 "PublishBatch",
                 topic,
@@ -152,7 +160,7 @@ final class Rig implements AutoCloseable {
                 }));
     }
 
-    <Q, A> A admin(Operation<Q, A> operation, Q request) {
+    public <Q, A> A admin(Operation<Q, A> operation, Q request) {
         return run(() -> client.admin(operation, request));
     }
 
@@ -160,26 +168,46 @@ final class Rig implements AutoCloseable {
         return client.call(Service.CLOUDWATCH, ClientCodec.JSON, action, parameters);
     }
 
-    String url() {
+    public Future<Params> kms(String action, Result parameters) {
+        return client.call(Service.KMS, ClientCodec.JSON, action, parameters);
+    }
+
+    public ClientProfile profile() {
+        return profile;
+    }
+
+    public Process process() {
+        return process;
+    }
+
+    public Path dataFolder() {
+        return folder.resolve("data");
+    }
+
+    public String url() {
         return profile.endpoint().toString();
     }
 
-    static String arn(String service, String name) {
+    public static String arn(String service, String name) {
         return Arn.of(service, Caller.DEFAULT_REGION, Caller.DEFAULT_ACCOUNT, name)
                 .toString();
     }
 
-    double cpuSeconds() {
+    public double cpuSeconds() {
         return process.info().totalCpuDuration().orElseThrow().toNanos() / 1e9;
     }
 
-    /** Linux only. */
-    long peakResidentMegabytes() throws IOException {
-        String status = Files.readString(Path.of("/proc/" + process.pid() + "/status"));
-        return Long.parseLong(status.replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1")) / 1024;
+    public long peakResidentMegabytes() throws IOException {
+        return status("VmHWM") / 1024;
     }
 
-    static double secondsSince(long nanos) {
+    /** A figure of the kernel's about the process. Linux only. */
+    public long status(String name) throws IOException {
+        String status = Files.readString(Path.of("/proc/" + process.pid() + "/status"));
+        return Long.parseLong(status.replaceAll("(?s).*" + name + ":\\s*(\\d+).*", "$1"));
+    }
+
+    public static double secondsSince(long nanos) {
         return (System.nanoTime() - nanos) / 1e9;
     }
 
