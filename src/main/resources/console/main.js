@@ -1,5 +1,5 @@
 import { greet, server } from './api/server.js';
-import { DEFAULT_ACCOUNT, useDevAccount } from './api/session.js';
+import { useDevAccount } from './api/session.js';
 import { signIn } from './pages/sign-in.js';
 import { openShell } from './shell.js';
 import { problem } from './ui/blocks.js';
@@ -9,7 +9,7 @@ applyTheme();
 try {
   await greet();
   if (server.dev) {
-    useDevAccount(DEFAULT_ACCOUNT);
+    useDevAccount();
   } else {
     await signIn(document.body);
   }

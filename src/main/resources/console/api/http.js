@@ -1,15 +1,19 @@
 // Signed calls in the protocols that the server speaks.
+import { SERVER_URL } from './server.js';
 import { sign } from './session.js';
 import { parseXml } from './xml.js';
 
-const ROOT = new URL('../../', import.meta.url);
 const TIMEOUT_MILLIS = 20_000;
 
 export class ApiError extends Error {
-  /** @param {number} status 0 if there was no answer */
-  constructor(status, message) {
+  /**
+   * @param {number} status 0 if there was no answer
+   * @param {string} [code] of a Query call
+   */
+  constructor(status, message, code) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 }
 
@@ -40,7 +44,7 @@ export async function postQuery(service, region, parameters) {
 }
 
 async function post(path, service, region, headers, text) {
-  const url = new URL(path, ROOT);
+  const url = new URL(`${SERVER_URL}/${path}`);
   const body = new TextEncoder().encode(text);
   const signed = sign({ url, service, region, headers, body });
   let response, answer;
@@ -51,16 +55,16 @@ async function post(path, service, region, headers, text) {
     throw new ApiError(0, 'The server does not answer.');
   }
   if (!response.ok) {
-    throw new ApiError(response.status, reasonIn(answer) ?? `The server answered ${response.status}.`);
+    const { message, Message, Code } = errorIn(answer);
+    throw new ApiError(response.status, message ?? Message ?? `The server answered ${response.status}.`, Code);
   }
   return answer;
 }
 
-function reasonIn(answer) {
+function errorIn(answer) {
   try {
-    const { message, Message } = answer.startsWith('<') ? Object.fromEntries(parseXml(answer)) : JSON.parse(answer);
-    return message ?? Message;
+    return answer.startsWith('<') ? Object.fromEntries(parseXml(answer)) : { ...JSON.parse(answer) };
   } catch {
-    return undefined; // A proxy's error page, say.
+    return {}; // A proxy's error page, say.
   }
 }

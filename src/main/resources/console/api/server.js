@@ -1,5 +1,7 @@
 // What the server tells anyone, before a sign-in.
 
+export const SERVER_URL = new URL('../../', import.meta.url).href.slice(0, -1);
+
 export const server = { dev: false, aheadMillis: 0 };
 
 export async function greet() {

@@ -2,7 +2,8 @@
 import { now } from './server.js';
 import { signedHeaders } from './sigv4.js';
 
-export const DEFAULT_ACCOUNT = '000000000000';
+const DEFAULT_ACCOUNT = '000000000000';
+const DEV_ACCOUNT_STORED = 'belfry-dev-account';
 
 /** @type {import('./sigv4.js').Key} */
 let key;
@@ -25,8 +26,9 @@ export async function useKey(given, identify) {
   }
 }
 
-/** A development server verifies nothing, but reads the account and the region from the signature. */
-export function useDevAccount(account) {
+/** A development server verifies nothing, but reads the account and the region from the signature. The choice outlasts a reload. */
+export function useDevAccount(account = sessionStorage.getItem(DEV_ACCOUNT_STORED) ?? DEFAULT_ACCOUNT) {
+  sessionStorage.setItem(DEV_ACCOUNT_STORED, account);
   key = { id: account, secret: 'dev' };
   who = { account, name: 'root' };
 }

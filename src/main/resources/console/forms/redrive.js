@@ -13,8 +13,9 @@ const millisIn = (text) => (text ? new Date(text).getTime() : undefined);
 /**
  * @param {string} subscription
  * @param {keyof SOURCES} source the one to offer first
+ * @param {() => void} [after] once it has started
  */
-export const openRedrive = (subscription, source) =>
+export const openRedrive = (subscription, source, after) =>
   openForm({
     title: 'Redrive',
     text: 'The messages go to this subscription alone. What fails again stays where it is.',
@@ -28,6 +29,7 @@ export const openRedrive = (subscription, source) =>
     action: 'Start',
     submit: ({ source: chosen, since, until, rate, toTopic }) =>
       admin('StartRedrive', { subscription, source: chosen, sinceMillis: millisIn(since), untilMillis: millisIn(until), perSecond: numberIn(rate), toTopic }),
+    after,
   });
 
 export const openMoveBack = (queue) =>

@@ -18,6 +18,7 @@ const PROTOCOLS = {
   lambda: 'Function',
   firehose: 'Stream',
 };
+const CAN_BE_RAW = ['sqs', 'http', 'https', 'firehose'];
 const RAW = { name: 'RawMessageDelivery', label: 'Raw delivery, without the envelope', type: 'checkbox' };
 
 export const openSubscribe = (topic) =>
@@ -26,14 +27,14 @@ export const openSubscribe = (topic) =>
     fields: [
       { name: 'protocol', label: 'Protocol', options: PROTOCOLS },
       { name: 'endpoint', label: 'Endpoint', required: true, hint: 'A queue’s name, an ARN, a URL, a mail address or a phone number.' },
-      { name: 'role', label: 'Role ARN', hint: 'Only a stream needs one.' },
-      RAW,
-      { name: 'admit', label: 'For a queue, add this topic to its access policy', type: 'checkbox', value: true },
+      { name: 'role', label: 'Role ARN', hint: 'SNS asks for one. Nobody assumes it.', when: ({ protocol }) => protocol === 'firehose' },
+      { ...RAW, when: ({ protocol }) => CAN_BE_RAW.includes(protocol) },
+      { name: 'admit', label: 'Add this topic to the queue’s access policy', type: 'checkbox', value: true, when: ({ protocol }) => protocol === 'sqs' },
     ],
     action: 'Subscribe',
     async submit({ protocol, endpoint, role, RawMessageDelivery, admit }) {
       const address = protocol === 'sqs' ? queueArn(endpoint.trim(), topic) : endpoint.trim();
-      if (protocol === 'sqs' && admit) {
+      if (admit) {
         await admitTopic(address, topic);
       }
       await subscribe(topic, protocol, address, { ...(RawMessageDelivery && { RawMessageDelivery }), ...(role && { SubscriptionRoleArn: role }) });
@@ -45,9 +46,9 @@ export async function openEditSubscription(arn) {
   const attributes = await subscriptionAttributes(arn);
   const retries = attributes.Protocol !== 'sqs';
   const fields = [
-    RAW,
+    CAN_BE_RAW.includes(attributes.Protocol) && RAW,
     { name: 'deadLetters', label: 'Dead-letter queue', hint: 'Its name or ARN. This topic is added to its access policy. Without one, failures are kept.' },
-    retries && { name: 'DeliveryPolicy', label: 'Delivery policy', type: 'lines', rows: 5 },
+    attributes.Protocol.startsWith('http') && { name: 'DeliveryPolicy', label: 'Delivery policy', type: 'lines', rows: 5 },
     retries && { name: 'Belfry.RetrySeconds', label: 'Go on retrying for, in seconds', type: 'number' },
     retries && { name: 'Belfry.CircuitBreaker', label: 'Circuit breaker', placeholder: '{"failures": 3, "probeSeconds": 10}' },
   ];

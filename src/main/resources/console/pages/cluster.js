@@ -1,4 +1,5 @@
 import { describeCluster } from '../api/admin.js';
+import { clusterTrouble } from '../parts/cluster.js';
 import { amount, badge, banner, card, empty, heading, table } from '../ui/blocks.js';
 import { h } from '../ui/dom.js';
 import { count } from '../ui/format.js';
@@ -13,7 +14,7 @@ function view({ nodes, shards }) {
   }
   const orNone = (address) => (address ? h('code', address) : h('span.toned.warn', 'none'));
   return [
-    verdict(nodes, shards),
+    verdict({ nodes, shards }),
     card('Nodes', table([
       { title: 'State', cell: ({ answers }) => (answers ? badge('Answers', 'good') : badge('Silent', 'bad')) },
       { title: 'Address', cell: ({ address }) => h('code', address) },
@@ -30,16 +31,9 @@ function view({ nodes, shards }) {
   ];
 }
 
-function verdict(nodes, shards) {
-  const silent = nodes.filter(({ answers }) => !answers).length;
-  const idle = shards.filter(({ serving }) => !serving).length;
-  const bare = shards.filter(({ standby }) => !standby).length;
-  const detail = [
-    silent > 0 && `${count(silent, 'node')} silent`,
-    idle > 0 && `${count(idle, 'shard')} not serving`,
-    bare > 0 && `${count(bare, 'shard')} without a standby`,
-  ].filter(Boolean).join(' · ');
-  if (silent > 0 || idle > 0) {
+function verdict(cluster) {
+  const { grave, detail } = clusterTrouble(cluster);
+  if (grave) {
     return banner('bad', 'Needs attention', detail);
   }
   return detail ? banner('warn', 'Worth a look', detail) : banner('good', 'All is well', 'Every node answers, and every shard is served and has a standby.');

@@ -1,12 +1,15 @@
 // What needs attention, and then how much is going on.
-import { admin, listSubscriptions } from '../api/admin.js';
+import { admin, describeCluster, listSubscriptions } from '../api/admin.js';
 import { DEFAULT_REGION } from '../api/arn.js';
 import { ringingAlarms } from '../api/cloudwatch.js';
+import { SERVER_URL } from '../api/server.js';
 import { openCreateQueue } from '../forms/queue.js';
 import { openCreateTopic } from '../forms/topic.js';
+import { alarmList } from '../parts/alarms.js';
+import { clusterTrouble } from '../parts/cluster.js';
 import { countOf, findingList } from '../parts/findings.js';
 import { subscriptionTable } from '../parts/subscriptions.js';
-import { badge, banner, button, card, empty, heading, moment, problem, tiles } from '../ui/blocks.js';
+import { banner, button, card, empty, heading, problem, tiles } from '../ui/blocks.js';
 import { h } from '../ui/dom.js';
 import { count, number, rate } from '../ui/format.js';
 import { live } from '../ui/live.js';
@@ -34,13 +37,14 @@ function loader() {
       return { error };
     });
   return async () => {
-    const [totals, report, troubled] = await Promise.all([
+    const [totals, report, troubled, cluster] = await Promise.all([
       ask('totals', () => admin('DescribeTotals')),
       ask('report', () => admin('Doctor', { limit: 5 })),
       ask('troubled', () => listSubscriptions({ troubledOnly: true, limit: SUBSCRIPTIONS_SHOWN })),
+      ask('cluster', describeCluster),
     ]);
     const alarms = await ask('alarms', () => ringingAlarms([...new Set([DEFAULT_REGION, ...(totals.value?.regions ?? [])])]));
-    return { totals, report, troubled, alarms };
+    return { totals, report, troubled, alarms, cluster };
   };
 }
 
@@ -52,27 +56,30 @@ function view(found, rates) {
     totals.value ? figures(totals.value, rates) : problem(totals.error),
     section('Subscriptions in trouble', troubled, ({ total }) => total > 0, ({ items, total }) =>
       [subscriptionTable(items), total > items.length && h('p.footnote', `And ${number(total - items.length)} more. The topics in trouble lead the list of topics.`)]),
-    section('Alarms', alarms, (all) => all.length > 0, (all) => h('ul.items', all.map(alarm))),
+    section('Alarms', alarms, (all) => all.length > 0, alarmList),
     section('The doctor’s findings', report, ({ findings }) => findings.length > 0, findingList),
     totals.value?.topics.count === 0 && totals.value.queues.count === 0 && welcome(),
   ];
 }
 
-function verdict(found) {
+/** The cluster is the operator's to see, so another account's verdict is whole without it. */
+function verdict({ cluster, ...found }) {
   const { report, troubled, alarms } = found;
+  const nodes = cluster.value && clusterTrouble(cluster.value);
   const [faults, warnings] = ['FAULT', 'WARNING'].map((severity) => (report.value ? countOf(report.value, severity) : 0));
   const ringing = alarms.value?.length ?? 0;
   const subscriptions = troubled.value?.total ?? 0;
   const errors = Object.values(found).map(({ error }) => error).filter(Boolean);
   const broken = errors.filter(({ status }) => status !== 403).length;
   const detail = [
+    nodes?.detail,
     broken > 0 && `${count(broken, 'check')} failed`,
     subscriptions > 0 && `${count(subscriptions, 'subscription')} in trouble`,
     ringing > 0 && `${count(ringing, 'alarm')} ringing`,
     faults > 0 && count(faults, 'fault'),
     warnings > 0 && count(warnings, 'warning'),
   ].filter(Boolean).join(' · ');
-  if (broken > 0 || faults > 0 || ringing > 0 || troubled.value?.items[0]?.condition === 'FAILING') {
+  if (nodes?.grave || broken > 0 || faults > 0 || ringing > 0 || troubled.value?.items[0]?.condition === 'FAILING') {
     return banner('bad', 'Needs attention', detail);
   }
   if (detail) {
@@ -95,12 +102,7 @@ function figures({ atMillis, topics, queues }, rates) {
   ]);
 }
 
-const alarm = ({ AlarmArn, AlarmName, StateReason, StateUpdatedTimestamp }) =>
-  h('li', { key: AlarmArn },
-    badge('Alarm', 'bad'),
-    h('div', h('div.title', h('strong', AlarmName), h('span.muted', moment(new Date(1000 * StateUpdatedTimestamp).toISOString()))), h('p', StateReason)));
-
 const welcome = () =>
   card('Get started', empty('There are no topics or queues yet',
-    ['Make one here, or point any AWS client at ', h('code', location.origin), '.'],
+    ['Make one here, or point any AWS client at ', h('code', SERVER_URL), '.'],
     h('div.row', button('Create a topic', openCreateTopic, 'primary'), button('Create a queue', openCreateQueue))));

@@ -1,13 +1,13 @@
 import { admin, listQueues, listSubscriptions } from '../api/admin.js';
 import { nameOf } from '../api/arn.js';
-import { hasDeadLetterSources, latestMove } from '../api/sqs.js';
+import { queueUrl } from '../api/sqs.js';
 import { openSend } from '../forms/message.js';
 import { openDeleteQueue, openEditQueue, openPurge } from '../forms/queue.js';
-import { openMoveBack } from '../forms/redrive.js';
+import { deadLetterSources } from '../parts/dead-letters.js';
 import { historyCard } from '../parts/history.js';
 import { messageLine } from '../parts/message.js';
 import { oldestOf } from '../parts/queues.js';
-import { moveCard } from '../parts/redrive.js';
+import { whileItExists } from '../parts/missing.js';
 import { subscriptionTable } from '../parts/subscriptions.js';
 import { trafficTiles } from '../parts/traffic.js';
 import { badge, button, card, empty, heading, moment, tiles } from '../ui/blocks.js';
@@ -40,7 +40,7 @@ export function queuePage(signal, arn) {
   return [
     heading(nameOf(arn), {
       above: h('a', { href: href('queues') }, 'Queues'),
-      below: h('code', arn),
+      below: [h('code', arn), h('br'), h('code', queueUrl(arn))],
       actions: [
         button('Send', () => openSend(arn), 'primary'),
         button('Edit', attempt(() => openEditQueue(arn))),
@@ -48,8 +48,8 @@ export function queuePage(signal, arn) {
         button('Delete', () => openDeleteQueue(arn), 'danger'),
       ],
     }),
-    live(signal, () => listQueues({ queue: arn }), (answer) => figures(answer, rates)),
-    live(signal, () => loadDeadLetters(arn), deadLetterView),
+    whileItExists(signal, 'queue', () => listQueues({ queue: arn }), (answer) => figures(answer, rates)),
+    deadLetterSources(signal, arn),
     card('Peek', peek, button('Peek again', peek.refresh)),
     historyCard(signal, arn, CHARTS),
     listing(signal, {
@@ -75,15 +75,6 @@ function figures({ items: [queue], atMillis }, rates) {
   ]);
 }
 
-/** SQS redrives only what came from other queues. A subscription's dead letters are redriven from its own page. */
-const loadDeadLetters = async (arn) => ((await hasDeadLetterSources(arn)) ? { arn, task: await latestMove(arn) } : null);
-
-const deadLetterView = (found) =>
-  found && [
-    h('div.banner.plain', h('span', 'Other queues put their dead letters here.'), button('Redrive', () => openMoveBack(found.arn))),
-    found.task && moveCard(found.task),
-  ];
-
 const messageList = ({ messages }) =>
   messages.length === 0
     ? empty('The queue is empty', 'A peek shows the first messages without receiving them, so consumers notice nothing.')
@@ -92,7 +83,18 @@ const messageList = ({ messages }) =>
           key: messageId,
           lead: inFlight && badge('In flight', 'info'),
           text: body,
+          preview: publishedId && messageInEnvelope(body),
           aside: [receiveCount > 0 && `${count(receiveCount, 'receive')} · `, moment(sentAt)],
           facts: { Id: h('code', messageId), Trace: publishedId && traceLink(publishedId), Group: group },
           attributes,
         }));
+
+/** Envelopes all start alike, so a line of one would not tell it from the next. */
+function messageInEnvelope(body) {
+  try {
+    const { Type, Message } = JSON.parse(body);
+    return Type === 'Notification' && typeof Message === 'string' ? Message : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -4,6 +4,12 @@ import { h } from '../ui/dom.js';
 import { fieldSet } from '../ui/fields.js';
 import { form } from '../ui/form.js';
 
+/** AWS's own wording speaks of tokens and signatures, which nobody has typed here. */
+const REFUSALS = new Map([
+  ['InvalidClientTokenId', 'This server has no such access key id.'],
+  ['SignatureDoesNotMatch', 'The secret does not belong to this key, or a proxy has changed the request’s Host header.'],
+]);
+
 /** @returns {Promise<void>} once the server has accepted a key */
 export const signIn = (body) =>
   new Promise((signedIn) => {
@@ -17,7 +23,9 @@ export const signIn = (body) =>
       if (!/^[!-~]+$/.test(key.id) || /^[A-Za-z0-9+/]{40}$/.test(key.id)) {
         throw new Error('That is not an access key id. It is the shorter of the two, aws_access_key_id in a credentials file.');
       }
-      await useKey(key, identify);
+      await useKey(key, identify).catch((error) => {
+        throw REFUSALS.has(error.code) ? new Error(REFUSALS.get(error.code)) : error;
+      });
       signedIn();
     };
     body.replaceChildren(h('main.sign-in', h('div.card',

@@ -6,6 +6,7 @@ import { openDeleteTopic, openEditTopic } from '../forms/topic.js';
 import { fanOut } from '../parts/fan-out.js';
 import { historyCard } from '../parts/history.js';
 import { messageLine } from '../parts/message.js';
+import { whileItExists } from '../parts/missing.js';
 import { trafficTiles } from '../parts/traffic.js';
 import { button, card, empty, heading, moment, tiles } from '../ui/blocks.js';
 import { h } from '../ui/dom.js';
@@ -45,7 +46,7 @@ export function topicPage(signal, arn) {
         button('Delete', () => openDeleteTopic(arn), 'danger'),
       ],
     }),
-    live(signal, () => listTopics({ topic: arn }), (answer) => figures(answer, rates)),
+    whileItExists(signal, 'topic', () => listTopics({ topic: arn }), (answer) => figures(answer, rates)),
     listing(signal, {
       title: 'Fan-out',
       searchLabel: 'Search endpoints',

@@ -14,7 +14,7 @@ export function topicsPage(signal) {
   const view = ({ items, atMillis }) =>
     table([
       { title: 'Topic', cell: (row) => [resourceLink(row.arn), isFifo(row.arn) && badge('FIFO'), row.failing > 0 && badge(`${number(row.failing)} failing`, 'bad')] },
-      { title: 'Region', cell: (row) => h('span.muted', regionOf(row.arn)) },
+      { title: 'Region', cell: (row) => h('span.muted.unbroken', regionOf(row.arn)) },
       { title: 'Subscriptions', numeric: true, cell: (row) => amount(row.subscriptions) },
       { title: 'Published', numeric: true, cell: (row) => rate(rates.of(row.arn, row.published, atMillis)) },
       { title: 'Waiting', numeric: true, cell: (row) => amount(row.waiting) },

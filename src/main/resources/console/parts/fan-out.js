@@ -20,10 +20,10 @@ export function fanOut({ items, total, atMillis }, rates) {
   const middle = edges.length / 2;
   const curve = ({ subscription, style }, row) =>
     h('path', { key: subscription.arn, class: style, d: `M0 ${middle} C.6 ${middle} .4 ${row + 0.5} 1 ${row + 0.5}` });
-  return h('div.scrolls', h('div.fan-out',
+  return h('div.fan-out',
     h('div.source', h('small', 'Topic'), h('strong', nameOf(topicOf(items[0].arn))), h('small', count(total, 'subscription'))),
     h('div.curves', h('svg', { viewBox: `0 0 1 ${edges.length}`, preserveAspectRatio: 'none', 'aria-hidden': 'true' }, edges.map(curve))),
-    h('ul', edges.map((edge) => h('li', { key: edge.subscription.arn, class: edge.style }, labels(edge), endpoint(edge.subscription))))));
+    h('ul', edges.map((edge) => h('li', { key: edge.subscription.arn, class: edge.style }, labels(edge), endpoint(edge.subscription)))));
 }
 
 function labels({ subscription, delivered, failed, filtered, style }) {

@@ -1,4 +1,5 @@
 // What the doctor has found.
+import { SERVER_URL } from '../api/server.js';
 import { badge } from '../ui/blocks.js';
 import { h } from '../ui/dom.js';
 import { count, sentence } from '../ui/format.js';
@@ -28,4 +29,7 @@ const finding = ({ problem, severity, resource, detail, fix, commands }) =>
     h('div',
       h('div.title', h('strong', sentence(problem)), resourceLink(resource)),
       h('p', detail),
-      h('details.fix', h('summary', 'How to fix it'), h('p', fix), commands.map((command) => h('pre', { tabindex: 0 }, command)))));
+      h('details.fix', h('summary', 'How to fix it'), h('p', fix), commands.map((command) => h('pre', { tabindex: 0 }, aimedHere(command))))));
+
+/** Otherwise a pasted command would go to AWS, or to another Belfry. */
+const aimedHere = (command) => `${command} --endpoint-url ${SERVER_URL}`;

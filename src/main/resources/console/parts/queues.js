@@ -14,7 +14,7 @@ export const oldestOf = ({ visible, oldestSeconds }) => (visible > 0 ? duration(
 export const queueTable = ({ items, atMillis }, rates) =>
   table([
     { title: 'Queue', cell: (row) => [resourceLink(row.arn), isFifo(row.arn) && badge('FIFO'), row.holdsDeadLetters && badge('Dead letters', row.visible > 0 ? 'bad' : 'plain')] },
-    { title: 'Region', cell: (row) => h('span.muted', regionOf(row.arn)) },
+    { title: 'Region', cell: (row) => h('span.muted.unbroken', regionOf(row.arn)) },
     { title: 'Visible', numeric: true, cell: (row) => amount(row.visible, row.holdsDeadLetters && 'bad') },
     { title: 'In flight', numeric: true, cell: (row) => amount(row.inFlight) },
     { title: 'Delayed', numeric: true, cell: (row) => amount(row.delayed) },

@@ -9,9 +9,11 @@ const TONES = ['bad', 'warn', 'info', 'good', 'plain'];
 const OUTCOMES = {
   bad: ['failed', 'refused', 'kept', 'dead-lettered', 'refused by the dead-letter queue', 'discarded'],
   warn: ['retrying', 'pending confirmation'],
-  info: ['waiting', 'paused', 'left to the replay'],
+  info: ['waiting', 'paused', 'held', 'left to the replay'],
   good: ['delivered'],
 };
+
+const SHORTEST_SPAN_MILLIS = 10;
 
 const toneOf = (outcome) => TONES.find((tone) => OUTCOMES[tone]?.includes(outcome)) ?? 'plain';
 const rankOf = ({ outcome }) => TONES.indexOf(toneOf(outcome));
@@ -22,7 +24,7 @@ export function timeline({ publishedAt, subscriptions }) {
     .filter(Boolean)
     .map(Date.parse);
   const start = times.reduce((a, b) => Math.min(a, b), Infinity);
-  const span = times.reduce((most, time) => Math.max(most, time - start), 1);
+  const span = times.reduce((most, time) => Math.max(most, time - start), SHORTEST_SPAN_MILLIS);
   const axis = {
     x: (time) => `${(100 * (Date.parse(time) - start)) / span}%`,
     offset: (time) => `+${duration(Date.parse(time) - start)}`,

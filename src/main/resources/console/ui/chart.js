@@ -32,7 +32,7 @@ export function chart(signal, title, series) {
       { ...axis, size: 44, incrs: WHOLE_STEPS, grid: { stroke: () => colour('line'), width: 1 }, values: (_, values) => values.map(compact) },
     ],
     series: [
-      { label: 'At', value: (_, time) => (time == null ? 'peak' : timeOf(time)) },
+      { label: 'Values', value: (_, time) => (time == null ? 'highest' : `at ${timeOf(time)}`) },
       ...series.map(({ label, tone }) => ({
         label,
         width: 2,

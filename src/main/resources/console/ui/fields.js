@@ -14,6 +14,7 @@ import { h } from './dom.js';
  * @property {string} [autocomplete]
  * @property {boolean} [required]
  * @property {number} [rows]
+ * @property {(values: Record<string, any>) => boolean} [when] whether it applies; if not, it is hidden and has no value
  */
 
 let made = 0;
@@ -24,14 +25,21 @@ let made = 0;
  * @returns {{elements: HTMLElement[], inputs: Record<string, HTMLElement>, read: () => Record<string, any>}}
  */
 export function fieldSet(fields) {
+  const given = fields.filter(Boolean);
   const inputs = {};
-  const elements = fields.filter(Boolean).map(({ name, label, hint, ...field }) => {
+  const elements = given.map(({ name, label, hint, when, ...field }) => {
     const id = `field-${++made}`;
-    inputs[name] = inputOf(field, { id, 'aria-describedby': hint && `${id}-hint` });
+    inputs[name] = inputOf(field, { id, 'aria-describedby': hint && `${id}-hint`, onchange: showThoseThatApply });
     return h('div.field', { class: field.type }, h('label', { for: id }, label), inputs[name], hint && h('small', { id: `${id}-hint` }, hint));
   });
   const read = () =>
-    Object.fromEntries(Object.entries(inputs).map(([name, input]) => [name, input.type === 'checkbox' ? input.checked : input.value]));
+    Object.fromEntries(Object.entries(inputs)
+      .filter(([, input]) => !input.parentElement.hidden)
+      .map(([name, input]) => [name, input.type === 'checkbox' ? input.checked : input.value]));
+  function showThoseThatApply() {
+    given.forEach(({ when }, index) => (elements[index].hidden = when?.(read()) === false));
+  }
+  showThoseThatApply();
   return { elements, inputs, read };
 }
 

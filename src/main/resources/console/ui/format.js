@@ -24,7 +24,9 @@ export function relative(time) {
   if (seconds === 0) {
     return 'now';
   }
-  return seconds > 0 ? `${duration(1000 * seconds)} ago` : `in ${duration(-1000 * seconds)}`;
+  const [size, unit] = UNITS.find(([least]) => Math.abs(seconds) >= least);
+  const span = `${Math.floor(Math.abs(seconds) / size)} ${unit}`;
+  return seconds > 0 ? `${span} ago` : `in ${span}`;
 }
 
 export const clockTime = (time) =>

@@ -40,11 +40,18 @@ class EverydayUseTest extends BrowsedTest {
         expect(card("Timeline").locator(".whose")).hasText("billingDelivered");
 
         visit("queue/arn:aws:sqs:eu-west-1:111111111111:billing");
-        expect(card("Peek")).containsText("\"Type\"");
+        tab.reload();
+expect(card("Peek").locator(".preview")).hasText(MARKUP + " é✓");
+expect(card("Peek").locator("pre")).containsText("\"Type\"");
+expect(tab.locator(".heading")).containsText(server.url() + "/111111111111/billing");
         submit("Purge");
         expect(card("Peek")).containsText("The queue is empty");
         submit("Delete");
         expect(card("All queues")).containsText("No queues yet");
+
+tab.goBack();
+expect(tab.locator(".missing")).containsText("There is no such queue");
+expect(tab.locator("main button:visible, main [role=alert]:visible")).hasCount(0);
     }
 
     @Test
@@ -81,7 +88,28 @@ class EverydayUseTest extends BrowsedTest {
     }
 
     @Test
-    void testsAFilterAsItIsTyped() {
+void asksOnlyWhatAProtocolTakes() {
+ visit("topic/" + newTopic());
+ press("Subscribe");
+ expect(field("Role ARN")).isHidden();
+ field("Raw delivery, without the envelope").check();
+
+ field("Protocol").selectOption("email");
+ expect(dialog().locator("input:visible")).hasCount(1);
+ field("Endpoint").fill("bob@example.org");
+ press("Subscribe");
+ expect(card("Fan-out")).containsText("bob@example.org");
+}
+
+@Test
+void showsTextInTheOrderThatItWasSent() {
+ String queue = newQueue();
+ send(queue, "invoice" + Character.toString(0x202e) + "fdp.exe");
+ visit("queue/" + aws.arnOf(queue));
+ expect(card("Peek").locator(".preview")).hasText("invoice\\" + "u202efdp.exe");
+}
+
+@Test void testsAFilterAsItIsTyped() {
         String topic = newTopic();
         String subscription = newInbox(topic, RAW).subscription();
         publish(topic, json("{'order':{'total':5}}"), "kind", "placed");
@@ -110,9 +138,9 @@ class EverydayUseTest extends BrowsedTest {
     void confirmsAMailSubscriptionInTheInbox() {
         String topic = newTopic();
         aws.subscribe(topic, "email", "ann@example.org", Map.of());
-        visit("inbox");
-        card("Messages").locator("summary").click();
-        press("Confirm the subscription");
+visit("inbox");
+card("Messages").getByText("ann@example.org").first().click();
+        card("Messages").locator("[open] button").click();
         expect(tab.locator("#toasts")).hasText("Confirmed.");
         publish(topic, MARKUP);
         expect(card("Messages").locator("pre").first()).containsText(MARKUP);
@@ -170,7 +198,8 @@ class EverydayUseTest extends BrowsedTest {
                  'shards':[{'shard':0,'owner':'a:4566','serving':true,'standby':'b:4566','standbyLag':1200},{'shard':1,'owner':'b:4566','serving':false}]}
                 """))));
         tab.reload();
-        tab.locator("nav").getByText("Cluster").click();
+expect(tab.locator(".banner")).containsText("Needs attention1 node silent");
+tab.locator("nav").getByText("Cluster").click();
         expect(tab.locator(".banner")).containsText("1 node silent · 1 shard not serving · 1 shard without a standby");
         expect(card("Shards")).containsText("1,200 records");
     }
