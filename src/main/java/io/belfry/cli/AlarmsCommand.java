@@ -1,16 +1,14 @@
 package io.belfry.cli;
 
 import io.belfry.client.AlarmClient;
-import io.belfry.client.AwsClient;
-import io.belfry.client.Loops;
+import io.belfry.client.Session;
 import io.belfry.delivery.Envelopes;
 import io.belfry.model.Arn;
-import io.belfry.model.Clock;
 import io.belfry.model.Printable;
-import io.vertx.core.Future;
+import io.belfry.model.SetupException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -23,23 +21,20 @@ import picocli.CommandLine.Spec;
         name = "alarms",
         description = {"Lists the metric alarms, or makes the usual ones."},
         subcommands = AlarmsCommand.Create.class)
-final class AlarmsCommand implements Runnable {
-    private static final int CONNECTIONS = 4;
-
-    @Mixin
-    ClientOptions client = new ClientOptions();
+final class AlarmsCommand extends AdminCommand {
 
     private record Row(String name, String state, String since, String reason) {}
 
     @Override
-    public void run() {
-        List<Row> alarms = call(client, AlarmClient::list).stream()
-                .map(alarm ->
-                        new Row(alarm.name(), alarm.state(), Envelopes.timestamp(alarm.sinceMillis()), alarm.reason()))
-                .toList();
-        client.print(alarms, () -> {
+    int run(Session server) {
+        List<Row> alarms = new AlarmClient(server)
+                .list().stream()
+                        .map(alarm -> new Row(
+                                alarm.name(), alarm.state(), Envelopes.timestamp(alarm.sinceMillis()), alarm.reason()))
+                        .toList();
+        options.print(alarms, () -> {
             if (alarms.isEmpty()) {
-                Terminal.line("No alarms. 'belfry alarms create --notify TOPIC_ARN' makes the usual ones.");
+                Terminal.line("No alarms. 'belfry alarms create --notify TOPIC' makes the usual ones.");
             } else {
                 Terminal.table(
                         List.of("STATE", "SINCE", "NAME"),
@@ -47,11 +42,7 @@ final class AlarmsCommand implements Runnable {
                         alarm -> List.of(alarm.state, alarm.since, alarm.name));
             }
         });
-    }
-
-    private static <T> T call(ClientOptions options, Function<AlarmClient, Future<T>> work) {
-        return options.withServer((vertx, profile) -> Loops.onEventLoop(
-                vertx, () -> work.apply(new AlarmClient(new AwsClient(vertx, profile, CONNECTIONS, Clock.SYSTEM)))));
+        return 0;
     }
 
     @Command(
@@ -60,18 +51,19 @@ final class AlarmsCommand implements Runnable {
                 "Makes the usual alarms for topics: any failed delivery, a message in a subscription's dead-letter queue,"
                         + " and a jump in what filters stop.",
                 "Running it again updates them."
-            })
+            },
+            footer = {"  belfry alarms create orders --notify pager"})
     static final class Create implements Runnable {
         @Parameters(
-                paramLabel = "TOPIC_ARN",
+                paramLabel = "TOPIC",
                 arity = "0..*",
-                description = "Default: every topic but the notified one.")
+                description = "Names or ARNs. Default: every topic but the notified one.")
         List<String> topics = new ArrayList<>();
 
         @Option(
                 names = "--notify",
                 required = true,
-                paramLabel = "TOPIC_ARN",
+                paramLabel = "TOPIC",
                 description = "Required: the topic that the alarms publish to.")
         String notified = "";
 
@@ -90,20 +82,36 @@ final class AlarmsCommand implements Runnable {
 
         @Override
         public void run() {
-            Arn target = topic(notified);
-            List<Arn> watched = topics.stream().map(this::topic).toList();
+            client.useRegionOf(notified);
+            try (Session server = client.connect()) {
+                create(new AlarmClient(server));
+            }
+        }
+
+        private void create(AlarmClient alarms) {
+            List<Arn> known =
+                    Stream.concat(Stream.of(notified), topics.stream()).allMatch(text -> text.startsWith("arn:"))
+                            ? List.of()
+                            : alarms.topics();
+            Arn target = topic(notified, known);
+            List<Arn> watched = topics.stream().map(text -> topic(text, known)).toList();
             if (!watched.stream().allMatch(target::sharesAccountAndRegionWith)) {
                 throw new ParameterException(spec.commandLine(), "All the topics must be in one account and region.");
             }
-            client.useRegionOf(notified);
-            List<String> names = call(client, alarms -> alarms.createUsual(watched, target, period));
+            List<String> names = alarms.createUsual(watched, target, period);
             client.print(names, () -> {
                 names.forEach(Terminal::line);
                 Terminal.line(names.size() + " alarms notify " + target);
             });
         }
 
-        private Arn topic(String text) {
+        private Arn topic(String text, List<Arn> known) {
+            if (!text.startsWith("arn:")) {
+                return known.stream()
+                        .filter(topic -> topic.resource().equals(text))
+                        .findAny()
+                        .orElseThrow(() -> new SetupException("This region has no topic " + text + "."));
+            }
             Arn arn = Arn.tryParse(text);
             if (arn == null || !arn.service().equals("sns")) {
                 throw new ParameterException(spec.commandLine(), Printable.of(text) + " is not the ARN of a topic.");

@@ -52,10 +52,14 @@ final class ClientOptions {
 
     /** @param url in place of {@code --endpoint-url} */
     ClientProfile profileAt(@Nullable String url) {
-        ClientProfile found =
-                ClientProfile.find(url, profile, ((Main) command.root().userObject()).environment);
+        ClientProfile found = ClientProfile.find(url, profile, this::variable);
         found = region == null ? found : found.inRegion(region);
         return caBundle == null ? found : found.trusting(caBundle);
+    }
+
+    @Nullable
+    String variable(String name) {
+        return ((Main) command.root().userObject()).environment.apply(name);
     }
 
     /** AWS's own calls must be signed for their resource's region. */

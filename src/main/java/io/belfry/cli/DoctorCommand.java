@@ -102,7 +102,7 @@ final class DoctorCommand extends AdminCommand {
                         List.of("SUBSCRIPTION", "PROTOCOL", "ENDPOINT", "STATE", "RAW", "DEAD-LETTER QUEUE", "FILTER"),
                         topic.subscriptions(),
                         each -> List.of(
-                                lastPartOf(each.arn()),
+                                each.arn(),
                                 each.protocol(),
                                 each.endpoint(),
                                 each.state(),
@@ -130,10 +130,8 @@ final class DoctorCommand extends AdminCommand {
                 Terminal.line(finding.severity() + "  " + problem + "  " + finding.resource());
                 Terminal.line("  " + finding.detail());
                 Terminal.line("  Fix: " + finding.fix());
-                // Without it, a pasted command could go to AWS.
-                finding.commands()
-                        .forEach(command -> Terminal.line(
-                                "    " + command + (command.startsWith("aws ") ? " --endpoint-url " + endpoint : "")));
+
+                finding.commands().forEach(command -> Terminal.line("    " + aimedAt(endpoint, command)));
                 Terminal.line("");
             }
             long more = report.counts().getOrDefault(problem, 0L) - shown.size();
@@ -150,6 +148,12 @@ final class DoctorCommand extends AdminCommand {
                         + Words.count(audited.topics(), "topic") + ", "
                         + Words.count(audited.subscriptions(), "subscription") + " and "
                         + Words.count(audited.queues(), "queue") + ".");
+    }
+
+    /** Otherwise a pasted command could go to AWS, or to another Belfry than the one that was asked. */
+    private String aimedAt(String endpoint, String command) {
+        boolean needsIt = command.startsWith("aws ") || (command.startsWith("belfry ") && options.endpoint != null);
+        return needsIt ? command + " --endpoint-url " + endpoint : command;
     }
 
     private static String filterOf(Inventory.SubscriptionEntry subscription) {

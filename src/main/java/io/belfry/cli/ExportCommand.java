@@ -2,15 +2,18 @@ package io.belfry.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.api.Grant;
+import io.belfry.client.AwsClient;
 import io.belfry.client.ClientProfile;
 import io.belfry.client.Export;
 import io.belfry.client.Inventory;
 import io.belfry.client.Session;
 import io.belfry.client.YamlWriter;
+import io.belfry.model.SetupException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.function.Function;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -75,22 +78,49 @@ final class ExportCommand implements Runnable {
         }
         Export export = new Export(account);
         JsonNode file = export.file(
-                "queues".equals(only) ? List.of() : read(snsEndpoint, Inventory::topics),
-                "topics".equals(only) ? List.of() : read(sqsEndpoint, Inventory::queues));
+                "queues".equals(only) ? List.of() : topics(),
+                "topics".equals(only)
+                        ? List.of()
+                        : read(
+                                sqsEndpoint,
+                                "SQS",
+                                (inventory, region) -> inventory.queues().stream()
+                                        .map(queue -> export.asSeenIn(region, queue))
+                                        .toList()));
         options.print(file, () -> YamlWriter.write(file).lines().forEach(Terminal::line));
         export.notes().forEach(Terminal::note);
     }
 
+    private List<Inventory.Resource> topics() {
+        try {
+            return read(snsEndpoint, "SNS", (inventory, region) -> inventory.topics());
+        } catch (SetupException e) {
+            throw AwsClient.RefusedException.caused(e, "InvalidAction")
+                    ? new SetupException(e.getMessage() + ". For a server without SNS, add --only queues.", e)
+                    : e;
+        }
+    }
+
+    /** @param listing is given each region in turn */
     private List<Inventory.Resource> read(
-            @Nullable String ownEndpoint, Function<Inventory, List<Inventory.Resource>> listing) {
-        String url = ownEndpoint == null ? options.endpoint : ownEndpoint;
+            @Nullable String ownEndpoint,
+            String service,
+            BiFunction<Inventory, String, List<Inventory.Resource>> listing) {
+        String url = Stream.of(
+                        ownEndpoint,
+                        options.endpoint,
+                        options.variable("AWS_ENDPOINT_URL_" + service),
+                        options.variable("AWS_ENDPOINT_URL"))
+                .filter(each -> each != null && !each.isEmpty())
+                .findFirst()
+                .orElse(null);
         List<Inventory.Resource> found = new ArrayList<>();
         for (String region :
                 new LinkedHashSet<>(List.of(options.profileAt(null).region().split(",", -1)))) {
             ClientProfile client = options.profileAt(url == null ? null : url.replace("{region}", region))
                     .inRegion(region);
             try (Session server = new Session(client)) {
-                found.addAll(listing.apply(new Inventory(server)));
+                found.addAll(listing.apply(new Inventory(server), region));
             }
         }
         return found;

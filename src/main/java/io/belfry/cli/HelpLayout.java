@@ -36,7 +36,7 @@ final class HelpLayout {
     private static final String FINDING_THE_KEY = """
 
             The key is found as the AWS CLI finds it. --dev needs none. For the root key:
-              export AWS_SHARED_CREDENTIALS_FILE=./belfry-data/credentials
+              export AWS_SHARED_CREDENTIALS_FILE=$PWD/belfry-data/credentials
             """;
 
     private HelpLayout() {}

@@ -1,6 +1,8 @@
 package io.belfry.cli;
 
 import io.belfry.client.Session;
+import io.belfry.model.Arn;
+import io.belfry.model.SetupException;
 import io.belfry.topic.Handling;
 import io.belfry.wire.ClientCodec;
 import io.belfry.wire.Service;
@@ -16,7 +18,7 @@ import picocli.CommandLine.Parameters;
             "They wait on disk, and spend no retries."
         })
 class PauseCommand implements Runnable {
-    @Parameters(paramLabel = "SUBSCRIPTION_ARN", description = "The subscription.")
+    @Parameters(paramLabel = "SUBSCRIPTION_ARN", description = "As doctor lists it.")
     String subscription = "";
 
     @Mixin
@@ -38,6 +40,9 @@ class PauseCommand implements Runnable {
 
     @Override
     public final void run() {
+        if (Arn.tryParse(subscription) == null) {
+            throw new SetupException(subscription + " is not a subscription's ARN. 'belfry doctor' lists them.");
+        }
         options.useRegionOf(subscription);
         try (Session server = options.connect()) {
             server.call(Service.SNS, ClientCodec.QUERY, "SetSubscriptionAttributes", out -> {

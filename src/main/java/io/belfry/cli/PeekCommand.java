@@ -1,7 +1,10 @@
 package io.belfry.cli;
 
 import io.belfry.admin.Peek;
+import io.belfry.client.AwsClient;
 import io.belfry.client.Session;
+import io.belfry.model.SetupException;
+import io.belfry.model.Words;
 import io.belfry.queue.QueueCounts;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,14 +23,15 @@ final class PeekCommand extends AdminCommand {
 
     @Override
     int run(Session server) {
-        Peek.Answer answer = server.admin(Peek.OPERATION, new Peek.Request(queue, limit));
+        Peek.Answer answer = peek(server);
         options.print(answer, () -> {
             QueueCounts counts = answer.counts();
             Terminal.line(counts.visible() + " visible, " + counts.inFlight() + " in flight, " + counts.delayed()
                     + " delayed");
             for (Peek.Seen seen : answer.messages()) {
                 Terminal.line("");
-                Terminal.line(seen.sentAt() + "  " + seen.messageId() + "  received " + seen.receiveCount() + " times"
+                Terminal.line(seen.sentAt() + "  " + seen.messageId() + "  received "
+                        + Words.count(seen.receiveCount(), "time")
                         + (seen.inFlight() ? ", in flight" : "")
                         + (seen.group() == null ? "" : "  group " + seen.group())
                         + (seen.publishedId() == null ? "" : "  published as " + seen.publishedId()));
@@ -35,5 +39,20 @@ final class PeekCommand extends AdminCommand {
             }
         });
         return 0;
+    }
+
+    private Peek.Answer peek(Session server) {
+        try {
+            return server.admin(Peek.OPERATION, new Peek.Request(queue, limit));
+        } catch (SetupException e) {
+            boolean mayBeElsewhere = !queue.startsWith("arn:")
+                    && AwsClient.RefusedException.caused(e, "AWS.SimpleQueueService.NonExistentQueue");
+            throw mayBeElsewhere
+                    ? new SetupException(
+                            "The queue " + queue + " does not exist in " + server.region()
+                                    + ". For another, give --region.",
+                            e)
+                    : e;
+        }
     }
 }

@@ -11,7 +11,7 @@ import picocli.CommandLine.Spec;
         name = "replay",
         description = {
             "Sends a subscription messages from its topic's archive.",
-            "It needs --since, and a topic with ArchivePolicy (FIFO) or Belfry.ArchivePolicy. The subscription's filter applies. Live delivery goes on, during and after."
+            "It needs --since, and a topic with Belfry.ArchivePolicy, or ArchivePolicy if it is FIFO. The subscription's filter applies. Live delivery goes on meanwhile."
         },
         footer = {"  belfry replay SUBSCRIPTION_ARN --since 3d --until 1d"})
 final class ReplayCommand extends RedriveFollower {

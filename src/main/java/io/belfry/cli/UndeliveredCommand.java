@@ -25,10 +25,7 @@ import picocli.CommandLine.Spec;
             "Lists the deliveries that failed for good, and why.",
             "Those that reach no dead-letter queue are kept for 14 days. This also shows, exports or discards them; redrive sends them again."
         },
-        footer = {
-            "  belfry undelivered",
-            "  belfry undelivered arn:aws:sns:us-east-1:000000000000:orders --export > kept.jsonl"
-        })
+        footer = {"  belfry undelivered", "  belfry undelivered orders --export > kept.jsonl"})
 final class UndeliveredCommand extends AdminCommand {
     @Parameters(paramLabel = "TOPIC_OR_SUBSCRIPTION_ARN", arity = "0..1", description = "Default: the whole account.")
     @Nullable

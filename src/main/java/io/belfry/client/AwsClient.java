@@ -10,6 +10,7 @@ import io.belfry.model.ApiException;
 import io.belfry.model.Clock;
 import io.belfry.model.InvalidDocumentException;
 import io.belfry.model.Json;
+import io.belfry.model.SetupException;
 import io.belfry.wire.ClientCodec;
 import io.belfry.wire.Params;
 import io.belfry.wire.Result;
@@ -45,10 +46,21 @@ public final class AwsClient {
         private static final long serialVersionUID = 1;
 
         private final int status;
+        private final String code;
 
-        RefusedException(int status, String message) {
+        RefusedException(int status, String code, String message) {
             super(message, null, false, false);
             this.status = status;
+            this.code = code;
+        }
+
+        /** Whether the failure of a {@link Session} is a refusal with this code. */
+        public static boolean caused(SetupException failure, String code) {
+            return failure.getCause() instanceof RefusedException refused && refused.code.equals(code);
+        }
+
+        String code() {
+            return code;
         }
 
         boolean isForbidden() {
@@ -83,12 +95,10 @@ public final class AwsClient {
             headers.put("x-amz-target", service.targetPrefix() + '.' + action);
         }
         byte[] body = codec.request(service, action, parameters);
-        return post(
-                        service.signingName(),
-                        endpoint.pathAndQuery(),
-                        headers,
-                        body,
-                        error -> action + " was refused: " + codec.error(error))
+        return post(service.signingName(), endpoint.pathAndQuery(), headers, body, error -> {
+                    String codeAndText = codec.error(error);
+                    return new AdminError(codeAndText.split(":", 2)[0], action + " was refused: " + codeAndText);
+                })
                 .map(answer -> codec.result(action, answer));
     }
 
@@ -100,7 +110,7 @@ public final class AwsClient {
                         path,
                         headers,
                         Json.unbind(request),
-                        error -> Json.bind(error, AdminError.class).message())
+                        error -> Json.bind(error, AdminError.class))
                 .map(answer -> Json.bind(answer, operation.answer()));
     }
 
@@ -109,7 +119,7 @@ public final class AwsClient {
             String path,
             NavigableMap<String, String> headers,
             byte[] body,
-            Function<byte[], String> readError) {
+            Function<byte[], AdminError> readError) {
         headers.put("host", endpoint.authority());
         if (sessionToken != null) {
             headers.put("x-amz-security-token", sessionToken);
@@ -124,15 +134,16 @@ public final class AwsClient {
                                 .map(answer -> checked(response.statusCode(), answer.getBytes(), readError))));
     }
 
-    private static byte[] checked(int status, byte[] answer, Function<byte[], String> readError) {
+    private static byte[] checked(int status, byte[] answer, Function<byte[], AdminError> readError) {
         if (status == 200) {
             return answer;
         }
         try {
-            throw new RefusedException(status, readError.apply(answer));
+            AdminError error = readError.apply(answer);
+            throw new RefusedException(status, error.code(), error.message());
         } catch (ApiException | InvalidDocumentException unreadable) {
             throw new RefusedException(
-                    status, "The server answered with status " + status + ", and not as Belfry would.");
+                    status, "", "The server answered with status " + status + ", and not as Belfry would.");
         }
     }
 }

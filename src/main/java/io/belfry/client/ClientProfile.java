@@ -52,7 +52,12 @@ public record ClientProfile(
         boolean keyFromEnvironment = profileOption == null && environment.apply("AWS_ACCESS_KEY_ID") != null;
         Function<String, @Nullable String> keyPart =
                 keyFromEnvironment ? name -> environment.apply(name.toUpperCase(Locale.ROOT)) : property;
-        String url = first(endpointOption, environment.apply("AWS_ENDPOINT_URL"), property.apply("endpoint_url"));
+        String url = first(
+                endpointOption,
+                environment.apply("AWS_ENDPOINT_URL_SNS"),
+                environment.apply("AWS_ENDPOINT_URL_SQS"),
+                environment.apply("AWS_ENDPOINT_URL"),
+                property.apply("endpoint_url"));
         String region = first(
                 environment.apply("AWS_REGION"), environment.apply("AWS_DEFAULT_REGION"), property.apply("region"));
         try {

@@ -53,6 +53,21 @@ public final class Export {
         return file;
     }
 
+    /**
+     * ElasticMQ shows its queues to a client of any region, under ARNs of its own region. Belfry would hide them from that client.
+     *
+     * @param region the one that the calls were signed for
+     */
+    public Inventory.Resource asSeenIn(String region, Inventory.Resource found) {
+        if (found.arn().region().equals(region)) {
+            return found;
+        }
+        notes.add("The server ignores regions, and Belfry does not. Its ARNs say "
+                + found.arn().region() + "; the file has " + region
+                + ". If your clients sign for another, export again with that --region.");
+        return found.movedTo(region);
+    }
+
     /** What the file leaves for its reader to do. */
     public Set<String> notes() {
         return notes;

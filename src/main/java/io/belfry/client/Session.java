@@ -12,6 +12,7 @@ import io.belfry.wire.Service;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import java.net.ConnectException;
 import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
 import javax.net.ssl.SSLHandshakeException;
@@ -25,12 +26,21 @@ public final class Session implements AutoCloseable {
     private final AwsClient client;
 
     public Session(ClientProfile profile) {
+        this(profile, Clock.SYSTEM);
+    }
+
+    /** @param clock to sign with */
+    public Session(ClientProfile profile, Clock clock) {
         this.profile = profile;
-        this.client = new AwsClient(vertx, profile, CONNECTIONS, Clock.SYSTEM);
+        this.client = new AwsClient(vertx, profile, CONNECTIONS, clock);
     }
 
     public String endpoint() {
         return profile.endpoint().toString();
+    }
+
+    public String region() {
+        return profile.region();
     }
 
     public <Q, A> A admin(Operation<Q, A> operation, Q request) {
@@ -50,18 +60,33 @@ public final class Session implements AutoCloseable {
                     .join();
         } catch (CompletionException e) {
             Throwable cause = requireNonNull(e.getCause());
-            String where = cause instanceof AwsClient.RefusedException
-                    ? ""
-                    : "Cannot use the server at " + profile.endpoint() + ": ";
-            boolean keyless =
-                    cause instanceof AwsClient.RefusedException refused && refused.isForbidden() && !profile.hasKey();
-            String hint = keyless
-                    ? " No key is configured: set AWS_SHARED_CREDENTIALS_FILE to the file 'credentials' in the server's data folder."
-                    : cause instanceof SSLHandshakeException
-                            ? ". If a private CA issued its certificate, give that with --ca-bundle or AWS_CA_BUNDLE."
-                            : "";
-            throw new SetupException(where + cause.getMessage() + hint, cause);
+            throw new SetupException(
+                    cause instanceof AwsClient.RefusedException refused
+                            ? explain(refused)
+                            : "Cannot use the server at " + profile.endpoint() + ": " + explainSilence(cause),
+                    cause);
         }
+    }
+
+    private String explain(AwsClient.RefusedException refused) {
+        if (refused.isForbidden() && !profile.hasKey()) {
+            return "The server wants a key, and none is configured. Set AWS_SHARED_CREDENTIALS_FILE to the file 'credentials' in its data folder.";
+        }
+        // Most often a key for AWS itself, which hides the credentials file.
+        return refused.getMessage()
+                + (refused.code().equals("InvalidClientTokenId")
+                        ? " The key comes from the first of --profile, AWS_ACCESS_KEY_ID, AWS_PROFILE and the default profile."
+                        : "");
+    }
+
+    private static String explainSilence(Throwable cause) {
+        if (cause instanceof ConnectException) {
+            return cause.getMessage() + ". Start it with 'belfry serve', or name another with --endpoint-url.";
+        }
+        return cause.getMessage()
+                + (cause instanceof SSLHandshakeException
+                        ? ". If a private CA issued its certificate, give that with --ca-bundle or AWS_CA_BUNDLE."
+                        : "");
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.admin.AdministeredTest;
+import io.belfry.client.ClientProfile;
 import io.belfry.model.Json;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The admin commands, run in this JVM against a real server: what they print, and how they exit. */
 class CommandsTest extends AdministeredTest {
@@ -59,6 +61,10 @@ class CommandsTest extends AdministeredTest {
                         "--endpoint-url " + server.url(),
                         "belfry redrive " + inbox.subscription(),
                         "2 faults");
+        assertThat(belfry(1, "doctor", topic, "--endpoint-url", server.url()).out)
+                .contains(
+                        "\n" + inbox.subscription() + "  sqs",
+                        "belfry redrive " + inbox.subscription() + " --endpoint-url " + server.url());
         assertThat(belfry(1, "doctor", topic, "--json")
                         .json()
                         .at("/report/findings/0/problem")
@@ -155,6 +161,8 @@ class CommandsTest extends AdministeredTest {
 
             belfry(0, "alarms", "create", "--notify", abroad.createTopic("pager", Map.of()));
             assertThat(belfry(0, "alarms", "--region", "eu-west-1").out).contains("belfry/orders/failures");
+            assertThat(belfry(0, "alarms", "create", "orders", "--notify", "pager", "--region", "eu-west-1").out)
+                    .contains("2 alarms notify arn:aws:sns:eu-west-1:000000000000:pager");
         }
     }
 
@@ -165,7 +173,7 @@ class CommandsTest extends AdministeredTest {
     2 | undelivered --discard                            | needs an ARN
     2 | filter {}                                        | either --topic
     1 | redrive orders                                   | not a subscription's ARN
-    1 | peek absent                                      | does not exist
+    1 | peek absent                                      | does not exist in us-east-1
     1 | trace 00000000-0000-4000-8000-000000000000       | No trace
     """)
     void aMistakeIsNamed(int exit, String line, String message) {
@@ -178,6 +186,21 @@ class CommandsTest extends AdministeredTest {
         assertThat(PlainHttp.send("POST", server.url() + "/admin/Doctor", Map.of(), "{}")
                         .status())
                 .isEqualTo(403);
+    }
+
+    @Test
+    void aKeyThatTheServerDoesNotKnowGetsTheOrderOfTheSources() {
+        Map<String, String> foreign = Map.of("AWS_ACCESS_KEY_ID", "AKIAELSEWHERE", "AWS_SECRET_ACCESS_KEY", "s");
+        assertThat(run(foreign, new ByteArrayOutputStream(), "doctor").err).contains("AWS_ACCESS_KEY_ID, AWS_PROFILE");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"AWS_ENDPOINT_URL_SNS", "AWS_ENDPOINT_URL_SQS"})
+    void theEndpointOfEitherServiceComesBeforeTheCommonOne(String variable) {
+        Map<String, String> beside =
+                Map.of("HOME", home.toString(), "AWS_ENDPOINT_URL", "http://127.0.0.1:1", variable, server.url());
+        assertThat(ClientProfile.find(null, null, beside::get).endpoint().toString())
+                .startsWith(server.url());
     }
 
     @Test

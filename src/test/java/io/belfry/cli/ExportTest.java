@@ -3,6 +3,7 @@ package io.belfry.cli;
 import static io.belfry.testing.Configured.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.client.ClientProfile;
 import io.belfry.client.Export;
 import io.belfry.client.Inventory;
@@ -163,6 +164,40 @@ class ExportTest {
             assertThat(sqs.requests)
                     .hasSize(2)
                     .allMatch(request -> "token".equals(request.headers().getFirst("x-amz-security-token")));
+        }
+    }
+
+    @Test
+    void queuesOfAServerThatIgnoresRegionsGoWhereItsClientsLookForThem() {
+        Export export = new Export(null);
+        var jobs = new Inventory.Resource(
+                Arn.parse("arn:aws:sqs:elasticmq:000000000000:jobs"),
+                Map.of("RedrivePolicy", "{\"deadLetterTargetArn\":\"arn:aws:sqs:elasticmq:000000000000:dead\"}"),
+                Map.of(),
+                List.of());
+
+        JsonNode queue = export.file(List.of(), List.of(export.asSeenIn("eu-west-1", jobs)))
+                .at("/queues/jobs");
+
+        assertThat(queue.path("region").asText()).isEqualTo("eu-west-1");
+        assertThat(queue.at("/attributes/RedrivePolicy/deadLetterTargetArn").asText())
+                .isEqualTo("arn:aws:sqs:eu-west-1:000000000000:dead");
+        assertThat(export.notes()).singleElement().asString().contains("elasticmq", "--region");
+    }
+
+    @Test
+    void aServerWithoutSnsIsNamedAsOne() throws Exception {
+        try (StandIn sqs = new StandIn(
+                        request -> new StandIn.Response(
+                                400,
+                                "<ErrorResponse><Error><Code>InvalidAction</Code><Message>Unknown action</Message></Error></ErrorResponse>"));
+                BelfryProcess command = new BelfryProcess(
+                        Main.class,
+                        source,
+                        Map.of("HOME", source.toString()),
+                        List.of("export", "--endpoint-url", sqs.url()))) {
+            assertThat(command.exitCode()).isOne();
+            assertThat(command.output()).contains("--only queues");
         }
     }
 

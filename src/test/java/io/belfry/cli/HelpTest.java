@@ -45,6 +45,11 @@ class HelpTest {
         spec.options().stream()
                 .filter(option -> !option.usageHelp() && !option.versionHelp())
                 .forEach(option -> assertThat(help).contains(option.longestName()));
+        // The layout may break a line inside a word, after a full stop.
+        for (String line : spec.usageMessage().description()) {
+            assertThat(help).contains(line.replace("%n", "").split(" ", -1));
+        }
+        assertThat(help.lines()).containsAll(List.of(spec.usageMessage().footer()));
         assertThat(help.lines()).allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
     }
 

@@ -14,7 +14,6 @@ import io.belfry.admin.doctor.Report;
 import io.belfry.admin.doctor.Severity;
 import io.belfry.auth.AccessKey;
 import io.belfry.client.AlarmClient;
-import io.belfry.client.AwsClient;
 import io.belfry.client.ClientProfile;
 import io.belfry.client.Session;
 import io.belfry.delivery.http.HttpTarget;
@@ -22,7 +21,6 @@ import io.belfry.insight.redrive.Order;
 import io.belfry.insight.redrive.Redrive;
 import io.belfry.model.Arn;
 import io.belfry.model.Caller;
-import io.belfry.model.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -90,8 +88,7 @@ public final class Admin implements AutoCloseable {
     }
 
     public void createUsualAlarms(String topic, String notified) {
-        session.await((vertx, profile) -> new AlarmClient(new AwsClient(vertx, profile, 1, Clock.SYSTEM))
-                .createUsual(List.of(Arn.parse(topic)), Arn.parse(notified), 60));
+        new AlarmClient(session).createUsual(List.of(Arn.parse(topic)), Arn.parse(notified), 60);
     }
 
     public ListUndelivered.Answer kept(String arn) {

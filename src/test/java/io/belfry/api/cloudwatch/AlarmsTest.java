@@ -6,15 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.client.AlarmClient;
-import io.belfry.client.AwsClient;
 import io.belfry.client.ClientProfile;
-import io.belfry.client.Loops;
+import io.belfry.client.Session;
 import io.belfry.insight.alarms.Alarm;
 import io.belfry.model.Arn;
 import io.belfry.model.Json;
 import io.belfry.testing.TestServer;
-import io.vertx.core.Future;
-import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -243,7 +240,7 @@ class AlarmsTest extends Watched {
         pass(10);
     }
 
-    private <T> T withClient(Function<AlarmClient, Future<T>> work) {
+    private <T> T withClient(Function<AlarmClient, T> work) {
         ClientProfile profile = ClientProfile.find(
                 server.url(),
                 null,
@@ -258,12 +255,8 @@ class AlarmsTest extends Watched {
                         data.resolve("none").toString(),
                         "AWS_SHARED_CREDENTIALS_FILE",
                         data.resolve("none").toString())::get);
-        Vertx vertx = Vertx.vertx();
-        try {
-            return Loops.onEventLoop(vertx, () -> work.apply(new AlarmClient(new AwsClient(vertx, profile, 2, this))))
-                    .await();
-        } finally {
-            vertx.close().await();
+        try (Session session = new Session(profile, this)) {
+            return work.apply(new AlarmClient(session));
         }
     }
 
