@@ -36,5 +36,5 @@ function verdict(cluster) {
   if (grave) {
     return banner('bad', 'Needs attention', detail);
   }
-  return detail ? banner('warn', 'Worth a look', detail) : banner('good', 'All is well', 'Every node answers, and every shard is served and has a standby.');
+  return detail ? banner('warn', 'Worth a look', detail) : banner('good', 'All is well', `${count(cluster.nodes.length, 'node')} answering. Every shard is served and has a standby.`);
 }

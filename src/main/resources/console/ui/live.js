@@ -51,7 +51,7 @@ export function live(signal, load, view, everyMillis = 2000) {
 
 /** A slow answer means a busy server, which is then asked less. A refusal seldom passes by itself, and is audited. */
 function pauseAfter(error, tookMillis, everyMillis) {
-  return error?.status === 403 ? 60_000 : Math.max(everyMillis, Math.min(5 * tookMillis, 30_000));
+  return error?.status === 403 ? 60_000 : Math.max(everyMillis, Math.min(5 * tookMillis, 10_000));
 }
 
 /** Runs the action once the typing has paused. */

@@ -1,9 +1,11 @@
 package io.belfry.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Route;
+import com.microsoft.playwright.options.BoundingBox;
 import io.belfry.model.Caller;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;
@@ -29,6 +31,7 @@ class EverydayUseTest extends BrowsedTest {
         submit("Publish", "Message", MARKUP + " é✓", "Attributes", "kind=" + MARKUP + "\nprice:Number=25");
 
         expect(card("Fan-out")).containsText("1 in the queue");
+        assertThat(middleOf(tab.locator(".target"))).isCloseTo(middleOf(tab.locator(".source")), within(1.0));
         field("Time range").selectOption("3 hours, per minute");
         expect(card("Over time").locator("[role=img]").first())
                 .hasAttribute("aria-label", Pattern.compile("Published: at most 1;.*"));
@@ -41,17 +44,17 @@ class EverydayUseTest extends BrowsedTest {
 
         visit("queue/arn:aws:sqs:eu-west-1:111111111111:billing");
         tab.reload();
-expect(card("Peek").locator(".preview")).hasText(MARKUP + " é✓");
-expect(card("Peek").locator("pre")).containsText("\"Type\"");
-expect(tab.locator(".heading")).containsText(server.url() + "/111111111111/billing");
+        expect(card("Peek").locator(".preview")).hasText(MARKUP + " é✓");
+        expect(card("Peek").locator("pre")).containsText("\"Type\"");
+        expect(tab.locator(".heading")).containsText(server.url() + "/111111111111/billing");
         submit("Purge");
         expect(card("Peek")).containsText("The queue is empty");
         submit("Delete");
         expect(card("All queues")).containsText("No queues yet");
 
-tab.goBack();
-expect(tab.locator(".missing")).containsText("There is no such queue");
-expect(tab.locator("main button:visible, main [role=alert]:visible")).hasCount(0);
+        tab.goBack();
+        expect(tab.locator(".missing")).containsText("There is no such queue");
+        expect(tab.locator("main button:visible, main [role=alert]:visible")).hasCount(0);
     }
 
     @Test
@@ -88,28 +91,29 @@ expect(tab.locator("main button:visible, main [role=alert]:visible")).hasCount(0
     }
 
     @Test
-void asksOnlyWhatAProtocolTakes() {
- visit("topic/" + newTopic());
- press("Subscribe");
- expect(field("Role ARN")).isHidden();
- field("Raw delivery, without the envelope").check();
+    void asksOnlyWhatAProtocolTakes() {
+        visit("topic/" + newTopic());
+        press("Subscribe");
+        expect(field("Role ARN")).isHidden();
+        field("Raw delivery, without the envelope").check();
 
- field("Protocol").selectOption("email");
- expect(dialog().locator("input:visible")).hasCount(1);
- field("Endpoint").fill("bob@example.org");
- press("Subscribe");
- expect(card("Fan-out")).containsText("bob@example.org");
-}
+        field("Protocol").selectOption("email");
+        expect(dialog().locator("input:visible")).hasCount(1);
+        field("Endpoint").fill("bob@example.org");
+        press("Subscribe");
+        expect(card("Fan-out")).containsText("bob@example.org");
+    }
 
-@Test
-void showsTextInTheOrderThatItWasSent() {
- String queue = newQueue();
- send(queue, "invoice" + Character.toString(0x202e) + "fdp.exe");
- visit("queue/" + aws.arnOf(queue));
- expect(card("Peek").locator(".preview")).hasText("invoice\\" + "u202efdp.exe");
-}
+    @Test
+    void showsTextInTheOrderThatItWasSent() {
+        String queue = newQueue();
+        send(queue, "invoice" + Character.toString(0x202e) + "fdp.exe");
+        visit("queue/" + aws.arnOf(queue));
+        expect(card("Peek").locator(".preview")).hasText("invoice\\" + "u202efdp.exe");
+    }
 
-@Test void testsAFilterAsItIsTyped() {
+    @Test
+    void testsAFilterAsItIsTyped() {
         String topic = newTopic();
         String subscription = newInbox(topic, RAW).subscription();
         publish(topic, json("{'order':{'total':5}}"), "kind", "placed");
@@ -138,8 +142,8 @@ void showsTextInTheOrderThatItWasSent() {
     void confirmsAMailSubscriptionInTheInbox() {
         String topic = newTopic();
         aws.subscribe(topic, "email", "ann@example.org", Map.of());
-visit("inbox");
-card("Messages").getByText("ann@example.org").first().click();
+        visit("inbox");
+        card("Messages").getByText("ann@example.org").first().click();
         card("Messages").locator("[open] button").click();
         expect(tab.locator("#toasts")).hasText("Confirmed.");
         publish(topic, MARKUP);
@@ -198,9 +202,14 @@ card("Messages").getByText("ann@example.org").first().click();
                  'shards':[{'shard':0,'owner':'a:4566','serving':true,'standby':'b:4566','standbyLag':1200},{'shard':1,'owner':'b:4566','serving':false}]}
                 """))));
         tab.reload();
-expect(tab.locator(".banner")).containsText("Needs attention1 node silent");
-tab.locator("nav").getByText("Cluster").click();
+        expect(tab.locator(".banner")).containsText("Needs attention1 node silent");
+        tab.locator("nav").getByText("Cluster").click();
         expect(tab.locator(".banner")).containsText("1 node silent · 1 shard not serving · 1 shard without a standby");
         expect(card("Shards")).containsText("1,200 records");
+    }
+
+    private static double middleOf(Locator element) {
+        BoundingBox box = element.boundingBox();
+        return box.y + box.height / 2;
     }
 }

@@ -1,12 +1,12 @@
 package io.belfry.console;
 
-import com.microsoft.playwright.Locator;
-import com.microsoft.playwright.options.BoundingBox;
-import com.microsoft.playwright.options.ViewportSize;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Page;
+import com.microsoft.playwright.options.BoundingBox;
 import com.microsoft.playwright.options.ColorScheme;
+import com.microsoft.playwright.options.ViewportSize;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Webhook;
@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 
 /** What an operator sees of an outage, and does about it. */
 class OutageTest extends BrowsedTest {
-private static final int PHONE_WIDTH = 390;
+    private static final int PHONE_WIDTH = 390;
 
     @Test
     void leadsFromTheOverviewToTheCauseAndThroughTheRedrive() throws IOException {
@@ -36,8 +36,10 @@ private static final int PHONE_WIDTH = 390;
             visit("overview");
             expect(tab.locator(".banner")).containsText("Needs attention");
             expect(card("Alarms")).containsText("A delivery from this topic failed.");
-expect(card("Alarms").locator("a")).hasText("orders");
-assertThat(card("The doctor’s findings").locator("pre").allTextContents()).anyMatch(command -> command.startsWith("aws ")).allMatch(command -> command.endsWith(" --endpoint-url " + server.url()));
+            expect(card("Alarms").locator("a")).hasText("orders");
+            assertThat(card("The doctor’s findings").locator("pre").allTextContents())
+                    .anyMatch(command -> command.startsWith("aws "))
+                    .allMatch(command -> command.endsWith(" --endpoint-url " + server.url()));
             expect(card("The doctor’s findings")).containsText("Endpoint failing");
             expect(card("Subscriptions in trouble").locator("tbody tr").first())
                     .containsText(Pattern.compile("Failing.*503"));
@@ -50,14 +52,14 @@ assertThat(card("The doctor’s findings").locator("pre").allTextContents()).any
             publishMany(topic, 8, 1);
             expect(card("Fan-out").locator("li").first()).containsText(Pattern.compile("/s failing.*20 kept"));
             screenshot("topic");
-assertFitsAPhone("topic", card("Fan-out").locator(".target"));
+            assertFitsAPhone("topic", card("Fan-out").locator(".target"));
 
             visit("trace/" + id);
             expect(card("Timeline").locator(".steps").first().locator("b"))
                     .hasText(new String[] {"Failed", "Failed", "Failed", "Kept"});
             expect(card("Timeline")).containsText("Filtered out");
             screenshot("trace");
-assertFitsAPhone("trace", card("Timeline").locator(".steps"));
+            assertFitsAPhone("trace", card("Timeline").locator(".steps"));
 
             press("Theme");
             expect(tab.locator("html")).hasAttribute("data-theme", "light");
@@ -116,8 +118,8 @@ assertFitsAPhone("trace", card("Timeline").locator(".steps"));
         submit("Discard all");
         expect(card("Kept deliveries")).containsText("Nothing is kept");
         visit("queue/" + aws.arnOf(deadLetters));
-expect(tab.locator(".banner")).containsText("cannot deliver to " + nameOf(inbox.url()));
-submit("Redrive");
+        expect(tab.locator(".banner")).containsText("cannot deliver to " + nameOf(inbox.url()));
+        submit("Redrive");
         expect(card("Latest redrive")).containsText("CompletedDead letters: 1 delivered");
         assertThat(takeBodies(inbox.url(), 1)).containsExactly("dead letter");
     }
@@ -132,17 +134,17 @@ submit("Redrive");
     }
 
     private void assertFitsAPhone(String page, Locator essential) {
- ViewportSize usual = tab.viewportSize();
- tab.setViewportSize(PHONE_WIDTH, usual.height);
- screenshot(page + "-narrow");
- assertThat(tab.evaluate("document.documentElement.scrollWidth")).isEqualTo(PHONE_WIDTH);
- BoundingBox box = essential.first().boundingBox();
- assertThat(box.width).isGreaterThan(PHONE_WIDTH / 2.0);
- assertThat(box.x + box.width).isLessThan(PHONE_WIDTH);
- tab.setViewportSize(usual.width, usual.height);
-}
+        ViewportSize usual = tab.viewportSize();
+        tab.setViewportSize(PHONE_WIDTH, usual.height);
+        screenshot(page + "-narrow");
+        assertThat(tab.evaluate("document.documentElement.scrollWidth")).isEqualTo(PHONE_WIDTH);
+        BoundingBox box = essential.first().boundingBox();
+        assertThat(box.width).isGreaterThan(PHONE_WIDTH / 2.0);
+        assertThat(box.x + box.width).isLessThan(PHONE_WIDTH);
+        tab.setViewportSize(usual.width, usual.height);
+    }
 
-private void subscribeQueue(String topic, String name, Map<String, String> attributes) {
+    private void subscribeQueue(String topic, String name, Map<String, String> attributes) {
         aws.subscribe(topic, "sqs", aws.arnOf(aws.createQueueFor(topic, name)), attributes);
     }
 }

@@ -29,9 +29,9 @@ class SignInTest extends BrowsedTest {
         open("queue/" + aws.arnOf(queue));
         assertThat(tab.evaluate("crypto.subtle === undefined")).isEqualTo(true);
         signIn("AKIAUNKNOWN", "wrong");
-expect(tab.locator("[role=alert]")).hasText("This server has no such access key id.");
-signIn(TestServer.KEY_ID, "wrong");
-expect(tab.locator("[role=alert]")).containsText("The secret does not belong to this key");
+        expect(tab.locator("[role=alert]")).hasText("This server has no such access key id.");
+        signIn(TestServer.KEY_ID, "wrong");
+        expect(tab.locator("[role=alert]")).containsText("The secret does not belong to this key");
         screenshot("sign-in");
 
         signIn(TestServer.KEY_ID, TestServer.SECRET);
