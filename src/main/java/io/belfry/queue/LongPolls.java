@@ -14,6 +14,7 @@ import java.util.function.Function;
 final class LongPolls {
     static final long ROOM_RETRY_MILLIS = 4;
     private static final long ROOM_PATIENCE_MILLIS = 5000;
+    private static final int MAX_WAITING_FOR_ROOM = 500;
     private static final int FEW = 8;
 
     private final ShardContext context;
@@ -51,7 +52,7 @@ final class LongPolls {
             if (!shortOfRoom) {
                 answer(List.of());
             } else if (overdue) {
-                fail(ErrorCode.SERVICE_UNAVAILABLE.with("The server is sending too many messages at once. Try again."));
+                fail(noRoom());
             } else {
                 overdue = true;
                 timeout.noLaterThan(context.now() + ROOM_PATIENCE_MILLIS);
@@ -65,6 +66,10 @@ final class LongPolls {
     }
 
     void park(ReceiveRequest request, Reply<List<Received>> reply) {
+        if (shortOfRoom && waiting.size() >= MAX_WAITING_FOR_ROOM) {
+            reply.fail(noRoom());
+            return;
+        }
         Poll poll = new Poll(request, reply);
         poll.timeout.noLaterThan(context.now() + 1000L * request.waitSeconds());
         waiting.add(poll);
@@ -115,5 +120,9 @@ final class LongPolls {
 
     void failAll(ApiException error) {
         List.copyOf(waiting).forEach(poll -> poll.fail(error));
+    }
+
+    private static ApiException noRoom() {
+        return ErrorCode.SERVICE_UNAVAILABLE.with("The server is sending too many messages at once. Try again.");
     }
 }

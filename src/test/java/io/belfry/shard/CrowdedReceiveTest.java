@@ -10,6 +10,7 @@ import io.belfry.queue.Received;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Receives while the server has no room for answers, and polls that pile up. */
@@ -46,6 +47,17 @@ class CrowdedReceiveTest {
                         ApiException.class,
                         refusal -> assertThat(refusal.code().status()).isEqualTo(503));
         assertThat(queue.counts()).isEqualTo(new QueueCounts(1, 0, 0));
+    }
+
+    @Test
+    void behindALongLineItIsRefusedAtOnce() {
+        queue.send(null, List.of("one"));
+        List<Answer<List<Received>>> answers =
+                Stream.generate(this::receive).limit(501).toList();
+        sim.settle();
+
+        assertThat(answers).filteredOn(answer -> answer.arrived).containsExactly(answers.get(500));
+        assertThat(answers.get(500).error.code().status()).isEqualTo(503);
     }
 
     @Test
