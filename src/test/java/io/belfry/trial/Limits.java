@@ -18,11 +18,11 @@ public final class Limits {
 
     /** Short waits, to keep the trial short. */
     private static final String CONFIG = """
-shards: 2
-limits: {slow-client-seconds: 5}
-delivery: {timeout-seconds: 4}
+            shards: 2
+            limits: {slow-client-seconds: 5}
+            delivery: {timeout-seconds: 4}
             functions: {deaf: {endpoint: "http://127.0.0.1:%d"}}
-""";
+            """;
 
     private interface Part {
         void run(Calls calls, Lines lines, Findings findings);

@@ -18,11 +18,11 @@ public final class Soak {
 
     /** The trace rings are small, so that they are full before the comparison starts. */
     private static final String CONFIG = """
-shards: 2
-trace: {megabytes: 2}
-delivery: {timeout-seconds: 3}
-metrics: {token: soak}
-""";
+            shards: 2
+            trace: {megabytes: 2}
+            delivery: {timeout-seconds: 3}
+            metrics: {token: soak}
+            """;
 
     private Soak() {}
 

@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 final class TopicTraffic {
     private static final int SPELL_SECONDS = 20;
     private static final String RETRIES = """
-{"healthyRetryPolicy": {"numRetries": 2, "minDelayTarget": 1, "maxDelayTarget": 3}}""";
+            {"healthyRetryPolicy": {"numRetries": 2, "minDelayTarget": 1, "maxDelayTarget": 3}}""";
     private final Crowd crowd;
     private final Calls calls;
     private final Endpoints endpoints;
