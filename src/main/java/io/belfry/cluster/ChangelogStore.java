@@ -60,13 +60,19 @@ final class ChangelogStore implements Store {
             List<Change> net = changes.isEmpty() ? List.of(new Change(Kind.LEASE.prefix(), new byte[0])) : changes;
             ChangelogWriter.Reached reached = writer.commit(net);
             confirmedAt = now;
-            replica.applyOwn(net, reached.changelog());
+            replica.applyOwn(net, reached);
             onSettings.accept(reached.settings());
         } catch (KafkaException | IllegalStateException e) {
             throw new StoreException("Kafka did not confirm a commit: " + KafkaTopics.reasonOf(e), e);
         } finally {
             committingSince = IDLE;
         }
+    }
+
+    /** A transaction takes five rounds of replication. */
+    @Override
+    public boolean hasCostlyCommits() {
+        return true;
     }
 
     boolean isResponsive() {

@@ -21,8 +21,9 @@ final class ChangelogWriter implements AutoCloseable {
      * The offsets that follow a commit's records.
      *
      * @param settings 0 if it changed none
+     * @param stamp the timestamp of its last record in the changelog
      */
-    record Reached(long changelog, long settings) {}
+    record Reached(long changelog, long settings, long stamp) {}
 
     ChangelogWriter(Kafka kafka, int shard) {
         this.kafka = kafka;
@@ -55,7 +56,10 @@ final class ChangelogWriter implements AutoCloseable {
         // Without this, the commit takes several times as long.
         producer.flush();
         producer.commitTransaction();
-        return new Reached(offsetAfter(last), offsetAfter(lastSetting));
+        return new Reached(
+                offsetAfter(last),
+                offsetAfter(lastSetting),
+                last == null ? 0 : KafkaTopics.await(last).timestamp());
     }
 
     /** Any thread may call it, which ends a commit that is waiting. */

@@ -1,5 +1,7 @@
 package io.belfry.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.belfry.config.ClusterConfig;
 import io.belfry.crypto.Keyring;
 import io.belfry.meter.MeterSum;
@@ -7,6 +9,7 @@ import io.belfry.model.ApiException;
 import io.belfry.model.Clock;
 import io.belfry.model.ErrorCode;
 import io.belfry.model.SetupException;
+import io.belfry.policy.Connection;
 import io.belfry.shard.Catalog;
 import io.belfry.shard.Mailbox;
 import io.belfry.shard.Neighbours;
@@ -28,6 +31,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -46,6 +50,12 @@ public final class Cluster implements Neighbours, AutoCloseable {
     private static final long RETRY_MILLIS = 40;
     /** How long a node that does not answer can hold up something that asks every node. */
     private static final long CANVASS_MILLIS = 2000;
+    /** How long a new owner lets the former one finish, before it fences that. */
+    private static final long COURTESY_MILLIS = 500;
+    /** How long a stopping node goes on serving shards of which no other has a warm copy yet. */
+    private static final long HANDOVER_MILLIS = 10_000;
+    /** If all nodes died in the middle of a change, nothing after it can be read until Kafka gives up on it. */
+    private static final int SETTINGS_TRIES = 3;
 
     private final Vertx vertx;
     private final Clock clock;
@@ -77,13 +87,17 @@ public final class Cluster implements Neighbours, AutoCloseable {
         this.membership = new Membership(
                 storage.kafka(), new Member(UUID.randomUUID(), config.advertise()), count, this::followPlan);
         Keeper.Duties duties = new Keeper.Duties(
-                storage.kafka(),
-                storage.topics(),
-                storage.caches(),
-                clock,
-                shards,
-                settings,
-                (shard, offset) -> canvass(new NodeCall.CatchUp(shard, offset)));
+                storage.kafka(), storage.topics(), storage.caches(), clock, shards, settings, new Keeper.Others() {
+                    @Override
+                    public CompletableFuture<?> announce(int shard, long offset) {
+                        return canvass(new NodeCall.CatchUp(shard, offset));
+                    }
+
+                    @Override
+                    public CompletableFuture<?> awaitRelease(int shard) {
+                        return canvass(new NodeCall.AwaitRelease(shard), COURTESY_MILLIS);
+                    }
+                });
         this.keepers = IntStream.range(0, count)
                 .mapToObj(shard -> new Keeper(shard, duties, membership))
                 .toList();
@@ -95,10 +109,16 @@ public final class Cluster implements Neighbours, AutoCloseable {
 
     /** Returns once this node's views have all that was committed before. */
     public void readSettings() {
-        try {
-            KafkaTopics.await(settings.catchUp());
-        } catch (KafkaException e) {
-            throw new SetupException("Cannot read the cluster's settings from Kafka: " + KafkaTopics.reasonOf(e), e);
+        for (int attempt = 1; ; attempt++) {
+            try {
+                KafkaTopics.await(settings.catchUp());
+                return;
+            } catch (KafkaException e) {
+                if (attempt == SETTINGS_TRIES) {
+                    throw new SetupException(
+                            "Cannot read the cluster's settings from Kafka: " + KafkaTopics.reasonOf(e), e);
+                }
+            }
         }
     }
 
@@ -106,13 +126,9 @@ public final class Cluster implements Neighbours, AutoCloseable {
     public void join() {
         keepers.forEach(Keeper::start);
         membership.join();
-        long deadline = clock.monotonicMillis() + 2 * Kafka.PATIENCE.toMillis();
-        while (!membership.plan().members().contains(self())) {
-            if (clock.monotonicMillis() > deadline) {
-                throw new SetupException(
-                        "This node could not join the cluster's group in Kafka. The lines above may say why.");
-            }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
+        if (!waitUntil(() -> membership.plan().members().contains(self()), 2 * Kafka.PATIENCE.toMillis())) {
+            throw new SetupException(
+                    "This node could not join the cluster's group in Kafka. The lines above may say why.");
         }
         readSettings();
     }
@@ -126,9 +142,24 @@ public final class Cluster implements Neighbours, AutoCloseable {
     public boolean isReady() {
         Plan plan = membership.plan();
         return isInTouch()
+                && !membership.isLeaving()
                 && plan.members().contains(self())
                 && IntStream.range(0, keepers.size())
                         .allMatch(shard -> !self().equals(plan.ownerOf(shard)) || shards.isHere(shard));
+    }
+
+    @Override
+    public UUID newSubscriptionId(Connection connection) {
+        return NodeMark.newId(requireNonNullElse(connection.firstNode(), self().address()));
+    }
+
+    @Override
+    public String addressFor(UUID subscriptionId) {
+        return membership.plan().members().stream()
+                .map(Member::address)
+                .filter(address -> NodeMark.isOn(subscriptionId, address))
+                .findFirst()
+                .orElse(self().address());
     }
 
     public Forwarding forwarding() {
@@ -168,9 +199,11 @@ public final class Cluster implements Neighbours, AutoCloseable {
         return Mailbox.bringHere(next);
     }
 
-    /** Gives up the shards and leaves the group. Requests can still be forwarded afterwards. */
+    /** Serves its shards until the group has given them to others, and leaves. Requests can still be forwarded afterwards. */
     @Override
     public void close() {
+        membership.beginLeaving();
+        waitUntil(() -> !isInTouch() || membership.plan().letsGo(self()), HANDOVER_MILLIS);
         keepers.forEach(Keeper::beginStop);
         membership.close();
         keepers.forEach(Keeper::awaitStop);
@@ -212,6 +245,10 @@ public final class Cluster implements Neighbours, AutoCloseable {
         return membership.self();
     }
 
+    Keeper keeperOf(int shard) {
+        return keepers.get(shard);
+    }
+
     Shards shards() {
         return shards;
     }
@@ -250,6 +287,10 @@ public final class Cluster implements Neighbours, AutoCloseable {
 
     /** Asks every node, this one too, and gives the answers of those that are quick enough. */
     private <T> CompletableFuture<Map<Member, T>> canvass(NodeCall<T> call) {
+        return canvass(call, CANVASS_MILLIS);
+    }
+
+    private <T> CompletableFuture<Map<Member, T>> canvass(NodeCall<T> call, long patienceMillis) {
         Map<Member, T> answers = new ConcurrentHashMap<>();
         CompletableFuture<?>[] asked = membership.plan().members().stream()
                 .map(member -> (member.equals(self()) ? call.run(this) : calls.make(member, call))
@@ -258,8 +299,19 @@ public final class Cluster implements Neighbours, AutoCloseable {
                         .toCompletableFuture())
                 .toArray(CompletableFuture<?>[]::new);
         return CompletableFuture.allOf(asked)
-                .orTimeout(CANVASS_MILLIS, TimeUnit.MILLISECONDS)
+                .orTimeout(patienceMillis, TimeUnit.MILLISECONDS)
                 .handle((all, someMissing) -> new HashMap<>(answers));
+    }
+
+    private boolean waitUntil(BooleanSupplier condition, long patienceMillis) {
+        long deadline = clock.monotonicMillis() + patienceMillis;
+        while (!condition.getAsBoolean()) {
+            if (clock.monotonicMillis() > deadline) {
+                return false;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS));
+        }
+        return true;
     }
 
     private void followPlan() {

@@ -93,7 +93,11 @@ public final class Forwarding {
             copy(original.headers(), upstream.headers());
             upstream.putHeader(
                     Pass.HEADER,
-                    new Pass(owner.id(), clock.wallMillis(), digestOf(request), request.connection())
+                    new Pass(
+                                    owner.id(),
+                                    clock.wallMillis(),
+                                    digestOf(request),
+                                    request.connection().through(node.self().address()))
                             .sealedBy(peers.codec()));
             // Or a long poll would take messages for a client that has gone.
             request.onAbandoned(upstream::reset);

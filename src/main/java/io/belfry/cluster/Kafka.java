@@ -48,6 +48,9 @@ final class Kafka {
                 100,
                 "batch.size",
                 256 << 10,
+                // It is kept once used, for each shard. A larger commit waits for room.
+                "buffer.memory",
+                MAX_RECORD_BYTES + (1L << 20),
                 "max.block.ms",
                 PATIENCE.toMillis(),
                 "delivery.timeout.ms",

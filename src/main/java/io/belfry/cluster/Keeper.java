@@ -33,6 +33,7 @@ final class Keeper {
     /** Fencing favours whoever comes last, so each plan allows one takeover: a deposed owner must hear from the group first. */
     private long spentPlan;
 
+    private volatile CompletableFuture<Boolean> released = CompletableFuture.completedFuture(true);
     private volatile long lag = Long.MAX_VALUE;
     private volatile boolean closed;
 
@@ -44,12 +45,15 @@ final class Keeper {
             Clock clock,
             Shards shards,
             SettingsFollower settings,
-            Announcer announcer) {}
+            Others others) {}
 
-    /** Tells the other nodes how far a shard's settings have come. */
-    interface Announcer {
-        /** Completes once those that answer have caught up. */
+    /** What a keeper asks of the other nodes. Each future completes once those that answer in time have done it. */
+    interface Others {
+        /** To read the shard's settings up to the offset. */
         CompletableFuture<?> announce(int shard, long offset);
+
+        /** To finish their last commit to the shard. Fencing would leave its callers in doubt. */
+        CompletableFuture<?> awaitRelease(int shard);
     }
 
     Keeper(int shard, Duties duties, Membership membership) {
@@ -72,6 +76,11 @@ final class Keeper {
         return lag;
     }
 
+    /** Complete whenever this node is not serving the shard. */
+    CompletableFuture<Boolean> released() {
+        return released;
+    }
+
     void beginStop() {
         closed = true;
         wake();
@@ -88,8 +97,13 @@ final class Keeper {
         while (!closed) {
             try {
                 step();
-            } catch (KafkaException | StoreException | SetupException e) {
-                if (!closed) {
+            } catch (RuntimeException e) {
+                // Whatever it is, the plan still counts on this thread.
+                boolean foreseen =
+                        e instanceof KafkaException || e instanceof StoreException || e instanceof SetupException;
+                if (!foreseen) {
+                    LOG.error("Shard {} is held up", shard, e);
+                } else if (!closed) {
                     LOG.warn("Shard {} is held up: {}", shard, Printable.of(KafkaTopics.reasonOf(e)));
                 }
                 closeReplica();
@@ -105,6 +119,7 @@ final class Keeper {
             try {
                 own(replica());
             } finally {
+                released.complete(true);
                 spentPlan = membership.known().count();
                 if (isOwner()) {
                     membership.setWarm(shard, false);
@@ -124,8 +139,10 @@ final class Keeper {
     }
 
     private void own(Replica copy) {
+        duties.others.awaitRelease(shard).join();
         try (ChangelogWriter writer = new ChangelogWriter(duties.kafka, shard)) {
             ChangelogWriter.Reached barrier = writer.commitBarrier();
+            copy.requireBefore(barrier.changelog());
             while (isOwner() && copy.offset() < barrier.changelog()) {
                 follow(copy);
             }
@@ -144,13 +161,14 @@ final class Keeper {
                 duties.clock,
                 settings -> {
                     if (settings > 0) {
-                        announced.set(duties.announcer.announce(shard, settings));
+                        announced.set(duties.others.announce(shard, settings));
                         duties.settings.await(shard, settings);
                     } else {
                         announced.set(null);
                     }
                 },
                 this::wake);
+        released = new CompletableFuture<>();
         duties.shards.adopt(shard, new Shards.Tenure(store, store::isResponsive, announced::get));
         LOG.info("Serving shard {}", shard);
         lag = 0;
@@ -163,6 +181,7 @@ final class Keeper {
         var unused = CompletableFuture.runAsync(
                 writer::close, CompletableFuture.delayedExecutor(RELEASE_SECONDS, TimeUnit.SECONDS));
         duties.shards.release(shard);
+        released.complete(true);
         if (failed) {
             throw new StoreException("its last turn failed, so it is loaded again", null);
         }

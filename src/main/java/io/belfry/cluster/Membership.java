@@ -1,5 +1,6 @@
 package io.belfry.cluster;
 
+import io.belfry.model.Printable;
 import io.belfry.model.Threads;
 import java.time.Duration;
 import java.util.List;
@@ -12,7 +13,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.common.KafkaException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +32,7 @@ final class Membership implements AutoCloseable {
 
     private final AtomicBoolean rejoinWanted = new AtomicBoolean();
     private volatile Known known = new Known(Plan.NONE, 0);
+    private volatile boolean leaving;
     private volatile boolean closed;
     private int generation;
     private Set<Integer> toldWarm = Set.of();
@@ -87,6 +88,16 @@ final class Membership implements AutoCloseable {
         rejoinWanted.set(true);
     }
 
+    /** Asks the group to give this node's shards to others. */
+    void beginLeaving() {
+        leaving = true;
+        rejoin();
+    }
+
+    boolean isLeaving() {
+        return leaving;
+    }
+
     Standing tellStanding() {
         Plan plan = plan();
         toldWarm = Set.copyOf(warm);
@@ -97,7 +108,8 @@ final class Membership implements AutoCloseable {
                         .filter(shard -> self.equals(plan.ownerOf(shard)) && !troubled.contains(shard))
                         .boxed()
                         .collect(Collectors.toSet()),
-                toldWarm);
+                toldWarm,
+                leaving);
     }
 
     void accept(Plan plan, int ofGeneration) {
@@ -124,21 +136,26 @@ final class Membership implements AutoCloseable {
 
     private void run() {
         while (!closed) {
-            Consumer<byte[], byte[]> member = kafka.member(this);
             try {
-                member.subscribe(List.of(kafka.settings()));
-                while (!closed) {
-                    if (rejoinWanted.getAndSet(false) || isWarmStandbyUntold()) {
-                        member.enforceRebalance();
-                    }
-                    member.poll(POLL);
-                }
-            } catch (KafkaException e) {
-                LOG.warn("This node will join the group again: {}", KafkaTopics.reasonOf(e));
+                takePart(kafka.member(this));
+            } catch (RuntimeException e) {
+                LOG.warn("This node will join the group again: {}", Printable.of(KafkaTopics.reasonOf(e)));
                 LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
-            } finally {
-                member.close(CloseOptions.timeout(Duration.ofSeconds(1)));
             }
+        }
+    }
+
+    private void takePart(Consumer<byte[], byte[]> member) {
+        try {
+            member.subscribe(List.of(kafka.settings()));
+            while (!closed) {
+                if (rejoinWanted.getAndSet(false) || isWarmStandbyUntold()) {
+                    member.enforceRebalance();
+                }
+                member.poll(POLL);
+            }
+        } finally {
+            member.close(CloseOptions.timeout(Duration.ofSeconds(1)));
         }
     }
 

@@ -27,6 +27,13 @@ interface NodeCall<T> {
         }
     }
 
+    record AwaitRelease(int shard) implements NodeCall<Boolean> {
+        @Override
+        public Future<Boolean> run(Cluster node) {
+            return Mailbox.bringHere(node.keeperOf(shard).released());
+        }
+    }
+
     record ReadMeters(boolean takeRanges) implements NodeCall<MeterSnapshot> {
         @Override
         public Future<MeterSnapshot> run(Cluster node) {

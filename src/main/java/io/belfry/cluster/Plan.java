@@ -12,9 +12,13 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Who is in the cluster, and who has which shard. The group's leader works it out, and every member gets all of it. */
-record Plan(List<Member> members, List<Seat> seats) {
-    static final Plan NONE = new Plan(List.of(), List.of());
+/**
+ * Who is in the cluster, and who has which shard. The group's leader works it out, and every member gets all of it.
+ *
+ * @param leaving the members that are stopping
+ */
+record Plan(List<Member> members, List<Member> leaving, List<Seat> seats) {
+    static final Plan NONE = new Plan(List.of(), List.of(), List.of());
 
     /** @param standby keeps a warm copy; null in a cluster of one */
     record Seat(Member owner, @Nullable Member standby) {}
@@ -29,9 +33,15 @@ record Plan(List<Member> members, List<Seat> seats) {
         return shard < seats.size() ? seats.get(shard).standby : null;
     }
 
+    /** Whether the member has nothing left to hand over, or nobody to hand it to. */
+    boolean letsGo(Member member) {
+        return Stream.concat(leaving.stream(), Stream.of(member)).toList().containsAll(members)
+                || seats.stream().noneMatch(seat -> seat.owner.equals(member));
+    }
+
     /**
      * Each shard has a home, which depends on the members' addresses alone. It moves there only once the home has a warm
-     * copy, and until then the home is its standby. So a node that joins interrupts nothing.
+     * copy, and until then the home is its standby. So a node that joins or leaves interrupts nothing.
      */
     static Plan of(List<Standing> joined, int shards) {
         // Of two nodes that advertise one address, others could reach only one.
@@ -42,20 +52,24 @@ record Plan(List<Member> members, List<Seat> seats) {
                 (a, b) -> a.owned().size() >= b.owned().size() ? a : b));
         List<Standing> all = List.copyOf(byAddress.values());
 
+        List<Standing> staying = all.stream().allMatch(Standing::leaving)
+                ? all
+                : all.stream().filter(each -> !each.leaving()).toList();
+
         List<Seat> seats = new ArrayList<>();
         Map<Standing, Integer> homes = new HashMap<>();
         for (int shard = 0; shard < shards; shard++) {
-            List<Standing> choices = inOrderOfChoice(all, shard);
-            int most = shards / all.size();
+            List<Standing> choices = inOrderOfChoice(staying, shard);
+            int most = shards / staying.size();
             boolean extraLeft =
-                    homes.values().stream().filter(count -> count > most).count() < shards % all.size();
+                    homes.values().stream().filter(count -> count > most).count() < shards % staying.size();
             Standing home = choices.stream()
                     .filter(each -> homes.getOrDefault(each, 0) < most + (extraLeft ? 1 : 0))
                     .findFirst()
                     .orElseThrow();
             homes.merge(home, 1, Integer::sum);
 
-            Standing owner = ownerAmong(choices, home, shard);
+            Standing owner = ownerAmong(inOrderOfChoice(all, shard), home, shard);
             Standing standby = owner.equals(home)
                     ? choices.stream()
                             .filter(each -> !each.equals(owner))
@@ -64,7 +78,10 @@ record Plan(List<Member> members, List<Seat> seats) {
                     : home;
             seats.add(new Seat(owner.member(), standby == null ? null : standby.member()));
         }
-        return new Plan(all.stream().map(Standing::member).toList(), seats);
+        return new Plan(
+                all.stream().map(Standing::member).toList(),
+                all.stream().filter(Standing::leaving).map(Standing::member).toList(),
+                seats);
     }
 
     private static Standing ownerAmong(List<Standing> choices, Standing home, int shard) {
@@ -78,6 +95,7 @@ record Plan(List<Member> members, List<Seat> seats) {
                                 .filter(each -> each.generation() == latest
                                         && each.owned().contains(shard)),
                         choices.stream().filter(each -> each.warm().contains(shard)))
+                .sorted(Comparator.comparing(Standing::leaving))
                 .findFirst()
                 .orElse(home);
     }

@@ -35,6 +35,9 @@ final class Replica implements AutoCloseable {
     /** Half, which leaves room for clocks that disagree. */
     private static final long MAX_AGE_MILLIS = KafkaTopics.TOMBSTONE_LIFE.toMillis() / 2;
 
+    private static final String LOG_WAS_CUT =
+            "Kafka has lost writes that it holds, as after a power cut to all brokers";
+
     private final Path folder;
     private final KafkaTopics topics;
     private final Clock clock;
@@ -42,6 +45,8 @@ final class Replica implements AutoCloseable {
     private final Consumer<byte[], byte[]> reader;
     private Store cache;
     private long offset;
+    /** The timestamp of the record before the offset, by which the log is known to be the same. */
+    private long stamp;
     /** When it was last at the log's end, or empty. It lacks no deletion that is older. */
     private long completeAt;
 
@@ -84,29 +89,41 @@ final class Replica implements AutoCloseable {
             startOver("it may have missed deletions that Kafka has since forgotten");
         }
         if (!readerIsPlaced) {
-            reader.seek(partition, offset);
+            reader.seek(partition, Math.max(0, offset - 1));
             readerIsPlaced = true;
         }
         List<Change> changes = new ArrayList<>();
-        long reached = offset;
+        ConsumerRecord<byte[], byte[]> last = null;
         for (ConsumerRecord<byte[], byte[]> record : poll()) {
-            changes.add(new Change(record.key(), record.value()));
-            reached = record.offset() + 1;
+            if (record.offset() >= offset) {
+                changes.add(new Change(record.key(), record.value()));
+                last = record;
+            } else if (record.timestamp() != stamp) {
+                startOver(LOG_WAS_CUT);
+                return;
+            }
         }
         lag = reader.currentLag(partition).orElse(Long.MAX_VALUE);
         if (offset == 0) {
             completeAt = clock.wallMillis();
         }
-        if (!changes.isEmpty()) {
-            apply(changes, reached, lag == 0);
+        if (last != null) {
+            apply(changes, last.offset() + 1, last.timestamp(), lag == 0);
+        }
+    }
+
+    /** A copy cannot have what comes after a record that has only just been written. */
+    void requireBefore(long newEnd) {
+        if (offset >= newEnd) {
+            startOver(LOG_WAS_CUT);
         }
     }
 
     /** For the owner, which has no need to read back what it has just committed. */
-    void applyOwn(List<Change> changes, long reached) {
+    void applyOwn(List<Change> changes, ChangelogWriter.Reached reached) {
         readerIsPlaced = false;
         lag = 0;
-        apply(new ArrayList<>(changes), reached, true);
+        apply(new ArrayList<>(changes), reached.changelog(), reached.stamp(), true);
     }
 
     @Override
@@ -131,7 +148,7 @@ final class Replica implements AutoCloseable {
         }
     }
 
-    private void apply(List<Change> changes, long reached, boolean atEnd) {
+    private void apply(List<Change> changes, long reached, long lastStamp, boolean atEnd) {
         completeAt = atEnd ? clock.wallMillis() : completeAt;
         changes.add(new Change(
                 Kind.CACHE_POSITION.prefix(),
@@ -139,9 +156,11 @@ final class Replica implements AutoCloseable {
                         .text(topics.changelogId())
                         .number(reached)
                         .number(completeAt)
+                        .number(lastStamp)
                         .toBytes()));
         cache.commit(changes);
         offset = reached;
+        stamp = lastStamp;
     }
 
     private Store openOrRebuild() {
@@ -153,6 +172,7 @@ final class Replica implements AutoCloseable {
                 if (in != null && in.text().equals(topics.changelogId())) {
                     offset = in.number();
                     completeAt = in.number();
+                    stamp = in.number();
                     return found;
                 }
                 found.close();

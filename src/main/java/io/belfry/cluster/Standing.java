@@ -7,5 +7,6 @@ import java.util.Set;
  *
  * @param generation of the plan by which it owns what it does
  * @param warm the shards that it could take over at once
+ * @param leaving whether it is stopping, and only waits for others to take its shards
  */
-record Standing(Member member, int generation, Set<Integer> owned, Set<Integer> warm) {}
+record Standing(Member member, int generation, Set<Integer> owned, Set<Integer> warm, boolean leaving) {}

@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Renders a copy of a message as it leaves: the bare text, or SNS's JSON document around it. */
@@ -34,17 +35,28 @@ public final class Envelopes {
             .withZone(ZoneOffset.UTC);
 
     private final Links links;
+    private final Function<UUID, Links> bySubscription;
     private final Signer signer;
     private final ConfirmationTokens tokens;
 
     public Envelopes(Links links, Signer signer, ConfirmationTokens tokens) {
+        this(links, subscriptionId -> links, signer, tokens);
+    }
+
+    public Envelopes(Links links, Function<UUID, Links> bySubscription, Signer signer, ConfirmationTokens tokens) {
         this.links = links;
+        this.bySubscription = bySubscription;
         this.signer = signer;
         this.tokens = tokens;
     }
 
     public Links links() {
         return links;
+    }
+
+    /** In a cluster they may lead to another node than this. */
+    public Links linksOf(UUID subscriptionId) {
+        return bySubscription.apply(subscriptionId);
     }
 
     /** What this confirmation message carries. */
@@ -76,7 +88,8 @@ public final class Envelopes {
             return Future.succeededFuture(envelope.render(null));
         }
         boolean ownText = publication.alternatives().containsKey(form.protocol().awsName());
-        var subject = new Signer.Subject(publication.messageId(), ownText ? form.protocol() : null);
+        var subject =
+                new Signer.Subject(publication.messageId(), ownText ? form.protocol() : null, envelope.subscribeUrl());
         return signer.sign(subject, publication, envelope::stringToSign).map(envelope::render);
     }
 
@@ -100,6 +113,7 @@ public final class Envelopes {
         private final Form form;
         private final Publication publication;
         private final UUID subscriptionId;
+        private final Links ownLinks;
         private final String timestamp;
         /** Only a confirmation has one. */
         private final @Nullable String token;
@@ -109,6 +123,7 @@ public final class Envelopes {
             this.form = form;
             this.publication = content.requirePublication();
             this.subscriptionId = requireNonNull(form.subscriptionId());
+            this.ownLinks = linksOf(subscriptionId).in(form.protocol());
             this.timestamp = timestamp(publication.timestampMillis());
             this.token = form.isConfirmation() ? token(subscriptionId, publication) : null;
         }
@@ -161,11 +176,10 @@ public final class Envelopes {
             if (signed != null) {
                 json.writeStringField("SignatureVersion", Integer.toString(publication.signatureVersion()));
                 json.writeStringField("Signature", signed.signature());
-                json.writeStringField("SigningCertURL", links.certificate(signed.certificateFile()));
+                json.writeStringField("SigningCertURL", ownLinks.certificate(signed.certificateFile()));
             }
             if (!form.isConfirmation()) {
-                json.writeStringField(
-                        "UnsubscribeURL", links.in(form.protocol()).unsubscribe(publication.source(), subscriptionId));
+                json.writeStringField("UnsubscribeURL", ownLinks.unsubscribe(publication.source(), subscriptionId));
             }
             if (form.replayed()) {
                 json.writeBooleanField("Replayed", true);
@@ -191,7 +205,7 @@ public final class Envelopes {
         }
 
         private @Nullable String subscribeUrl() {
-            return token == null ? null : links.in(form.protocol()).confirm(publication.source(), token);
+            return token == null ? null : ownLinks.confirm(publication.source(), token);
         }
 
         private static void writeIfPresent(JsonGenerator json, String name, @Nullable String value) throws IOException {

@@ -31,8 +31,14 @@ public final class Signer implements AutoCloseable {
     /** The keys that the recent signatures were chosen from. */
     private CompletableFuture<SigningKeys> keys;
 
-    /** @param variant the protocol, where the message has a text of its own for it */
-    record Subject(UUID messageId, @Nullable Protocol variant) {}
+    /**
+     * @param variant the protocol, where the message has a text of its own for it
+     * @param link a confirmation's, which is signed too
+     */
+    record Subject(
+            UUID messageId,
+            @Nullable Protocol variant,
+            @Nullable String link) {}
 
     record Signed(String signature, String certificateFile) {}
 

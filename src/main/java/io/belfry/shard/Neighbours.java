@@ -1,6 +1,8 @@
 package io.belfry.shard;
 
+import io.belfry.policy.Connection;
 import io.vertx.core.Future;
+import java.util.UUID;
 
 /** The other nodes of a cluster, as shards and those who ask them need them. */
 public interface Neighbours {
@@ -12,4 +14,10 @@ public interface Neighbours {
 
     /** Whether this node is in touch with the rest, and serves the shards that it should. */
     boolean isReady();
+
+    /** An id by which {@link #addressFor} finds the node that the caller reached. */
+    UUID newSubscriptionId(Connection connection);
+
+    /** The advertised address of the node that the subscription was made through, or of this one if that has gone. */
+    String addressFor(UUID subscriptionId);
 }

@@ -44,6 +44,7 @@ public final class Shard implements AutoCloseable {
     private @Nullable Store store;
     private long reloadAt;
     private boolean reloads = true;
+    private int steps;
 
     /** A change to a shard's state. It throws {@link ApiException} only before it has changed anything. */
     @FunctionalInterface
@@ -111,7 +112,7 @@ public final class Shard implements AutoCloseable {
         ShardContext context = current.context();
         context.beginTurn();
         // At least one step, so that background work cannot starve callers.
-        for (int steps = 0; steps == 0 || (steps < MAX_STEPS_PER_TURN && context.hasRoom()); steps++) {
+        for (steps = 0; steps == 0 || (steps < MAX_STEPS_PER_TURN && context.hasRoom()); steps++) {
             Task task = inbox.poll();
             if (task == null) {
                 break;
@@ -133,6 +134,23 @@ public final class Shard implements AutoCloseable {
         return current == null
                 ? reloadAt - surroundings.clock().monotonicMillis()
                 : current.context().idleMillis();
+    }
+
+    boolean hasCostlyCommits() {
+        return store != null && store.hasCostlyCommits();
+    }
+
+    long monotonicMillis() {
+        return surroundings.clock().monotonicMillis();
+    }
+
+    int stepsOfLastTurn() {
+        return steps;
+    }
+
+    /** It counts them one by one. */
+    int stepsWaiting() {
+        return inbox.size();
     }
 
     /** For a shard whose store cannot simply be opened again. Whoever gave it the store starts another shard. */

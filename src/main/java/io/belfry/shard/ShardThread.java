@@ -7,6 +7,9 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Drives one shard: a turn whenever there is work, and sleep until the next deadline when there is none. */
 final class ShardThread {
+    private static final long MAX_GATHERING_MILLIS = 20;
+    private static final long GLANCE_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+
     private final Shard shard;
     private final Thread thread;
     private final AtomicBoolean sleeping = new AtomicBoolean();
@@ -44,7 +47,11 @@ final class ShardThread {
     private void run() {
         try (shard) {
             while (!stopping) {
-                shard.runTurn();
+                if (shard.hasCostlyCommits()) {
+                    runTurnAndGather();
+                } else {
+                    shard.runTurn();
+                }
                 sleeping.set(true);
                 long idleMillis = shard.idleMillis();
                 // A store that waits may have used up the wake-up that came with the stop.
@@ -54,6 +61,21 @@ final class ShardThread {
                 sleeping.set(false);
             }
             shard.runTurn();
+        }
+    }
+
+    /**
+     * Callers who have just been answered mostly come straight back. Without a wait they would just miss the next commit,
+     * and two halves of them would take turns for ever. It ends once they are back, or has lasted as long as the turn.
+     */
+    private void runTurnAndGather() {
+        long began = shard.monotonicMillis();
+        shard.runTurn();
+        long ended = shard.monotonicMillis();
+        long patience = Math.min(ended - began, MAX_GATHERING_MILLIS);
+        int expected = shard.stepsWaiting() + shard.stepsOfLastTurn();
+        while (shard.stepsWaiting() < expected && shard.monotonicMillis() - ended < patience && !stopping) {
+            LockSupport.parkNanos(GLANCE_NANOS);
         }
     }
 }

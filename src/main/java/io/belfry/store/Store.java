@@ -18,6 +18,11 @@ public interface Store extends AutoCloseable {
      */
     void commit(List<Change> changes);
 
+    /** Whether a commit costs so much, however little it holds, that it pays to wait for more to put in it. */
+    default boolean hasCostlyCommits() {
+        return false;
+    }
+
     @Override
     void close();
 }

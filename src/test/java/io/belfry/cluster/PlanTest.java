@@ -17,7 +17,7 @@ class PlanTest {
     private static final int SHARDS = 8;
 
     private static Standing fresh(String address) {
-        return new Standing(new Member(UUID.randomUUID(), address), 0, Set.of(), Set.of());
+        return new Standing(new Member(UUID.randomUUID(), address), 0, Set.of(), Set.of(), false);
     }
 
     /** As the node would report itself, once its standby copies are warm if they are to be. */
@@ -27,7 +27,8 @@ class PlanTest {
                 member,
                 generation,
                 owned,
-                shards(shard -> owned.contains(shard) || (warmed && member.equals(plan.standbyOf(shard)))));
+                shards(shard -> owned.contains(shard) || (warmed && member.equals(plan.standbyOf(shard)))),
+                plan.leaving().contains(member));
     }
 
     private static Set<Integer> shards(IntPredicate wanted) {
@@ -94,5 +95,29 @@ class PlanTest {
         joined.add(0, fresh("node-1:1"));
 
         assertThat(Plan.of(joined, SHARDS)).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3, 4, 7})
+    void aNodeThatLeavesServesEachShardUntilAnotherHasItWarm(int nodes) {
+        Plan before = first(nodes);
+        Member leaver = before.ownerOf(0);
+        Plan cold = Plan.of(all(new Plan(before.members(), List.of(leaver), before.seats()), false), SHARDS);
+        Plan warm = Plan.of(all(cold, true), SHARDS);
+
+        assertThat(cold.ownerOf(0)).isEqualTo(leaver);
+        assertThat(cold.letsGo(leaver)).isFalse();
+        assertThat(warm.ownerOf(0)).isEqualTo(cold.standbyOf(0));
+        assertThat(warm.letsGo(leaver)).isTrue();
+        assertThat(warm.seats()).noneMatch(seat -> leaver.equals(seat.standby()));
+    }
+
+    @Test
+    void nodesThatAllLeaveDoNotWaitForEachOther() {
+        Plan before = first(3);
+        Plan after = Plan.of(all(new Plan(before.members(), before.members(), before.seats()), true), SHARDS);
+
+        assertThat(after.seats()).isEqualTo(before.seats());
+        assertThat(after.members()).allMatch(after::letsGo);
     }
 }

@@ -7,6 +7,7 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.model.Arn;
 import io.belfry.model.Protocol;
+import io.belfry.shard.Neighbours;
 import io.belfry.topic.Subscribers;
 import io.belfry.topic.Subscription;
 import io.belfry.wire.Result;
@@ -26,8 +27,11 @@ final class Subscribe implements Action {
                 Sns.find(call, arn),
                 asked -> asked.withSubscription(protocol.awsName(), address));
         call.permit().note(protocol.awsName());
+        Neighbours cluster = call.shards().neighbours();
         var request = new Subscribers.Request(
-                UUID.randomUUID(),
+                cluster == null
+                        ? UUID.randomUUID()
+                        : cluster.newSubscriptionId(call.transport().connection()),
                 Endpoints.check(call.backend().guard(), call.caller().account(), arn, protocol, address),
                 call.caller(),
                 call.params().textMap(Sns.ATTRIBUTES));

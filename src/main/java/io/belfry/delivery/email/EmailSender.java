@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.delivery.Envelopes;
-import io.belfry.delivery.Links;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class EmailSender implements Sender, AutoCloseable {
     private final Directory<TopicView> topics;
     private final Envelopes envelopes;
-    private final Links links;
+
     private final @Nullable SmtpClient smtp;
     private final @Nullable DevInbox inbox;
 
@@ -38,7 +37,7 @@ public final class EmailSender implements Sender, AutoCloseable {
             Duration timeout) {
         this.topics = topics;
         this.envelopes = envelopes;
-        this.links = envelopes.links();
+
         this.smtp = setup == null ? null : new SmtpClient(setup, timeout);
         this.inbox = inbox;
     }
@@ -88,7 +87,9 @@ public final class EmailSender implements Sender, AutoCloseable {
                 subscription.endpoint().address(),
                 subject,
                 text,
-                form.isConfirmation() ? null : links.unsubscribePage(subscription.arn())));
+                form.isConfirmation()
+                        ? null
+                        : envelopes.linksOf(subscription.id()).unsubscribePage(subscription.arn())));
     }
 
     private String plainText(Attempt attempt) {
@@ -97,17 +98,18 @@ public final class EmailSender implements Sender, AutoCloseable {
             case RAW, ENVELOPE ->
                 new String(attempt.body().content().forProtocol(Protocol.EMAIL).text(), UTF_8)
                         + "\n\n--\nTo get no more messages from this topic, unsubscribe here:\n"
-                        + links.unsubscribePage(subscription.arn()) + "\n";
+                        + envelopes.linksOf(subscription.id()).unsubscribePage(subscription.arn()) + "\n";
             case SUBSCRIPTION_CONFIRMATION ->
                 "This address is to be subscribed to the topic\n" + subscription.topic()
                         + "\n\nTo confirm the subscription, open this link within two days:\n"
-                        + links.confirm(subscription.topic(), tokenOf(attempt))
+                        + envelopes.linksOf(subscription.id()).confirm(subscription.topic(), tokenOf(attempt))
                         + "\n\nIf you did not ask for this, do nothing, and you will get no messages.\n";
             // A link that acts on a plain GET would let a mail scanner undo what the reader has just chosen.
             case UNSUBSCRIBE_CONFIRMATION ->
                 "This address gets no more messages from the topic\n" + subscription.topic()
                         + "\n\nIf that was a mistake, subscribe again within two days:\n"
-                        + links.confirmationPage(subscription.topic(), tokenOf(attempt)) + "\n";
+                        + envelopes.linksOf(subscription.id()).confirmationPage(subscription.topic(), tokenOf(attempt))
+                        + "\n";
         };
     }
 
@@ -117,8 +119,12 @@ public final class EmailSender implements Sender, AutoCloseable {
         return new InboxItem.Mail(
                 letter.senderName(),
                 letter.subject(),
-                confirmation ? links.confirm(subscription.topic(), tokenOf(attempt)) : null,
-                confirmation ? null : links.unsubscribe(subscription.topic(), subscription.id()));
+                confirmation
+                        ? envelopes.linksOf(subscription.id()).confirm(subscription.topic(), tokenOf(attempt))
+                        : null,
+                confirmation
+                        ? null
+                        : envelopes.linksOf(subscription.id()).unsubscribe(subscription.topic(), subscription.id()));
     }
 
     private String tokenOf(Attempt attempt) {
