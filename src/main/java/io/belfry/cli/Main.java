@@ -2,6 +2,7 @@ package io.belfry.cli;
 
 import io.belfry.model.Printable;
 import io.belfry.model.SetupException;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -17,8 +18,10 @@ import picocli.CommandLine.ScopeType;
         sortOptions = false,
         parameterListHeading = "%nArguments:%n",
         scope = ScopeType.INHERIT,
-        versionProvider = Main.class,
-        subcommands = {
+        versionProvider = Main.class)
+public final class Main implements CommandLine.IVersionProvider {
+
+    private static final List<Class<?>> COMMANDS = List.of(
             Serve.class,
             DemoCommand.class,
             DoctorCommand.class,
@@ -43,12 +46,14 @@ import picocli.CommandLine.ScopeType;
             ClusterCommand.class,
             Bench.class,
             CompletionCommand.class,
-            CommandLine.HelpCommand.class
-        })
-public final class Main implements CommandLine.IVersionProvider {
+            CommandLine.HelpCommand.class);
+
+    /** These describe the others. */
+    private static final List<Class<?>> OF_ALL = List.of(CompletionCommand.class, CommandLine.HelpCommand.class);
 
     final Function<String, @Nullable String> environment;
 
+    /** For picocli, which makes one to ask for the version. */
     Main() {
         this(System::getenv);
     }
@@ -58,12 +63,24 @@ public final class Main implements CommandLine.IVersionProvider {
     }
 
     public static void main(String[] arguments) {
-        System.exit(commandLine(System::getenv).execute(arguments));
+        System.exit(commandLine(System::getenv, arguments).execute(arguments));
     }
 
-    /** @param environment where client commands look for their server and their key */
-    static CommandLine commandLine(Function<String, @Nullable String> environment) {
-        return HelpLayout.applyTo(new CommandLine(new Main(environment))).setExecutionExceptionHandler(Main::report);
+    /**
+     * @param environment where client commands look for their server and their key
+     * @param arguments if they name a command, no other is added: reading all their options would take a quarter of a start
+     */
+    static CommandLine commandLine(Function<String, @Nullable String> environment, String... arguments) {
+        CommandLine root = new CommandLine(new Main(environment));
+        COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .findFirst()
+                .filter(named -> !OF_ALL.contains(named))
+                .map(List::<Class<?>>of)
+                .orElse(COMMANDS)
+                .forEach(root::addSubcommand);
+        return HelpLayout.applyTo(root).setExecutionExceptionHandler(Main::report);
     }
 
     private static int report(Exception fault, CommandLine command, CommandLine.ParseResult parsed) throws Exception {

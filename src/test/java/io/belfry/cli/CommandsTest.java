@@ -236,7 +236,7 @@ class CommandsTest extends AdministeredTest {
         System.setOut(new PrintStream(out, true, UTF_8));
         System.setErr(new PrintStream(err, true, UTF_8));
         try {
-            int exit = Main.commandLine(environment::get).execute(arguments);
+            int exit = Main.commandLine(environment::get, arguments).execute(arguments);
             return new Run(
                     exit, out instanceof ByteArrayOutputStream bytes ? bytes.toString(UTF_8) : "", err.toString(UTF_8));
         } finally {

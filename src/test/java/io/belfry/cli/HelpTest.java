@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -49,6 +50,12 @@ class HelpTest {
         for (String line : spec.usageMessage().description()) {
             assertThat(help).contains(line.replace("%n", "").split(" ", -1));
         }
+        String[] words = name.split(" ", -1);
+        assertThat(withDescendants(Main.commandLine(variable -> null, Arrays.copyOfRange(words, 1, words.length)))
+                        .filter(each -> each.getCommandSpec().qualifiedName().equals(name))
+                        .map(each -> each.getUsageMessage(CommandLine.Help.Ansi.OFF)))
+                .as("when it is the only command that is loaded")
+                .contains(help);
         assertThat(help.lines()).containsAll(List.of(spec.usageMessage().footer()));
         assertThat(help.lines()).allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(80));
     }
