@@ -30,7 +30,6 @@ public enum ErrorCode {
     SQS_TOO_MANY_ENTRIES(
             400, Shapes.LEGACY + "TooManyEntriesInBatchRequest", Shapes.SQS + "TooManyEntriesInBatchRequest"),
     EMPTY_VALUE(400, "EmptyValue", Shapes.SQS + "EmptyValue"),
-    INVALID_ADDRESS(404, "InvalidAddress", Shapes.SQS + "InvalidAddress"),
     INVALID_ATTRIBUTE_NAME(400, "InvalidAttributeName", Shapes.SQS + "InvalidAttributeName"),
     INVALID_ATTRIBUTE_VALUE(400, "InvalidAttributeValue", Shapes.SQS + "InvalidAttributeValue"),
     INVALID_MESSAGE_CONTENTS(400, "InvalidMessageContents", Shapes.SQS + "InvalidMessageContents"),
@@ -93,7 +92,6 @@ public enum ErrorCode {
     SNS_INVALID_BATCH_ID(400, "InvalidBatchEntryId"),
     SNS_RESOURCE_NOT_FOUND(404, "ResourceNotFound"),
     SNS_TOO_MANY_ENTRIES(400, "TooManyEntriesInBatchRequest"),
-    SUBSCRIPTION_LIMIT_EXCEEDED(403, "SubscriptionLimitExceeded"),
     TAG_LIMIT_EXCEEDED(400, "TagLimitExceeded"),
     USER_ERROR(400, "UserError"),
     VALIDATION_EXCEPTION(400, "ValidationException"),
