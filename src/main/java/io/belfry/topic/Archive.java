@@ -18,7 +18,7 @@ final class Archive {
     private long lastTime;
 
     /**
-     * @param time the message's timestamp, raised where needed so that the order is the order of publishing
+     * @param time when the message went to the subscriptions, raised where needed so that the order is the order of publishing
      * @param archivedAt in steady time
      */
     record Item(long time, long number, long bodyId, long archivedAt) implements Positioned {

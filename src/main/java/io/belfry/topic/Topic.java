@@ -104,7 +104,7 @@ public final class Topic {
             }
         }
         meter.published(body.content());
-        fanOut(context.bodies().add(body), body, number, matches);
+        fanOut(context.bodies().add(body), body, number, matches, publication.timestampMillis());
         return accepted;
     }
 
@@ -174,13 +174,14 @@ public final class Topic {
             }
             throw refusal;
         }
-        fanOut(bodyId, body, context.nextNumber(), view.match(body.content()));
+        fanOut(bodyId, body, context.nextNumber(), view.match(body.content()), context.wallTime());
     }
 
-    private void fanOut(long bodyId, Body body, long number, TopicView.Matches matches) {
+    /** @param sentAtMillis where a replay finds it: a scheduled message is missed when it falls due, not when it is published */
+    private void fanOut(long bodyId, Body body, long number, TopicView.Matches matches, long sentAtMillis) {
         Publication publication = body.content().requirePublication();
         if (archive != null) {
-            archive.add(number, bodyId, publication.timestampMillis());
+            archive.add(number, bodyId, sentAtMillis);
         }
         List<Subscriber> recipients = recipients(body.content(), matches);
         meter.fannedOut(body.content(), matches, recipients);

@@ -66,6 +66,20 @@ class ReplayTest {
     }
 
     @Test
+    void aReplayFindsAScheduledMessageAtTheTimeWhenItWentOut() {
+        SimTopic standard =
+                SimTopic.create(sim, "standard").set("Belfry.ArchivePolicy", "{\"MessageRetentionPeriod\":2}");
+        SimQueue missed = SimQueue.create(sim, "missed");
+        standard.publish("before the outage");
+        standard.publishAt("due in the outage", beginning.plusSeconds(60));
+        sim.run(ofSeconds(90));
+
+        standard.subscribe(missed, Map.of("ReplayPolicy", replay(beginning.plusSeconds(30), null)));
+
+        assertThat(missed.drain()).containsExactly("due in the outage");
+    }
+
+    @Test
     void aReplayKeepsToItsPointsAndItsFilterAndThenStaysPaused() {
         for (String text : List.of("in0", "in1", "out2", "in3", "in4")) {
             topic.publish(text);

@@ -17,6 +17,7 @@ import io.belfry.topic.Subscribers;
 import io.belfry.topic.Subscription;
 import io.belfry.topic.Topic;
 import io.belfry.topic.TopicView;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -70,6 +71,16 @@ record SimTopic(Simulation sim, Arn arn) {
 
     /** Stamps and matches a message now, as an event loop does, and gives the step that publishes it. */
     Function<ShardState, Accepted> prepare(String text) {
+        Content content = contentOf(text);
+        TopicView.Matches matches = sim.catalog.topics().get(arn).match(content);
+        return state -> in(state).publish(Body.seal(content, Simulation.SEALER), matches);
+    }
+
+    void publishAt(String text, Instant due) {
+        sim.ask(arn, state -> in(state).publishAt(Body.seal(contentOf(text), Simulation.SEALER), due.toEpochMilli()));
+    }
+
+    private Content contentOf(String text) {
         String fifoId = arn.isFifo() ? text : null;
         Publication publication = new Publication(
                 arn,
@@ -82,9 +93,7 @@ record SimTopic(Simulation sim, Arn arn) {
                 fifoId,
                 Map.of());
         List<MessageAttribute> attributes = List.of(new MessageAttribute.Text("text", "String", text));
-        Content content = new Content(text.getBytes(UTF_8), attributes, Publication.SENDER_ID, null, publication);
-        TopicView.Matches matches = sim.catalog.topics().get(arn).match(content);
-        return state -> in(state).publish(Body.seal(content, Simulation.SEALER), matches);
+        return new Content(text.getBytes(UTF_8), attributes, Publication.SENDER_ID, null, publication);
     }
 
     void publish(String text) {

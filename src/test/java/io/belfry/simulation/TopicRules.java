@@ -206,7 +206,9 @@ final class TopicRules {
      */
     private void fanOut(Note note, long timestamp, long seenFact, long order, long notBefore) {
         accepted.put(note.number(), note);
-        latestTimestamp = Math.max(latestTimestamp, timestamp);
+        // A scheduled message is archived at the time when it went out, which may have been any up to now.
+        boolean afterScheduled = order == 0 || !scheduled.isEmpty();
+        latestTimestamp = Math.max(latestTimestamp, afterScheduled ? world.latestWall() : timestamp);
         Archived archived =
                 new Archived(note, timestamp, order == 0 ? Long.MAX_VALUE - 1 : latestTimestamp, notBefore, order);
         if (archiving) {
