@@ -156,6 +156,7 @@ final class Handout {
                 return;
             }
             // Its key has been deleted, and it would block the queue until it expired.
+            post.reportDropped(entry.bodyId, entry.header, "by " + queue.arn() + ": " + refusal.getMessage());
             refusal = null;
             expired = true;
         }

@@ -17,4 +17,7 @@ public interface Post {
     QueueInfo find(Arn queue);
 
     Vault vault();
+
+    /** Tells the trace of a topic's copy that its queue has dropped it. */
+    void reportDropped(long bodyId, Header header, String reason);
 }

@@ -8,6 +8,7 @@ import io.belfry.mobile.Mobile;
 import io.belfry.model.Arn;
 import io.belfry.model.Invariant;
 import io.belfry.queue.Acceptance;
+import io.belfry.queue.Header;
 import io.belfry.queue.Parcel;
 import io.belfry.queue.Post;
 import io.belfry.queue.Queue;
@@ -90,6 +91,11 @@ public final class ShardState implements Post {
     @Override
     public Vault vault() {
         return catalog.vault();
+    }
+
+    @Override
+    public void reportDropped(long bodyId, Header header, String reason) {
+        topics.reportDiscarded(bodyId, header.form(), reason);
     }
 
     public Mobile mobile() {

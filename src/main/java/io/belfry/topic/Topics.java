@@ -216,6 +216,10 @@ public final class Topics {
         services.report(parcel.bodyId(), parcel.header().form(), step);
     }
 
+    public void reportDiscarded(long bodyId, Form form, String reason) {
+        services.report(bodyId, form, Step.of(Stage.DISCARDED, reason));
+    }
+
     /** A subscribed queue, or a dead-letter queue, refused the parcel. */
     public void takeBack(Parcel parcel, Parcel.FromTopic origin, String refusal) {
         Topic topic = byArn.get(origin.arn());

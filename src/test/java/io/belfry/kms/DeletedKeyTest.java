@@ -56,6 +56,21 @@ class DeletedKeyTest extends Keyed {
         assertDiscarded(id, subscription, doomed);
     }
 
+    @Test
+    void aCopyThatItsQueueDropsIsTracedAsDiscarded() {
+        String doomed = newKey(FOR_SNS);
+        String topic = topic("orders", "");
+        String queue = queue("billing", doomed);
+        set(queue, "MessageRetentionPeriod", "1209600");
+        String subscription = subscribe(topic, queue);
+        String id = publish(topic, "lost");
+        send(queue, "of no topic");
+        delete(doomed);
+
+        assertThat(look(queue)).isEmpty();
+        assertDiscarded(id, subscription, doomed);
+    }
+
     private void assertDiscarded(String messageId, String subscription, String key) {
         soon().ignoreExceptions()
                 .untilAsserted(() -> assertThat(trace(messageId, subscription)).satisfies(copy -> {
