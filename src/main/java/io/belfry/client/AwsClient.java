@@ -4,8 +4,8 @@ import io.belfry.admin.AdminApi;
 import io.belfry.admin.AdminError;
 import io.belfry.admin.Operation;
 import io.belfry.auth.RequestSigner;
-import io.belfry.delivery.http.Authorities;
 import io.belfry.delivery.http.HttpTarget;
+import io.belfry.delivery.provider.Trust;
 import io.belfry.model.ApiException;
 import io.belfry.model.Clock;
 import io.belfry.model.InvalidDocumentException;
@@ -84,7 +84,7 @@ public final class AwsClient {
                 .setSsl(endpoint.scheme().equals("https"))
                 .setMaxChunkSize(1 << 20);
         if (options.isSsl() && profile.caBundle() != null) {
-            options.setTrustOptions(Authorities.only(vertx, Path.of(profile.caBundle())));
+            options.setTrustOptions(Trust.ofBundle(Path.of(profile.caBundle())).options());
         }
         this.http = vertx.createHttpClient(options, new PoolOptions().setHttp1MaxSize(connections));
     }

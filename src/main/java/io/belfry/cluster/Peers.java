@@ -2,6 +2,7 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.delivery.provider.Trust;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -11,7 +12,6 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.HostAndPort;
-import io.vertx.core.net.PemTrustOptions;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -49,7 +49,7 @@ final class Peers {
                 .setConnectTimeout(CONNECT_MILLIS)
                 .setMaxChunkSize(1 << 20);
         if (caFile != null) {
-            options.setTrustOptions(new PemTrustOptions().addCertPath(caFile.toString()));
+            options.setTrustOptions(Trust.ofBundle(caFile).options());
         }
     }
 

@@ -9,9 +9,9 @@ import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.Signer;
 import io.belfry.delivery.http.AddressGuard;
-import io.belfry.delivery.http.Authorities;
 import io.belfry.delivery.http.HttpPoster;
 import io.belfry.delivery.http.HttpSender;
+import io.belfry.delivery.provider.Trust;
 import io.belfry.delivery.signing.FirstKey;
 import io.belfry.delivery.signing.KeyKeeper;
 import io.belfry.model.Protocol;
@@ -46,7 +46,9 @@ record Outbound(
 
         AddressGuard guard = Addresses.guardFor(site.address(), config);
         Path caBundle = config.delivery().caBundle();
-        TrustOptions trust = caBundle == null ? null : Authorities.besideTheUsual(site.vertx(), caBundle);
+        TrustOptions trust = caBundle == null
+                ? null
+                : Trust.ofBundle(caBundle).besideTheUsual().options();
         HttpPoster poster =
                 new HttpPoster(site.vertx(), guard, config.delivery().timeout(), trust);
         stops.push(() -> poster.close().await());

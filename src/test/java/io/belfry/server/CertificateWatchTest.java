@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.config.Config;
-import io.belfry.delivery.http.Authorities;
+import io.belfry.delivery.provider.Trust;
 import io.belfry.model.Clock;
 import io.belfry.model.SetupException;
 import io.belfry.testing.TestServer;
@@ -171,7 +171,8 @@ class CertificateWatchTest {
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(
                 null,
-                Authorities.only(vertx, files.certificate())
+                Trust.read(files.certificate())
+                        .options()
                         .getTrustManagerFactory(vertx)
                         .getTrustManagers(),
                 null);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.config.Config;
-import io.belfry.delivery.http.Authorities;
 import io.belfry.delivery.provider.Trust;
 import io.belfry.model.SetupException;
 import io.belfry.testing.TestServer;
@@ -56,8 +55,8 @@ class PrivateCaTest {
     @Test
     void deliveriesStillTrustPublicAuthoritiesAndCommandsDoNot() throws Exception {
         Path bundle = TlsFiles.writeTo(folder).certificate();
-        assertThat(issuers(Authorities.only(vertx, bundle))).isEqualTo(1);
-        assertThat(issuers(Authorities.besideTheUsual(vertx, bundle))).isGreaterThan(10);
+        assertThat(issuers(Trust.read(bundle).options())).isEqualTo(1);
+        assertThat(issuers(Trust.read(bundle).besideTheUsual().options())).isGreaterThan(10);
     }
 
     @Test
