@@ -1,5 +1,7 @@
 package io.belfry.server;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.belfry.model.ApiException;
 import io.belfry.model.Clock;
 import io.belfry.model.Json;
@@ -51,6 +53,18 @@ final class ConsoleEndpoint {
         exchange.readBody(() -> answer(exchange), refusal -> refuse(exchange, refusal));
     }
 
+    /** Someone has opened the address that the start prints. */
+    static boolean isBrowserAtRoot(Exchange exchange) {
+        return exchange.method().equals("GET")
+                && exchange.path().equals("/")
+                && exchange.rawQuery() == null
+                && requireNonNullElse(exchange.header("accept"), "").contains("text/html");
+    }
+
+    static void redirect(HttpServerResponse response) {
+        Routes.answer(response.putHeader(HttpHeaders.LOCATION, "console/"), 302, "The console is at console/.");
+    }
+
     private void answer(Exchange exchange) {
         try {
             if (gate.isOpenToAll()) {
@@ -65,7 +79,7 @@ final class ConsoleEndpoint {
         if (!exchange.method().equals("GET") && !exchange.method().equals("HEAD")) {
             Routes.answer(response.putHeader(HttpHeaders.ALLOW, "GET, HEAD"), 405, "Use GET.");
         } else if (name.isEmpty()) {
-            Routes.answer(response.putHeader(HttpHeaders.LOCATION, "console/"), 302, "The console is at console/.");
+            redirect(response);
         } else if (name.equals("/server.json")) {
             response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
                     .end(Buffer.buffer(Json.unbind(new Greeting(gate.isOpenToAll(), clock.wallMillis()))));

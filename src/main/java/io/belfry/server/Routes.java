@@ -70,7 +70,9 @@ final class Routes implements Handler<HttpServerRequest> {
                 }
             }
             case CONFIRMATION_PAGE, UNSUBSCRIBE_PAGE, AWS -> {
-                if (!pages.serve(exchange)) {
+                if (ConsoleEndpoint.isBrowserAtRoot(exchange)) {
+                    ConsoleEndpoint.redirect(request.response());
+                } else if (!pages.serve(exchange)) {
                     aws.handle(exchange);
                 }
             }

@@ -59,6 +59,17 @@ class ConsoleFilesTest extends ServedTest {
     }
 
     @Test
+    void leadsABrowserFromTheRootToTheConsoleAndNoOtherClient() {
+        Map<String, String> browser = Map.of("Accept", "text/html,*/*");
+        assertThat(PlainHttp.send("GET", server.url() + "/", browser, "").head())
+                .containsIgnoringCase("location: console/");
+        assertThat(PlainHttp.send("GET", server.url() + "/?Action=ListTopics", browser, "")
+                        .status())
+                .isEqualTo(200);
+        assertThat(PlainHttp.get(server.url() + "/").status()).isEqualTo(404);
+    }
+
+    @Test
     void refusesForeignPagesUnderDev() {
         for (String name : List.of("", "server.json")) {
             assertThat(get(name, Map.of("Host", "rebound.example.org")).status())
