@@ -145,7 +145,8 @@ public final class Cluster implements Neighbours, AutoCloseable {
                 && !membership.isLeaving()
                 && plan.members().contains(self())
                 && IntStream.range(0, keepers.size())
-                        .allMatch(shard -> !self().equals(plan.ownerOf(shard)) || shards.isHere(shard));
+                        .allMatch(shard -> !self().equals(plan.ownerOf(shard))
+                                || shards.host().isHere(shard));
     }
 
     @Override
@@ -220,14 +221,14 @@ public final class Cluster implements Neighbours, AutoCloseable {
     private <T> void tryOwner(
             int shard, Supplier<Future<T>> here, Function<Member, Future<T>> there, long deadline, Promise<T> outcome) {
         Member owner = membership.plan().ownerOf(shard);
-        Future<T> attempt = shards.isHere(shard)
+        Future<T> attempt = shards.host().isHere(shard)
                 ? here.get()
                 : owner == null || owner.equals(self())
                         ? Future.failedFuture(new ShardAway(shard))
                         : there.apply(owner);
         attempt.onComplete(outcome::complete, fault -> {
             boolean notBegun = fault instanceof ShardAway || fault instanceof Peers.Unreachable;
-            if (notBegun && clock.monotonicMillis() < deadline && !shards.isClosed()) {
+            if (notBegun && clock.monotonicMillis() < deadline && !shards.host().isClosed()) {
                 vertx.setTimer(RETRY_MILLIS, later -> tryOwner(shard, here, there, deadline, outcome));
             } else if (notBegun) {
                 outcome.fail(ErrorCode.SERVICE_UNAVAILABLE.with(String.valueOf(fault.getMessage())));
@@ -265,7 +266,7 @@ public final class Cluster implements Neighbours, AutoCloseable {
         return IntStream.range(0, keepers.size())
                 .mapToObj(shard -> {
                     long lag = keepers.get(shard).lag();
-                    return new ClusterView.Copy(shards.isHere(shard), lag == Long.MAX_VALUE ? null : lag);
+                    return new ClusterView.Copy(shards.host().isHere(shard), lag == Long.MAX_VALUE ? null : lag);
                 })
                 .toList();
     }
@@ -275,7 +276,7 @@ public final class Cluster implements Neighbours, AutoCloseable {
             nextGathering = null;
         }
         Catalog catalog = shards.catalog();
-        return canvass(new NodeCall.ReadMeters(shards.isHere(0)))
+        return canvass(new NodeCall.ReadMeters(shards.host().isHere(0)))
                 .thenAcceptAsync(answers -> meterSum.update(
                         answers.entrySet().stream()
                                 .collect(Collectors.toMap(

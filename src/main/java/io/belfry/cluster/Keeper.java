@@ -4,6 +4,7 @@ import io.belfry.model.Clock;
 import io.belfry.model.Printable;
 import io.belfry.model.SetupException;
 import io.belfry.model.Threads;
+import io.belfry.shard.ShardHost;
 import io.belfry.shard.Shards;
 import io.belfry.store.PrivateFiles;
 import io.belfry.store.StoreException;
@@ -169,7 +170,7 @@ final class Keeper {
                 },
                 this::wake);
         released = new CompletableFuture<>();
-        duties.shards.adopt(shard, new Shards.Tenure(store, store::isResponsive, announced::get));
+        duties.shards.host().adopt(shard, new ShardHost.Tenure(store, store::isResponsive, announced::get));
         LOG.info("Serving shard {}", shard);
         lag = 0;
         membership.setTroubled(shard, false);
@@ -180,7 +181,7 @@ final class Keeper {
         boolean failed = store.isClosed();
         var unused = CompletableFuture.runAsync(
                 writer::close, CompletableFuture.delayedExecutor(RELEASE_SECONDS, TimeUnit.SECONDS));
-        duties.shards.release(shard);
+        duties.shards.host().release(shard);
         released.complete(true);
         if (failed) {
             throw new StoreException("its last turn failed, so it is loaded again", null);

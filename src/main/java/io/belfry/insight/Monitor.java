@@ -13,6 +13,7 @@ import io.belfry.model.ErrorCode;
 import io.belfry.shard.Catalog;
 import io.belfry.shard.Mailbox;
 import io.belfry.shard.ShardAway;
+import io.belfry.shard.ShardHost;
 import io.belfry.shard.Shards;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -30,7 +31,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs the history of metrics and the alarms, on threads of their own: neither event loops nor shards wait for them. */
-public final class Monitor implements Shards.Watcher, AutoCloseable {
+public final class Monitor implements ShardHost.Watcher, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
     /** What a crash can lose. Ticks fall on its multiples, and so on the end of every ten seconds. */
     private static final long TICK_MILLIS = 2500;

@@ -57,9 +57,10 @@ public final class Provisioner {
     public static void check(Resources resources, AddressGuard guard, Clock clock) {
         try (Shards scratch = new Shards(new Catalog(1, Long.MAX_VALUE))) {
             Sealer sealer = new Sealer(1, Primitives.randomKey());
-            scratch.start(
-                    shard -> new MemoryStore(),
-                    Surroundings.sendingNothing(scratch.catalog(), clock, sealer, scratch.link()));
+            scratch.host()
+                    .start(
+                            shard -> new MemoryStore(),
+                            Surroundings.sendingNothing(scratch.catalog(), clock, sealer, scratch.link()));
             new Provisioner(scratch, guard).provide(resources);
         }
     }

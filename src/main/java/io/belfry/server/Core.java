@@ -42,7 +42,7 @@ record Core(
         ClusterStorage kafka = site.storage().cluster();
         Cluster cluster = null;
         if (kafka == null) {
-            shards.start(site.storage()::open, surroundings);
+            shards.host().start(site.storage()::open, surroundings);
             access.keys().load();
         } else {
             cluster = kafka.assemble(new Cluster.Parts(
@@ -58,7 +58,7 @@ record Core(
         }
 
         Monitor monitor = new Monitor(shards, sealer, site.clock(), site.isLenient());
-        shards.watch(monitor);
+        shards.host().watch(monitor);
         stops.push(monitor::close);
         statusLog.start();
         stops.push(statusLog::close);

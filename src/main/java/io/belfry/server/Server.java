@@ -77,7 +77,7 @@ public final class Server implements AutoCloseable {
             cluster.join();
         }
         outbound.resources().provide(inbound.backend());
-        core.shards().watch(inbound.redrives());
+        core.shards().host().watch(inbound.redrives());
         site.listener().serve(inbound.routes());
         outbound.open(inbound.backend());
     }

@@ -1,13 +1,19 @@
 package io.belfry.shard;
 
+import static java.util.Objects.requireNonNull;
+
 import io.belfry.kms.Vault;
 import io.belfry.meter.Meters;
+import io.belfry.meter.SubscriptionCount;
 import io.belfry.mobile.Mobile;
 import io.belfry.model.Arn;
 import io.belfry.queue.QueueInfo;
 import io.belfry.state.Directory;
 import io.belfry.topic.DirectTopic;
+import io.belfry.topic.Subscription;
+import io.belfry.topic.SubscriptionName;
 import io.belfry.topic.TopicView;
+import java.util.Set;
 
 /**
  * What the shards have published, and which shard owns what.
@@ -52,5 +58,29 @@ public record Catalog(
         // A push is stored in the commit that finds its endpoint enabled.
         Arn placed = DirectTopic.isForPush(arn) ? Mobile.homeOf(arn) : arn;
         return Math.floorMod(placed.toString().hashCode(), shardCount);
+    }
+
+    /** For a shard that has left this node. Its new one now says how its resources are. */
+    void dropGaugesOf(int index) {
+        counted.clearGauges(arn -> shardOf(arn) == index);
+        Set.copyOf(counted.kept().keySet()).stream()
+                .filter(owner ->
+                        shardOf(requireNonNull(SubscriptionName.of(owner)).topic()) == index)
+                .forEach(owner -> counted.setKept(owner, Meters.KeptTotal.NONE));
+        forgetRefusals(index);
+    }
+
+    /** A queue's refusals are counted where the queue is, and only its new node will see the next success. */
+    private void forgetRefusals(int moved) {
+        counted.topics()
+                .forEach((topic, meters) -> meters.subscriptions().forEach((id, meter) -> {
+                    Subscription subscription = new SubscriptionName(topic, id).findIn(topics);
+                    Arn queue = subscription == null
+                            ? null
+                            : subscription.endpoint().queue();
+                    if (queue != null && shardOf(queue) == moved) {
+                        meter.set(SubscriptionCount.FAILURES_IN_A_ROW, 0);
+                    }
+                }));
     }
 }

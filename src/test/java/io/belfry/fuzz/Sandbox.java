@@ -146,7 +146,7 @@ final class Sandbox implements AutoCloseable {
                     new KeptBudget(shards.catalog().meters(), shards.catalog().topics(), clock),
                     Config.DEFAULT.providers().sms().rules(),
                     new DevInbox(clock));
-            shards.watch(backend.monitor());
+            shards.host().watch(backend.monitor());
             shards.settle().await();
         } catch (RuntimeException e) {
             close();
@@ -245,18 +245,19 @@ final class Sandbox implements AutoCloseable {
 
     private static void start(Shards shards, Store store, Clock clock) {
         shards.catalog().vault().connect(new KeyErrands(shards), new OutsideKeys(), false);
-        shards.start(
-                index -> store,
-                new Surroundings(
-                        shards.catalog(),
-                        clock,
-                        KEYS.sealer(),
-                        attempt -> {},
-                        shards.link(),
-                        entry -> {},
-                        CACHE_BYTES,
-                        CACHE_BYTES,
-                        false));
+        shards.host()
+                .start(
+                        index -> store,
+                        new Surroundings(
+                                shards.catalog(),
+                                clock,
+                                KEYS.sealer(),
+                                attempt -> {},
+                                shards.link(),
+                                entry -> {},
+                                CACHE_BYTES,
+                                CACHE_BYTES,
+                                false));
     }
 
     /** A signing key is slow to make, so all sandboxes share one. */

@@ -282,18 +282,19 @@ class StoredFolderTest {
         try (Storage storage = new Storage(options);
                 Shards shards = new Shards(new Catalog(StoredFolder.SHARDS, Long.MAX_VALUE))) {
             Runnable disconnect = KeyWiring.connect(shards, null, false);
-            shards.start(
-                    storage::open,
-                    new Surroundings(
-                            shards.catalog(),
-                            options.clock(),
-                            storage.secrets().keyring().sealer(),
-                            attempts::add,
-                            shards.link(),
-                            entry -> {},
-                            1 << 20,
-                            0,
-                            false));
+            shards.host()
+                    .start(
+                            storage::open,
+                            new Surroundings(
+                                    shards.catalog(),
+                                    options.clock(),
+                                    storage.secrets().keyring().sealer(),
+                                    attempts::add,
+                                    shards.link(),
+                                    entry -> {},
+                                    1 << 20,
+                                    0,
+                                    false));
             await().until(() -> !attempts.isEmpty());
             disconnect.run();
         }

@@ -193,7 +193,7 @@ public final class Simulation implements AutoCloseable {
         }
         running = new Shards(catalog);
         for (int i = 0; i < shards.size(); i++) {
-            running.include(i, shards.get(i));
+            running.host().include(i, shards.get(i));
         }
         shards.forEach(Shard::load);
         settle();

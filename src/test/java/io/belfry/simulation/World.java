@@ -279,6 +279,6 @@ final class World {
                     return 0L;
                 });
         redrives = new Redrives(sim.shards(), timersOnly, task -> after(0, task), sim.clock, DiskRoom.UNLIMITED);
-        sim.shards().watch(redrives);
+        sim.shards().host().watch(redrives);
     }
 }

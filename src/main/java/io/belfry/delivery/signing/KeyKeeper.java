@@ -89,7 +89,7 @@ public final class KeyKeeper implements SettingsSink, AutoCloseable {
 
     private void loadUntilDone() {
         try {
-            while (!shards.isClosed() && !load()) {
+            while (!shards.host().isClosed() && !load()) {
                 TimeUnit.MILLISECONDS.sleep(250);
             }
         } catch (InterruptedException stopping) {
@@ -103,7 +103,7 @@ public final class KeyKeeper implements SettingsSink, AutoCloseable {
             boolean usable =
                     !stored.isEmpty() && stored.get(stored.size() - 1).name().equals(name);
             // One node decides, and only at its start: nodes that are given different names must not take turns.
-            if (!usable && shards.isHere(0) && !keys.isDone()) {
+            if (!usable && shards.host().isHere(0) && !keys.isDone()) {
                 if (!stored.isEmpty()) {
                     LOG.info("The certificate's name is now {}, so the signing key is rotated.", name);
                 }

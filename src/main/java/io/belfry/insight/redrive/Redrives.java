@@ -7,6 +7,7 @@ import io.belfry.model.ErrorCode;
 import io.belfry.model.Printable;
 import io.belfry.shard.Mailbox;
 import io.belfry.shard.ShardAway;
+import io.belfry.shard.ShardHost;
 import io.belfry.shard.Shards;
 import io.belfry.store.DiskRoom;
 import io.belfry.store.Kind;
@@ -25,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs redrives and replays, one at most for each subscription, on one event loop. Any thread may call it. */
-public final class Redrives implements Shards.Watcher {
+public final class Redrives implements ShardHost.Watcher {
     private static final Logger LOG = LoggerFactory.getLogger(Redrives.class);
     private static final long RETRY_MILLIS = 1000;
 
@@ -61,7 +62,7 @@ public final class Redrives implements Shards.Watcher {
                     }
                 }))
                 .onFailure(unavailable -> {
-                    if (shards.isHeld(shard)) {
+                    if (shards.host().isHeld(shard)) {
                         after(RETRY_MILLIS, () -> arrived(shard));
                     }
                 }));
@@ -173,7 +174,7 @@ public final class Redrives implements Shards.Watcher {
     }
 
     private void after(long millis, Runnable task) {
-        if (shards.isClosed()) {
+        if (shards.host().isClosed()) {
             return;
         }
         if (millis <= 0) {

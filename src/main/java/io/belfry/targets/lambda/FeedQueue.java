@@ -87,7 +87,7 @@ final class FeedQueue {
     }
 
     Future<List<SqsRecord>> receive(int most, int waitSeconds, int leaseSeconds) {
-        if (!shards.isHere(shards.catalog().shardOf(arn))) {
+        if (!shards.host().isHere(shards.catalog().shardOf(arn))) {
             // The node that has the queue feeds the function.
             return Vertx.currentContext().owner().timer(1000).map(List.of());
         }
