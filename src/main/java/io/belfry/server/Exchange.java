@@ -105,8 +105,10 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
         onAbandoned = action;
     }
 
+    /** Vert.x does not call the end handler of an answer whose connection has closed. */
     private void abandon() {
         abandoned = true;
+        body.release();
         onAbandoned.run();
     }
 

@@ -91,6 +91,17 @@ class AdmissionTest {
     }
 
     @Test
+    void sendersThatHangUpGiveBackWhatTheyHeld() throws IOException {
+        // Together they are past the largest budget for bodies.
+        for (int i = 0; i < 150; i++) {
+            connect("POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1000000\r\n\r\n" + LARGE);
+            assertThat(open.get(i).hangUp()).isEmpty();
+        }
+
+        assertThat(probe(900_000)).contains("InvalidAction");
+    }
+
+    @Test
     void workCountsUntilItIsDoneAndPastTheLimitAnSdkRetries() throws IOException {
         server.server().shards().askFirst(state -> slowDisk.join());
 
