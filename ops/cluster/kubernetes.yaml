@@ -44,7 +44,8 @@ spec:
       labels: {app: belfry}
     spec:
       enableServiceLinks: false
-      securityContext: {runAsNonRoot: true, fsGroup: 4566}
+      # Without the policy, each start would open the private files to the group.
+      securityContext: {runAsNonRoot: true, fsGroup: 4566, fsGroupChangePolicy: OnRootMismatch}
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
