@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.model.Digests;
+import io.belfry.testing.Folders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -112,6 +113,39 @@ class DiskStoreTest {
         assertThatThrownBy(() -> DiskStore.open(crashed, false, 1))
                 .isInstanceOf(StoreException.class)
                 .hasMessageContaining("journal");
+    }
+
+    /** A power cut can keep a later log of RocksDB's and lose the end of an earlier one. */
+    @Test
+    void aGapInRocksDbIsMendedFromTheJournalUntilACheckpointHasVouchedForIt() throws IOException {
+        Path folder = newFolder();
+        Path crashed;
+        Path log;
+        int[] ends = new int[2];
+        try (DiskStore store = DiskStore.open(folder, true, 1)) {
+            log = Folders.filesIn(folder).stream()
+                    .filter(file -> file.toString().endsWith(".log"))
+                    .findFirst()
+                    .orElseThrow();
+            for (int i = 0; i < ends.length; i++) {
+                ends[i] = (int) Files.size(log);
+                store.commit(List.of(new Change(Kind.BODY.key(i), VALUE)));
+                // It hands the change to RocksDB.
+                rows(store, Kind.BODY);
+            }
+            crashed = Crashes.copyOf(folder);
+        }
+        for (Path each : List.of(crashed.resolve(log.getFileName()), log)) {
+            byte[] whole = Files.readAllBytes(each);
+            Files.write(
+                    each, Keys.concat(Arrays.copyOf(whole, ends[0]), Arrays.copyOfRange(whole, ends[1], whole.length)));
+        }
+
+        try (DiskStore store = DiskStore.open(crashed, false, 1)) {
+            assertThat(rows(store, Kind.BODY)).hasSize(2);
+        }
+        assertThatThrownBy(() -> DiskStore.open(folder, false, 1))
+                .hasMessageContaining("a part of its records is missing");
     }
 
     private Path crashAfterCommits() throws IOException {
