@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
-/** The receives that wait on one queue, first come first served. A short poll waits too, if there are messages and the server has no room for them in an answer. */
+/**
+ * The receives that wait on one queue, first come first served. A short poll waits too, if there are messages and the
+ * server has no room for them in an answer.
+ */
 final class LongPolls {
     static final long ROOM_RETRY_MILLIS = 4;
     private static final long ROOM_PATIENCE_MILLIS = 5000;
@@ -21,6 +24,7 @@ final class LongPolls {
     private final QueueMeter meter;
     private final Set<Poll> waiting = new LinkedHashSet<>();
     private boolean shortOfRoom;
+    /** About twice the fewest polls since the last sweep, so that sweeping costs little for each. */
     private int sweepAbove = FEW;
 
     private final class Poll {
@@ -76,8 +80,9 @@ final class LongPolls {
         // Polls whose callers have hung up hold no connection, so nothing else bounds them.
         if (waiting.size() > sweepAbove) {
             endAbandoned();
-            sweepAbove = 2 * waiting.size() + FEW;
+            sweepAbove = Integer.MAX_VALUE;
         }
+        sweepAbove = Math.min(sweepAbove, 2 * waiting.size() + FEW);
     }
 
     boolean isShortOfRoom() {
