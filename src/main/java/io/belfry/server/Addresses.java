@@ -40,7 +40,7 @@ public final class Addresses {
         InetAddress named = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
         String url = (config.tls() == null ? "http://" : "https://")
                 + NetUtil.toSocketAddressString(NetUtil.toAddressString(named), port);
-        if (address.isAnyLocalAddress() && config.publicUrl() == null) {
+        if (address.isAnyLocalAddress() && config.publicUrl() == null && config.cluster() == null) {
             LOG.warn(
                     "Links sent to subscribers start with {}. Set public-url in the config file so that other machines can follow them.",
                     url);

@@ -6,6 +6,7 @@ import io.belfry.api.Backend;
 import io.belfry.config.Config;
 import io.belfry.delivery.Deliveries;
 import io.belfry.delivery.Envelopes;
+import io.belfry.delivery.Links;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.Signer;
 import io.belfry.delivery.http.AddressGuard;
@@ -40,9 +41,12 @@ record Outbound(
         stops.push(signingKeys::close);
         Signer signer = new Signer(signingKeys);
         stops.push(signer::close);
-        String base = requireNonNullElse(site.publicUrl(), site.url());
-        Envelopes envelopes =
-                new Envelopes(config.signing().links(base), signer, site.keys().tokens());
+        Links links = config.signing().links(requireNonNullElse(site.publicUrl(), site.url()));
+        Envelopes envelopes = new Envelopes(
+                links,
+                SubscriberLinks.of(config, links, shards),
+                signer,
+                site.keys().tokens());
 
         AddressGuard guard = Addresses.guardFor(site.address(), config);
         Path caBundle = config.delivery().caBundle();

@@ -33,6 +33,8 @@ final class ClusterTraffic {
     private final Map<String, Set<String>> acknowledged = new ConcurrentHashMap<>();
     private final List<Inbox> inboxes = new ArrayList<>();
     private final AtomicLong longestWaitMillis = new AtomicLong();
+    private final Map<Thread, Long> sendingSince = new ConcurrentHashMap<>();
+    private final AtomicLong failedCalls = new AtomicLong();
     private final Collection<String> faults = new ConcurrentLinkedQueue<>();
     private volatile boolean sending = true;
 
@@ -69,9 +71,16 @@ final class ClusterTraffic {
         }
     }
 
-    /** The longest that a send, with its retries, has taken since the last time this was asked. */
-    double takeLongestWaitSeconds() {
-        return longestWaitMillis.getAndSet(0) / 1000.0;
+    /** @param longestSeconds that a send has taken, with its retries */
+    record Spell(double longestSeconds, long failedCalls) {}
+
+    /** What has happened since the last time this was asked. A send that still waits counts too. */
+    Spell takeSpell() {
+        long waiting = sendingSince.values().stream()
+                .mapToLong(ClusterTraffic::millisSince)
+                .max()
+                .orElse(0);
+        return new Spell(Math.max(waiting, longestWaitMillis.getAndSet(0)) / 1000.0, failedCalls.getAndSet(0));
     }
 
     /** Stops sending, waits for what is missing, and says what is wrong. */
@@ -150,9 +159,13 @@ final class ClusterTraffic {
     }
 
     private void timed(Function<Clients, ?> call) {
-        long began = System.nanoTime();
+        sendingSince.put(Thread.currentThread(), System.nanoTime());
         persist(call);
-        longestWaitMillis.accumulateAndGet(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began), Math::max);
+        longestWaitMillis.accumulateAndGet(millisSince(sendingSince.remove(Thread.currentThread())), Math::max);
+    }
+
+    private static long millisSince(long nanos) {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - nanos);
     }
 
     private <T> T persist(Function<Clients, T> call) {
@@ -160,6 +173,7 @@ final class ClusterTraffic {
             try {
                 return call.apply(anyNode.get());
             } catch (SdkException e) {
+                failedCalls.incrementAndGet();
                 if (e instanceof AwsServiceException answer && answer.statusCode() != 503) {
                     faults.add(e.getMessage());
                 }

@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.admin.doctor.Problem;
 import io.belfry.config.ClusterConfig;
 import io.belfry.config.Config;
+import io.belfry.model.Caller;
 import io.belfry.model.Clock;
 import io.belfry.model.SetupException;
 import io.belfry.server.Import;
@@ -13,9 +15,11 @@ import io.belfry.server.ServerOptions;
 import io.belfry.store.Change;
 import io.belfry.store.Kind;
 import io.belfry.store.PrivateFiles;
+import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import io.belfry.testing.RawHttp;
 import io.belfry.testing.TestServer;
+import io.belfry.testing.Webhook;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -23,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
@@ -31,6 +36,10 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.cloudwatch.CloudWatchClient;
+import software.amazon.awssdk.services.cloudwatch.model.MetricDataQuery;
 import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 
@@ -138,6 +147,154 @@ class ClusterTest {
                                             .messageDeduplicationId(body))
                             != null);
             sent.add(body);
+        }
+    }
+
+    @Test
+    void aCleanStopFailsNoCall() throws IOException {
+        List<String> queues = IntStream.range(0, 12)
+                .mapToObj(i -> at(0).createQueue("handed-over-" + i, Map.of()))
+                .toList();
+        SqsClient sqs = at(0).sqs();
+        AtomicBoolean sending = new AtomicBoolean(true);
+        var rounds = CompletableFuture.supplyAsync(() -> {
+            int done = 0;
+            for (; done == 0 || sending.get(); done++) {
+                queues.forEach(url -> sqs.sendMessage(call -> call.queueUrl(url).messageBody("m")));
+            }
+            return done;
+        });
+
+        cluster.stop(1);
+        cluster.start(1);
+        cluster.awaitBalance();
+        sending.set(false);
+
+        String sent = rounds.join().toString();
+        assertThat(queues)
+                .allSatisfy(url -> assertThat(sqs.getQueueAttributes(call ->
+                                        call.queueUrl(url).attributeNamesWithStrings("ApproximateNumberOfMessages"))
+                                .attributesAsStrings())
+                        .containsValue(sent));
+    }
+
+    /** Names are hashed, so of these pairs some span two nodes. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2, 3})
+    void deadLettersGoToAnotherShardAndAreMovedBackInOrder(int pair) {
+        String dead = at(pair).createQueue("dead-" + pair + ".fifo", Map.of());
+        String deadArn = at(pair).arnOf(dead);
+        String source = at(pair).createQueue(
+                        "source-" + pair + ".fifo",
+                        Map.of("RedrivePolicy", "{\"maxReceiveCount\":1,\"deadLetterTargetArn\":\"" + deadArn + "\"}"));
+        List<String> sent = List.of("a", "b", "c");
+        sent.forEach(body -> at(pair + 1)
+                .sqs()
+                .sendMessage(call -> call.queueUrl(source)
+                        .messageBody(body)
+                        .messageGroupId("g")
+                        .messageDeduplicationId(body)));
+
+        await().pollDelay(Duration.ZERO).until(() -> {
+            at(pair + 2)
+                    .sqs()
+                    .receiveMessage(call ->
+                            call.queueUrl(source).maxNumberOfMessages(10).visibilityTimeout(0));
+            return at(pair).sqs()
+                    .getQueueAttributes(
+                            call -> call.queueUrl(dead).attributeNamesWithStrings("ApproximateNumberOfMessages"))
+                    .attributesAsStrings()
+                    .containsValue("3");
+        });
+        at(pair + 1).sqs().startMessageMoveTask(call -> call.sourceArn(deadArn));
+
+        assertThat(bodies(at(pair + 2).take(source, 3))).isEqualTo(sent);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 2})
+    void anyNodeExplainsARefusedCopyAndRedrivesIt(int node) {
+        String topic = at(node + 1).createTopic("explained-" + node, Map.of());
+        String url = at(node + 1).createQueue("refusing-" + node, Map.of());
+        String subscription = at(node + 2).subscribe(topic, "sqs", at(node).arnOf(url), RAW);
+        String id = at(node + 2)
+                .sns()
+                .publish(call -> call.topicArn(topic).message("kept"))
+                .messageId();
+
+        try (Admin admin = new Admin(cluster.node(node).url())) {
+            admin.awaitKept(subscription, 1);
+            admin.awaitOutcome(id, subscription, "kept");
+            admin.finding(topic, Problem.QUEUE_REFUSES);
+            at(node + 1)
+                    .sqs()
+                    .setQueueAttributes(call ->
+                            call.queueUrl(url).attributesWithStrings(Map.of("Policy", Clients.policyAdmitting(topic))));
+
+            assertThat(admin.redrive(subscription).delivered()).isEqualTo(1);
+        }
+        assertThat(bodies(at(node).take(url, 1))).containsExactly("kept");
+    }
+
+    @Test
+    void anAlarmAddsUpWhatEveryNodeCounts() {
+        String topic = at(0).createTopic("pager", Map.of());
+        String pager = at(0).createQueueFor(topic, "pager");
+        at(0).subscribe(topic, "sqs", at(0).arnOf(pager), RAW);
+        List<String> names = IntStream.range(0, 6).mapToObj(i -> "counted-" + i).toList();
+        List<MetricDataQuery> queries = new ArrayList<>();
+        for (String name : names) {
+            String url = at(queries.size()).createQueue(name, Map.of());
+            at(queries.size()).sqs().sendMessage(call -> call.queueUrl(url).messageBody("m"));
+            queries.add(MetricDataQuery.builder()
+                    .id("m" + queries.size())
+                    .returnData(false)
+                    .metricStat(stat -> stat.period(10)
+                            .stat("Maximum")
+                            .metric(metric -> metric.namespace("AWS/SQS")
+                                    .metricName("ApproximateNumberOfMessagesVisible")
+                                    .dimensions(each -> each.name("QueueName").value(name))))
+                    .build());
+        }
+        queries.add(MetricDataQuery.builder()
+                .id("all")
+                .expression("m0 + m1 + m2 + m3 + m4 + m5")
+                .build());
+        try (CloudWatchClient watch = Clients.build(
+                CloudWatchClient.builder(),
+                cluster.node(1).url(),
+                TestServer.KEY_ID,
+                TestServer.SECRET,
+                Caller.DEFAULT_REGION)) {
+            watch.putMetricAlarm(call -> call.alarmName("six")
+                    .metrics(queries)
+                    .evaluationPeriods(1)
+                    .threshold(5.5)
+                    .comparisonOperator("GreaterThanThreshold")
+                    .alarmActions(topic));
+        }
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(bodies(at(2).sqs()
+                                .receiveMessage(call -> call.queueUrl(pager).waitTimeSeconds(5))
+                                .messages()))
+                        .singleElement()
+                        .asString()
+                        .contains("\"NewStateValue\":\"ALARM\""));
+    }
+
+    @Test
+    void linksNameTheNodeThatTookTheSubscription() throws IOException {
+        String topic = at(0).createTopic("linked", Map.of());
+        for (int node = 0; node < 3; node++) {
+            String base = cluster.node(node).url() + "/";
+            try (Webhook hook = new Webhook()) {
+                at(node).subscribe(topic, "http", hook.url(), Map.of());
+                Webhook.Post post = hook.await("SubscriptionConfirmation", 1).get(0);
+
+                assertThat(List.of(post.field("SubscribeURL"), post.field("SigningCertURL")))
+                        .allMatch(link -> link.startsWith(base));
+            }
         }
     }
 

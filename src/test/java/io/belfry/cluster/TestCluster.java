@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** Nodes in this JVM, on one real broker that all tests share. Each cluster has topics of its own. */
@@ -32,12 +33,34 @@ final class TestCluster implements AutoCloseable {
 
     final String name = "test-" + UUID.randomUUID();
     private final Path folder;
+    private final AtomicLong lead = new AtomicLong();
+    private final String brokers;
     private final String settings;
+    private final String rest;
     private final List<Integer> ports = Ports.free(4);
     private final Map<Integer, TestServer> nodes = new TreeMap<>();
 
+    private final Clock clock = new Clock() {
+        @Override
+        public long wallMillis() {
+            return SYSTEM.wallMillis();
+        }
+
+        @Override
+        public long monotonicMillis() {
+            return SYSTEM.monotonicMillis() + lead.get();
+        }
+    };
+
     /** @param settings more keys for the {@code cluster} section */
     TestCluster(Path folder, String settings) throws IOException {
+        this(folder, kafka().addresses(), settings, "");
+    }
+
+    /** @param rest the config file's other sections */
+    TestCluster(Path folder, String brokers, String settings, String rest) throws IOException {
+        this.brokers = brokers;
+        this.rest = rest;
         this.folder = folder;
         this.settings = settings;
     }
@@ -45,7 +68,7 @@ final class TestCluster implements AutoCloseable {
     static synchronized KafkaBrokers kafka() throws IOException {
         if (kafka == null) {
             Path folder = Files.createTempDirectory("belfry-kafka");
-            kafka = new KafkaBrokers(folder, 1);
+            kafka = new KafkaBrokers(folder, 1, KafkaBrokers.QUICK_START);
             Runtime.getRuntime().addShutdownHook(new Thread(() -> {
                 kafka.close();
                 PrivateFiles.deleteFolder(folder);
@@ -66,8 +89,8 @@ final class TestCluster implements AutoCloseable {
     Config config(int node) throws IOException {
         Path file = Files.writeString(
                 folder.resolve(node + ".yaml"),
-                "cluster: {kafka: '%s', advertise: '127.0.0.1:%d', name: %s, %s}"
-                        .formatted(kafka().addresses(), ports.get(node), name, settings));
+                "cluster: {kafka: '%s', advertise: '127.0.0.1:%d', name: %s, %s}%n%s"
+                        .formatted(brokers, ports.get(node), name, settings, rest));
         return Config.load(file, ENVIRONMENT::get);
     }
 
@@ -83,7 +106,7 @@ final class TestCluster implements AutoCloseable {
                 false,
                 ServerOptions.Mode.PRODUCTION,
                 config(node),
-                Clock.SYSTEM,
+                clock,
                 environment));
         nodes.put(node, started);
         return started;
@@ -91,6 +114,11 @@ final class TestCluster implements AutoCloseable {
 
     TestServer node(int node) {
         return nodes.get(node);
+    }
+
+    /** For the nodes' deadlines. */
+    void skip(Duration time) {
+        lead.addAndGet(time.toMillis());
     }
 
     void stop(int node) {

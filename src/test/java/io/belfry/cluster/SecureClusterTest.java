@@ -1,0 +1,108 @@
+package io.belfry.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.belfry.bench.Benchmark;
+import io.belfry.bench.Plan.Workload;
+import io.belfry.bench.Report;
+import io.belfry.client.ClientProfile;
+import io.belfry.client.Session;
+import io.belfry.model.SetupException;
+import io.belfry.testing.KafkaBrokers;
+import io.belfry.testing.TestServer;
+import io.belfry.testing.TlsFiles;
+import io.belfry.wire.ClientCodec;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** TLS between nodes, and TLS with SASL to a real broker. */
+class SecureClusterTest {
+    @TempDir
+    Path folder;
+
+    /** Nodes serve the broker's certificate too, since it names 127.0.0.1. */
+    private TestCluster cluster(String password, Path nodesTrust) throws IOException {
+        KafkaBrokers kafka = TestCluster.kafka();
+        return new TestCluster(
+                folder,
+                kafka.secureAddresses(),
+                """
+replicas: 1, shards: 2, ca-file: '%s', client: {security.protocol: SASL_SSL, sasl.mechanism: SCRAM-SHA-512, \
+ssl.truststore.type: PEM, ssl.truststore.location: '%s', \
+sasl.jaas.config: 'org.apache.kafka.common.security.scram.ScramLoginModule required username=belfry password="%s";'}\
+""".formatted(nodesTrust, kafka.tls().certificate(), password),
+                "tls: {certificate: '%s', key: '%s'}"
+                        .formatted(kafka.tls().certificate(), kafka.tls().key()));
+    }
+
+    private static Session sessionWith(TestServer node) throws IOException {
+        Map<String, String> environment = Map.of(
+                "AWS_ACCESS_KEY_ID",
+                TestServer.KEY_ID,
+                "AWS_SECRET_ACCESS_KEY",
+                TestServer.SECRET,
+                "AWS_CA_BUNDLE",
+                TestCluster.kafka().tls().certificate().toString());
+        return new Session(ClientProfile.find(node.url(), null, environment::get));
+    }
+
+    @Test
+    void messagesCrossNodesAndReachKafkaEncrypted() throws IOException {
+        try (TestCluster cluster =
+                cluster(KafkaBrokers.PASSWORD, TestCluster.kafka().tls().certificate())) {
+            cluster.start(0);
+            cluster.start(1);
+            cluster.awaitBalance();
+
+            try (Session session = sessionWith(cluster.node(0))) {
+                // Ten queues all on one node would be a chance of one in 500.
+                var plan = new io.belfry.bench.Plan(
+                        Workload.FANOUT,
+                        1,
+                        100,
+                        false,
+                        0,
+                        10,
+                        4,
+                        Duration.ZERO,
+                        Duration.ZERO,
+                        5,
+                        ClientCodec.JSON,
+                        false);
+                Report report = session.await((vertx, profile) -> Benchmark.run(vertx, profile, plan, line -> {}));
+
+                assertThat(cluster.node(0).url()).startsWith("https://");
+                assertThat(report.check()).isEqualTo(new Report.Check(5, 0, 0, 0, 0, 0));
+            }
+        }
+    }
+
+    @Test
+    void aNodeWithAnUntrustedCertificateIsNotSpokenTo() throws IOException {
+        try (TestCluster cluster =
+                cluster(KafkaBrokers.PASSWORD, TlsFiles.writeTo(folder).certificate())) {
+            cluster.start(0);
+            cluster.start(1);
+
+            await().untilAsserted(() -> assertThat(cluster.view().nodes())
+                    .extracting(ClusterView.Node::answers)
+                    .containsExactlyInAnyOrder(true, false));
+        }
+    }
+
+    @Test
+    void aWrongPasswordIsNamedButNotShown() throws IOException {
+        try (TestCluster cluster = cluster("mistaken", TestCluster.kafka().tls().certificate())) {
+            assertThatThrownBy(() -> cluster.start(0))
+                    .isInstanceOf(SetupException.class)
+                    .hasMessageContaining("invalid credentials")
+                    .hasMessageNotContaining("mistaken");
+        }
+    }
+}
