@@ -62,6 +62,7 @@ public final class RocksStore implements Store {
 
     static RocksStore open(Path folder, boolean create, int shares, Opening opening) {
         RocksLibrary.load();
+        RocksLogs.check(folder);
         RocksTuning tuning = new RocksTuning(create, shares, opening != Opening.STRICT);
         List<ColumnFamilyDescriptor> descriptors = List.of(
                 new ColumnFamilyDescriptor(RocksDB.DEFAULT_COLUMN_FAMILY, tuning.records()),

@@ -1,6 +1,7 @@
 package io.belfry.store;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.testing.Damage;
 import io.belfry.testing.Folders;
@@ -52,6 +53,9 @@ class DamagedStoreTest {
                 continue;
             }
             check(file, Damage.MISSING, 0);
+            if (file.getFileName().toString().matches("MANIFEST.*|.*[.]log")) {
+                checkRecycledType(file);
+            }
             for (Damage damage : List.of(Damage.FLIPPED, Damage.CUT, Damage.ZEROED)) {
                 // RocksDB takes a damaged end for a write that a crash cut short.
                 check(file, damage, Math.max(0, size - 1 - random.nextInt(8)));
@@ -80,6 +84,17 @@ class DamagedStoreTest {
                         + (outcome.contains("LOST") ? " when " + damage : ""),
                 1,
                 Integer::sum);
+        PrivateFiles.deleteFolder(copy);
+    }
+
+    /** One flipped bit in the type of a record. */
+    private void checkRecycledType(Path log) throws IOException {
+        Path copy = temporary.resolve("recycled");
+        Folders.copy(log.getParent(), copy);
+        byte[] bytes = Files.readAllBytes(log);
+        bytes[6] ^= 4;
+        Files.write(copy.resolve(log.getFileName()), bytes);
+        assertThatThrownBy(() -> DiskStore.open(copy, false, SHARES)).hasMessageContaining("is corrupt");
         PrivateFiles.deleteFolder(copy);
     }
 
