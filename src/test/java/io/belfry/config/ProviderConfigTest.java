@@ -60,7 +60,7 @@ class ProviderConfigTest {
             email: {smtp: 'smtp://host', from: a@b, password: hunter2}                              | needs a username
             email: {smtp: 'smtp://host', from: a@b, username: u}                                    | email.password
             email: {smtp: 'smtp://host', from: a@b, starttls: false, username: u, password: hunter2} | in clear
-            email: {smtp: 'smtp://host', from: a@b, ca-file: belfry.yaml}                           | expected a PEM file
+            email: {smtp: 'smtp://host', from: a@b, ca-file: belfry.yaml}                           | must hold certificates in PEM
             sms: {smpp: {server: 'smpp://host', system-id: a, password: hunter2hunter2}}            | at most 8
             sms: {twilio: {account-sid: AC1, auth-token: hunter2}}                                  | sms.from
             sms: {from: A, smpp: {server: 'smpp://h', system-id: a, password: b}, twilio: {account-sid: AC1}} | one provider
