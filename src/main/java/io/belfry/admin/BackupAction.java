@@ -26,7 +26,7 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
 
     public record Start(boolean withMasterKey) {}
 
-    /** @param masterKey only if it lies in the data folder, and was asked for */
+    /** @param masterKey only if it lies in the data folder, and a caller with a real key asked for it */
     public record Started(
             String id,
             int formatVersion,
@@ -57,7 +57,8 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
     private static Future<Started> start(Start request, AdminCall call) {
         String taken = Envelopes.timestamp(call.backend().clock().wallMillis());
         String inFile = call.backups().masterKeyInFile();
-        String given = request.withMasterKey ? inFile : null;
+        // Under --dev anyone is root, and the folder's keys would still be good when it is served without.
+        String given = request.withMasterKey && call.permit().who().key() != null ? inFile : null;
         return call.backups().start().map(id -> {
             call.permit().note("backup " + id + (given == null ? ", without" : ", with") + " the master key");
             return new Started(

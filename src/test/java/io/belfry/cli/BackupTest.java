@@ -159,6 +159,14 @@ class BackupTest {
     }
 
     @Test
+    void aServerThatChecksNoKeysKeepsItsMasterKey() throws IOException {
+        try (TestServer server = start(home.resolve("data"), Map.of(), ServerOptions.Mode.DEV)) {
+            assertThat(takeBackup(server)).contains("does not hold the master key");
+        }
+        assertThat(backup.resolve("master.key")).doesNotExist();
+    }
+
+    @Test
     void theKeyFileCanBeKeptApart() throws IOException {
         try (TestServer server = TestServer.start(home.resolve("data"))) {
             send(server.clients());
