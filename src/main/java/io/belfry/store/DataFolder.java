@@ -57,6 +57,11 @@ public final class DataFolder implements AutoCloseable {
                 boolean fresh = !Files.exists(path.resolve(FormatFile.NAME));
                 if (!fresh) {
                     checkFormat(path, shardCount);
+                } else if (Files.exists(storeIn(path, shardCount))) {
+                    throw new SetupException(
+                            "The data folder " + path + " has a store shard-" + shardCount + " but no '"
+                                    + FormatFile.NAME
+                                    + "' file. If its first start failed, empty it or give the same number of shards again. Otherwise, restore it from a backup.");
                 }
                 return new DataFolder(path, shardCount, lockFile, fresh);
             } catch (IOException | RuntimeException e) {
