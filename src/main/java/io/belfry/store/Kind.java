@@ -16,8 +16,11 @@ public enum Kind {
     SIGNING_KEY('$'),
     /** Account, user: the sealed access keys and policies of a user or a root. */
     KEY_HOLDER('%'),
-    /** How many commits RocksDB holds, and the salt of the journal's records after them. With a name: a {@link WriteCount}. */
-    CHECKPOINT('@'),
+    /**
+     * How many commits RocksDB holds, and the salt of the journal's records after them. With a name: a {@link WriteCount}.
+     * It sorts after {@link #BODY}, or each new table of bodies would overlap all the older ones, and be compacted with them.
+     */
+    CHECKPOINT('{'),
     /** In a cluster: how much of the changelog this node's cache holds. */
     CACHE_POSITION('^'),
     /** In a cluster, empty: written by a new owner, to find the end of the changelog. */
