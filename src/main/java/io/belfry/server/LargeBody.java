@@ -44,7 +44,12 @@ final class LargeBody {
     }
 
     /** From now on it keeps its turn until it ends. */
-    void arrived() {
+    void arrived(long bytes) {
+        stopWaiting();
+        turnstile.shrink(turn, bytes);
+    }
+
+    private void stopWaiting() {
         if (timer != null) {
             timer.cancel(false);
         }
@@ -55,13 +60,13 @@ final class LargeBody {
     }
 
     void end() {
-        arrived();
+        stopWaiting();
         turnstile.leave(turn);
     }
 
     private void resume() {
         if (waiting) {
-            arrived();
+            stopWaiting();
             after(TURN_MILLIS, this::end);
         }
     }

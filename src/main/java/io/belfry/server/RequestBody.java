@@ -59,7 +59,7 @@ final class RequestBody {
         request.endHandler(end -> {
             if (!refused) {
                 if (large != null) {
-                    large.arrived();
+                    large.arrived(length);
                 }
                 bytes = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
                 complete.run();

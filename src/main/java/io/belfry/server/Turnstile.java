@@ -21,8 +21,8 @@ final class Turnstile {
     }
 
     static final class Turn {
-        private final long bytes;
         private final Runnable admitted;
+        private long bytes;
         private Place place = Place.OUTSIDE;
 
         /** @param admitted runs on any thread, when a turn that had to wait has come */
@@ -52,6 +52,17 @@ final class Turnstile {
         waiting.remove(turn);
         inside -= turn.place == Place.INSIDE ? turn.bytes : 0;
         turn.place = Place.OUTSIDE;
+        admitWaiting();
+    }
+
+    /** For a body that did not announce its length, and was taken for the longest. */
+    synchronized void shrink(Turn turn, long bytes) {
+        inside -= turn.place == Place.INSIDE ? turn.bytes - bytes : 0;
+        turn.bytes = bytes;
+        admitWaiting();
+    }
+
+    private void admitWaiting() {
         while (inside < most && !waiting.isEmpty()) {
             Turn next = waiting.iterator().next();
             waiting.remove(next);
