@@ -154,7 +154,11 @@ final class DeliveryQueue {
                 return;
             } else if (underWay + (health.isOpen(handling.breaker()) ? parked : 0)
                             >= health.concurrency(handling.breaker())
-                    || !services.slots().hasRoom(underWay, wake)) {
+                    || !services.slots()
+                            .hasRoom(
+                                    underWay,
+                                    () -> context.bodies().get(next.bodyId()).weight(),
+                                    wake)) {
                 return;
             } else if (!pace.tryStart(context.now(), perSecond)) {
                 timer.noLaterThan(pace.nextStart());

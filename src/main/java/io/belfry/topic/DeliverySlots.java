@@ -4,6 +4,7 @@ import io.belfry.state.ShardContext;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.IntSupplier;
 
 /**
  * Bounds the attempts that a shard has under way, and so its sockets and memory. Most of the room is reserved for each
@@ -13,6 +14,8 @@ final class DeliverySlots {
     private static final int SHARED_ATTEMPTS = 1024;
     private static final int ALL_ATTEMPTS = 4096;
     private static final long MOST_BYTES = 48L << 20;
+    /** A first attempt of this size starts even when hanging large ones have used up the bytes. */
+    private static final int SMALL_BYTES = 8 << 10;
 
     /** What wakes each subscription that found no room for its first attempt. */
     private final Set<Runnable> starved = new LinkedHashSet<>();
@@ -28,11 +31,12 @@ final class DeliverySlots {
         this.roomFreed = context.oncePerTurn(this::wakeOldestStarved);
     }
 
-    boolean hasRoom(int ownAttempts, Runnable wake) {
+    /** @param weight of the attempt's body */
+    boolean hasRoom(int ownAttempts, IntSupplier weight, Runnable wake) {
         if (ownAttempts > 0) {
             return attempts < SHARED_ATTEMPTS && bytes < allBytes / 3;
         }
-        if (hasReservedRoom()) {
+        if (hasReservedRoom() || (attempts < SHARED_ATTEMPTS && weight.getAsInt() <= SMALL_BYTES)) {
             return true;
         }
         starved.add(wake);
