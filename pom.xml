@@ -251,6 +251,7 @@
                 <testInclude>io/belfry/bench/**</testInclude>
                 <testInclude>io/belfry/fuzz/**</testInclude>
                 <testInclude>io/belfry/simulation/**</testInclude>
+                <testInclude>io/belfry/trial/**</testInclude>
               </testIncludes>
             </configuration>
           </plugin>
