@@ -18,6 +18,7 @@ public final class LocalClient implements Transport {
     private final Backend backend;
     private final Caller caller;
     private volatile boolean hungUp;
+    private volatile boolean gotKeyedMessage;
 
     public LocalClient(Backend backend, Caller caller) {
         this.backend = backend;
@@ -39,6 +40,15 @@ public final class LocalClient implements Transport {
     /** From now on, a long poll takes no messages. */
     public void hangUp() {
         hungUp = true;
+    }
+
+    public boolean gotKeyedMessage() {
+        return gotKeyedMessage;
+    }
+
+    @Override
+    public void noteKeyedMessage() {
+        gotKeyedMessage = true;
     }
 
     @Override

@@ -23,4 +23,7 @@ public interface Transport {
     default IntPredicate waitForMessages() {
         return bytes -> true;
     }
+
+    /** The answer has a message that a KMS key protects. */
+    default void noteKeyedMessage() {}
 }

@@ -53,12 +53,13 @@ class EchoingTargetsTest extends ProvidedTest {
                   remote: {endpoint: "%1$s", retries: 0}
                   local: {command: %2$s, retries: 0, concurrency: 1}
                   fed: {endpoint: "%1$s", queue: plain}
+                  fed-later: {endpoint: "%1$s", queue: once-keyed}
                 streams:
                   forwarded: {firehose: {endpoint: "%1$s"}, buffer-seconds: 1}
                   bucket: {s3: {endpoint: "%1$s", bucket: audit}, buffer-seconds: 1}
                 topics:
                   feeding: {attributes: {KmsMasterKeyId: alias/aws/sns}, subscriptions: [{queue: plain}]}
-                queues: {plain: {}}
+                queues: {plain: {}, once-keyed: {attributes: {KmsMasterKeyId: alias/aws/sqs}}}
                 """.formatted(provider.url(), EchoHandler.command());
     }
 
@@ -114,6 +115,20 @@ class EchoingTargetsTest extends ProvidedTest {
         eventually(
                 () -> log.toString(UTF_8),
                 text -> Pattern.compile("Feeding fed .*" + LEFT_OUT)
+                        .matcher(text)
+                        .find());
+    }
+
+    @Test
+    void aMessageIsStillGuardedOnceItsQueueHasNoKey() {
+        String queue =
+                aws.sqs().getQueueUrl(call -> call.queueName("once-keyed")).queueUrl();
+        aws.sqs().sendMessage(call -> call.queueUrl(queue).messageBody(SECRET).delaySeconds(2));
+        aws.sqs().setQueueAttributes(call -> call.queueUrl(queue).attributesWithStrings(Map.of("KmsMasterKeyId", "")));
+
+        eventually(
+                () -> log.toString(UTF_8),
+                text -> Pattern.compile("Feeding fed-later .*" + LEFT_OUT)
                         .matcher(text)
                         .find());
     }

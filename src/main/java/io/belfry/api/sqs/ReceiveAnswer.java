@@ -4,6 +4,7 @@ import static io.belfry.model.AttributeChanges.show;
 
 import io.belfry.api.Backend;
 import io.belfry.api.Call;
+import io.belfry.api.Transport;
 import io.belfry.model.Arn;
 import io.belfry.model.Content;
 import io.belfry.model.Ids;
@@ -26,6 +27,7 @@ final class ReceiveAnswer {
     private static final ListField USER_NAMES = ListField.flat("MessageAttributeNames", "MessageAttributeName");
 
     private final Backend backend;
+    private final Transport transport;
     private final List<String> systemNames;
     private final List<String> userNames;
 
@@ -33,6 +35,7 @@ final class ReceiveAnswer {
 
     ReceiveAnswer(Call call) {
         this.backend = call.backend();
+        this.transport = call.transport();
         this.systemNames = new ArrayList<>(call.params().texts(SYSTEM_NAMES));
         this.systemNames.addAll(call.params().texts(Sqs.ATTRIBUTE_NAMES));
         this.userNames = call.params().texts(USER_NAMES);
@@ -45,6 +48,9 @@ final class ReceiveAnswer {
         List<Rendered> rendered = new ArrayList<>(messages.size());
         List<Future<Content>> unfinished = new ArrayList<>();
         for (Received message : messages) {
+            if (message.header().lock() != null) {
+                transport.noteKeyedMessage();
+            }
             Future<Content> copy = backend.envelopes()
                     .render(message.body().content(), message.header().form());
             rendered.add(new Rendered(message, copy));

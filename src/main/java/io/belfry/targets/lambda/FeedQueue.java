@@ -50,6 +50,9 @@ final class FeedQueue {
 
     /** Whether a KMS key protects its messages, here or where they come from. */
     Future<Boolean> isKeyed() {
+        if (client.gotKeyedMessage()) {
+            return Future.succeededFuture(true);
+        }
         if (keyed || !shards.catalog().vault().isInUse()) {
             return Future.succeededFuture(keyed);
         }
