@@ -63,7 +63,8 @@ record Sightings(List<Sighting> all) {
             // Memory is asked again, for what was delivered during the search.
             return Future.all(places.mapToObj(shard -> search(shards, shard, messageId))
                             .toList())
-                    .compose(stored -> remembered(shards, messageId).map(again -> again.plus(merge(stored.list()))));
+                    .compose(stored ->
+                            remembered(shards, messageId).map(again -> again.plus(merge(stored.list()), first)));
         });
     }
 
@@ -80,18 +81,25 @@ record Sightings(List<Sighting> all) {
                 .count();
     }
 
-    /** Adds what is stored, unless memory has it too. */
-    private Sightings plus(Sightings stored) {
+    /** Adds what is stored, unless memory has it too, or has seen that copy move on since the search began. */
+    Sightings plus(Sightings stored, Sightings atStart) {
         record Key(UUID subscription, Stage stage) {}
         Set<Key> known = only(Sighting.Stepped.class)
                 .map(stepped -> new Key(stepped.subscription(), stepped.step().stage()))
+                .collect(Collectors.toSet());
+        Set<Sighting> earlier = Set.copyOf(atStart.all);
+        Set<UUID> movedOn = only(Sighting.Stepped.class)
+                .filter(stepped -> !stepped.step().isFailedRedrive() && !earlier.contains(stepped))
+                .map(Sighting.Stepped::subscription)
                 .collect(Collectors.toSet());
         return merge(List.of(
                 all,
                 stored.all.stream()
                         .filter(each -> !(each instanceof Sighting.Stepped stepped
-                                && known.contains(new Key(
-                                        stepped.subscription(), stepped.step().stage()))))
+                                && (movedOn.contains(stepped.subscription())
+                                        || known.contains(new Key(
+                                                stepped.subscription(),
+                                                stepped.step().stage())))))
                         .toList()));
     }
 
