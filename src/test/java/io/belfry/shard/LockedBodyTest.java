@@ -53,7 +53,10 @@ class LockedBodyTest {
         var copies = List.of(new Redelivery.Copy(closed, subscription.formOf(0, false)));
 
         Answer<List<Outcome>> answer = sim.submit(
-                plain.arn(), (state, reply) -> state.topics().redelivery().attempt(subscription, "", copies, reply));
+                plain.arn(),
+                (state, reply) -> state.topics()
+                        .redelivery()
+                        .attempt(new Redelivery.Run(subscription.id(), 1), subscription, "", copies, reply));
         sim.settle();
 
         assertThat(answer.get()).containsExactly(Outcome.DELIVERED);

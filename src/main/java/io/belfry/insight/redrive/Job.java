@@ -36,9 +36,6 @@ final class Job {
     /** Higher, since a run of messages that the endpoint will never take must not shut in those behind them. */
     private static final int MAX_FAILURES_IN_A_ROW = 1000;
 
-    private static final Outcome NO_TAKER =
-            new Outcome.Rejected("no confirmed subscription of the topic would take it");
-
     private final Shards shards;
     private final Order order;
     private Redrive progress;
@@ -54,11 +51,12 @@ final class Job {
     private int outagesInARow;
     private boolean abandoned;
 
-    private record Redeliver(Subscription subscription, String contentType, List<Redelivery.Copy> copies)
+    private record Redeliver(
+            Redelivery.Run run, Subscription subscription, String contentType, List<Redelivery.Copy> copies)
             implements Shard.Step<List<Outcome>> {
         @Override
         public void run(ShardState state, Reply<List<Outcome>> reply) {
-            state.topics().redelivery().attempt(subscription, contentType, copies, reply);
+            state.topics().redelivery().attempt(run, subscription, contentType, copies, reply);
         }
     }
 
@@ -177,7 +175,7 @@ final class Job {
                 .toList();
         String contentType =
                 subscription.deliveryPolicy(topic().info().settings()).contentType();
-        Redeliver attempt = new Redeliver(subscription, contentType, copies);
+        Redeliver attempt = new Redeliver(asRun(), subscription, contentType, copies);
         Arn place = Redelivery.placeOf(subscription);
         // A body that has been opened for an endpoint would arrive closed on another node.
         return subscription.endpoint().queue() == null
@@ -187,15 +185,11 @@ final class Job {
 
     private Future<List<Outcome>> republish(List<Supply.Item> items) {
         Arn arn = order.subscription().topic();
+        Redelivery.Run run = asRun();
         return shards.ask(arn, state -> {
             Topic topic = state.topics().require(arn);
             return items.stream()
-                    .map(item -> topic.republish(
-                                    item.body(),
-                                    item.sequenceNumber(),
-                                    order.subscription().id())
-                            ? Outcome.DELIVERED
-                            : NO_TAKER)
+                    .map(item -> state.topics().redelivery().republish(run, topic, item.body(), item.sequenceNumber()))
                     .toList();
         });
     }
@@ -303,6 +297,10 @@ final class Job {
             throw ErrorCode.INVALID_STATE.with("The subscription was paused.");
         }
         return subscription;
+    }
+
+    private Redelivery.Run asRun() {
+        return new Redelivery.Run(order.subscription().id(), horizon);
     }
 
     private TopicView topic() {
