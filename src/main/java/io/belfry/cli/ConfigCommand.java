@@ -7,10 +7,8 @@ import io.belfry.config.SubscriptionConfig;
 import io.belfry.config.TopicConfig;
 import io.belfry.delivery.http.HttpTarget;
 import io.belfry.model.Clock;
-import io.belfry.resources.Provisioner;
-import io.belfry.server.Addresses;
+import io.belfry.server.Preflight;
 import io.belfry.topic.Endpoint;
-import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
@@ -32,7 +30,7 @@ final class ConfigCommand {
         public void run() {
             Config config = Config.load(file, System::getenv);
             Resources resources = config.resources();
-            Provisioner.check(resources, Addresses.guardFor(InetAddress.getLoopbackAddress(), config), Clock.SYSTEM);
+            Preflight.check(config, Clock.SYSTEM);
             for (TopicConfig topic : resources.topics()) {
                 Terminal.line(topic.arn() + shown(topic.attributes()));
                 for (SubscriptionConfig subscription : topic.subscriptions()) {

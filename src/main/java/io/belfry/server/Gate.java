@@ -154,7 +154,7 @@ final class Gate {
     }
 
     /** A misspelt action would otherwise leave the server without its quota, unnoticed. */
-    private static void checkAction(Quota quota) {
+    static void checkAction(Quota quota) {
         Stream<Permission> all = Stream.of(
                         AwsServices.all().stream().flatMap(api -> api.permissions().values().stream()),
                         AdminApi.ACTIONS.keySet().stream().map(Permission::ofBelfry),
