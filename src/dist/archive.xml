@@ -30,8 +30,8 @@
         <include>LICENSE</include>
         <include>README.md</include>
         <include>docs/**</include>
-        <include>ops/*.service</include>
-        <include>ops/*.yml</include>
+        <include>ops/**</include>
+        <include>src/main/java/io/belfry/verifier/EnvelopeVerifier.java</include>
       </includes>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>

@@ -1,5 +1,7 @@
 package io.belfry.admin.doctor;
 
+import static java.util.Objects.requireNonNull;
+
 import io.belfry.admin.KeptOwners;
 import io.belfry.delivery.Envelopes;
 import io.belfry.meter.Meters;
@@ -88,9 +90,8 @@ final class StorageCheck implements Check {
     }
 
     private static void reportKept(Audit audit, Arn owner, long count) {
-        SubscriptionName name = SubscriptionName.of(owner);
-        Subscription subscription =
-                name == null ? null : name.findIn(audit.catalog().topics());
+        SubscriptionName name = requireNonNull(SubscriptionName.of(owner));
+        Subscription subscription = name.findIn(audit.catalog().topics());
         // The finding that it is pending says what it has skipped.
         if (subscription != null && subscription.status() == Subscription.Status.PENDING) {
             return;
@@ -114,9 +115,7 @@ final class StorageCheck implements Check {
             return Wording.of(
                     owner,
                     detail,
-                    name == null
-                            ? "They were sent straight to a phone or a device. Export them to send them anew, then --discard them."
-                            : "The subscription has ended. Export them, offer them to the whole topic with redrive --to-topic, or --discard them.",
+                    "The subscription has ended. Export them, offer them to the whole topic with redrive --to-topic, or --discard them.",
                     Commands.belfry("undelivered", owner, "--export"));
         });
     }
