@@ -10,7 +10,10 @@ import io.belfry.shard.ShardAway;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.internal.buffer.BufferInternal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class Forwarding {
     /** HTTP's status for a request that has come to the wrong server. */
     private static final int MISDIRECTED = 421;
+
+    /** The kernel takes a smaller answer at once, however slow its reader is. */
+    private static final int LARGE_ANSWER_BYTES = 64 << 10;
 
     private static final List<String> OF_ONE_HOP = List.of("connection", "keep-alive", "transfer-encoding", "upgrade");
 
@@ -90,6 +96,10 @@ public final class Forwarding {
     private Future<Boolean> send(Request request, int shard, Member owner) {
         HttpServerRequest original = request.http();
         return peers.open(owner, original.method(), original.uri()).compose(upstream -> {
+            if (request.isAbandoned()) {
+                upstream.exceptionHandler(ours -> {}).reset();
+                return Future.succeededFuture(true);
+            }
             copy(original.headers(), upstream.headers());
             upstream.putHeader(
                     Pass.HEADER,
@@ -103,16 +113,44 @@ public final class Forwarding {
             request.onAbandoned(upstream::reset);
             return upstream.exceptionHandler(seenInTheAnswer -> {})
                     .send(BufferInternal.buffer(Unpooled.wrappedBuffer(request.body())))
-                    .compose(answer -> answer.body().map(body -> {
-                        request.onAbandoned(() -> {});
-                        if (answer.statusCode() == MISDIRECTED) {
-                            throw new ShardAway(shard);
-                        }
-                        copy(answer.headers(), original.response().headers());
-                        original.response().setStatusCode(answer.statusCode()).end(body);
-                        return true;
-                    }));
+                    .compose(answer -> isLarge(answer) ? stream(answer, request) : collect(answer, request, shard));
         });
+    }
+
+    private static boolean isLarge(HttpClientResponse answer) {
+        String length = answer.getHeader(HttpHeaders.CONTENT_LENGTH);
+        return length != null && Long.parseLong(length) > LARGE_ANSWER_BYTES;
+    }
+
+    private static Future<Boolean> collect(HttpClientResponse answer, Request request, int shard) {
+        return answer.body().map(body -> {
+            request.onAbandoned(() -> {});
+            if (answer.statusCode() == MISDIRECTED) {
+                throw new ShardAway(shard);
+            }
+            responseLike(answer, request).end(body);
+            return true;
+        });
+    }
+
+    /** At the client's pace, so that it takes no room here, and the owner sees when readers lag and hands out less. */
+    private static Future<Boolean> stream(HttpClientResponse answer, Request request) {
+        return answer.pipe()
+                .endOnFailure(false)
+                .to(responseLike(answer, request))
+                .onSuccess(whole -> request.onAbandoned(() -> {}))
+                .onFailure(broken -> {
+                    answer.request().reset();
+                    request.http().connection().close();
+                })
+                .otherwiseEmpty()
+                .map(true);
+    }
+
+    private static HttpServerResponse responseLike(HttpClientResponse answer, Request request) {
+        HttpServerResponse response = request.http().response();
+        copy(answer.headers(), response.headers());
+        return response.setStatusCode(answer.statusCode());
     }
 
     private static void copy(MultiMap from, MultiMap to) {

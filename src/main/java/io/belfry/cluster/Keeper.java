@@ -8,6 +8,7 @@ import io.belfry.shard.ShardHost;
 import io.belfry.shard.Shards;
 import io.belfry.store.PrivateFiles;
 import io.belfry.store.StoreException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -131,8 +132,11 @@ final class Keeper {
         } else if (isOwner() || membership.self().equals(known.plan().standbyOf(shard))) {
             follow(replica());
         } else {
-            if (replica != null) {
-                closeReplica();
+            closeReplica();
+            // A node that stops, or has yet to join, will want its copies soon.
+            if (known.plan().members().contains(membership.self())
+                    && !membership.isLeaving()
+                    && Files.exists(folder())) {
                 PrivateFiles.deleteFolder(folder());
             }
             pause();
@@ -192,11 +196,10 @@ final class Keeper {
     private void follow(Replica copy) {
         copy.follow();
         lag = copy.lag();
-        // Warm stays warm, or a burst of traffic would upset the plan.
         if (copy.isWarm()) {
             membership.setTroubled(shard, false);
-            membership.setWarm(shard, true);
         }
+        membership.setWarm(shard, copy.isWarm());
     }
 
     private boolean isOwner() {

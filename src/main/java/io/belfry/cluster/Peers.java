@@ -47,7 +47,7 @@ final class Peers {
         this.options = new HttpClientOptions()
                 .setSsl(tls)
                 .setConnectTimeout(CONNECT_MILLIS)
-                .setMaxChunkSize(1 << 20);
+                .setMaxChunkSize(64 << 10);
         if (caFile != null) {
             options.setTrustOptions(Trust.ofBundle(caFile).options());
         }

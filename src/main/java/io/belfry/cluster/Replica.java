@@ -30,8 +30,7 @@ import org.slf4j.LoggerFactory;
 final class Replica implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final Duration POLL = Duration.ofMillis(50);
-    /** So close to the end that a takeover would hardly wait. */
-    private static final long WARM_RECORDS = 20_000;
+
     /** Half, which leaves room for clocks that disagree. */
     private static final long MAX_AGE_MILLIS = KafkaTopics.TOMBSTONE_LIFE.toMillis() / 2;
 
@@ -51,6 +50,7 @@ final class Replica implements AutoCloseable {
     private long completeAt;
 
     private long lag = Long.MAX_VALUE;
+    private boolean warm;
     private boolean readerIsPlaced;
 
     Replica(Kafka kafka, KafkaTopics topics, int shard, Path folder, Clock clock) {
@@ -79,8 +79,9 @@ final class Replica implements AutoCloseable {
         return lag;
     }
 
+    /** Whether it has reached the log's end. It stays warm, or a burst of traffic would upset the plan. */
     boolean isWarm() {
-        return lag < WARM_RECORDS;
+        return warm;
     }
 
     /** Applies what has arrived, waiting a moment if nothing has. */
@@ -104,6 +105,7 @@ final class Replica implements AutoCloseable {
             }
         }
         lag = reader.currentLag(partition).orElse(Long.MAX_VALUE);
+        warm |= lag == 0;
         if (offset == 0) {
             completeAt = clock.wallMillis();
         }
@@ -123,6 +125,7 @@ final class Replica implements AutoCloseable {
     void applyOwn(List<Change> changes, ChangelogWriter.Reached reached) {
         readerIsPlaced = false;
         lag = 0;
+        warm = true;
         apply(new ArrayList<>(changes), reached.changelog(), reached.stamp(), true);
     }
 
@@ -195,6 +198,7 @@ final class Replica implements AutoCloseable {
         offset = 0;
         readerIsPlaced = false;
         lag = Long.MAX_VALUE;
+        warm = false;
         PrivateFiles.deleteFolder(folder);
         return DiskStore.openCache(folder, true, topics.shards());
     }

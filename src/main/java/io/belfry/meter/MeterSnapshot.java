@@ -13,8 +13,10 @@ public record MeterSnapshot(
         Map<UUID, String> lastFailures,
         Map<Arn, long[]> queues,
         Map<Arn, Meters.KeptTotal> kept,
-        Map<String, Map<String, RequestMeter.Reading>> requests) {
-    static final MeterSnapshot EMPTY = new MeterSnapshot(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
+        Map<String, Map<String, RequestMeter.Reading>> requests,
+        GuardMeters.Reading guards) {
+    static final MeterSnapshot EMPTY =
+            new MeterSnapshot(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), GuardMeters.Reading.NONE);
 
     /** @param takeRanges whether ranges start afresh, as they do for the one node that records their history */
     public static MeterSnapshot of(Meters meters, boolean takeRanges) {
@@ -35,7 +37,8 @@ public record MeterSnapshot(
                 failures,
                 each(meters.queues(), queue -> queue.read(QueueCount.values(), takeRanges)),
                 new HashMap<>(meters.kept()),
-                each(meters.requests().byService(), actions -> each(actions, RequestMeter::read)));
+                each(meters.requests().byService(), actions -> each(actions, RequestMeter::read)),
+                meters.guards().read());
     }
 
     private static <K, V, R> Map<K, R> each(Map<K, V> map, Function<V, R> reader) {

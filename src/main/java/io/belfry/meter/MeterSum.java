@@ -82,8 +82,12 @@ public final class MeterSum {
                             meter.setLastFailure(now.lastFailures().getOrDefault(id, meter.lastFailure())));
         }
         if (!which.test(Count.Nature.COUNTER)) {
+            whole.guards()
+                    .connections()
+                    .addAndGet(now.guards().connections() - before.guards().connections());
             return;
         }
+        whole.guards().addCounts(before.guards(), now.guards());
         now.requests()
                 .forEach((service, actions) -> actions.forEach((action, reading) -> whole.requests()
                         .of(service, action)

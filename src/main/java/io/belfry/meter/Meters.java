@@ -27,6 +27,7 @@ public final class Meters {
     private final NavigableSet<Arn> keptOwners = new ConcurrentSkipListSet<>();
     private final AtomicLong keptBytes = new AtomicLong();
     private final RequestMeters requests = new RequestMeters();
+    private final GuardMeters guards;
     private final long keptBudgetBytes;
 
     /** A topic's own meter, and those of its subscriptions by id. */
@@ -62,7 +63,13 @@ public final class Meters {
     }
 
     public Meters(long keptBudgetBytes) {
+        this(keptBudgetBytes, new GuardMeters());
+    }
+
+    /** @param guards the listener counts in them before there are any shards */
+    public Meters(long keptBudgetBytes, GuardMeters guards) {
         this.keptBudgetBytes = keptBudgetBytes;
+        this.guards = guards;
     }
 
     public TopicMeters topic(Arn topic) {
@@ -133,6 +140,10 @@ public final class Meters {
 
     public RequestMeters requests() {
         return requests;
+    }
+
+    public GuardMeters guards() {
+        return guards;
     }
 
     public long keptBudgetBytes() {

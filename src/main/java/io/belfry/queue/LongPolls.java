@@ -123,6 +123,13 @@ final class LongPolls {
         waiting.stream().filter(poll -> poll.reply.isAbandoned()).toList().forEach(poll -> poll.answer(List.of()));
     }
 
+    /** While there is no room, an empty answer would wrongly say that the queue is empty. */
+    void endAll() {
+        if (!shortOfRoom) {
+            List.copyOf(waiting).forEach(poll -> poll.answer(List.of()));
+        }
+    }
+
     void failAll(ApiException error) {
         List.copyOf(waiting).forEach(poll -> poll.fail(error));
     }

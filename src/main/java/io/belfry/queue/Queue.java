@@ -290,4 +290,8 @@ public final class Queue {
     void endAbandonedPolls() {
         longPolls.endAbandoned();
     }
+
+    void endLongPolls() {
+        longPolls.endAll();
+    }
 }

@@ -190,4 +190,9 @@ public final class Queues {
     public void endAbandonedPolls() {
         byArn.values().forEach(Queue::endAbandonedPolls);
     }
+
+    /** For a shard that moves. Passed on as they are, they would start their wait all over. */
+    public void endLongPolls() {
+        byArn.values().forEach(Queue::endLongPolls);
+    }
 }

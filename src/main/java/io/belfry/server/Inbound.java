@@ -21,8 +21,7 @@ record Inbound(Backend backend, Redrives redrives, Routes routes) {
         Redrives redrives = new Redrives(shards, site.vertx(), site.listener().oneLoop(), site.clock(), backend.disk());
         Backups backups = new Backups(shards, site.storage(), Backups.USUAL_PATIENCE);
         stops.push(backups::close);
-        Prometheus prometheus =
-                new Prometheus(shards, site.clock(), config.metrics(), core.statusLog()::dropped, site.guardMeters());
+        Prometheus prometheus = new Prometheus(shards, site.clock(), config.metrics());
         Routes routes = new Routes(
                 shards,
                 outbound.signer(),

@@ -55,7 +55,7 @@ public final class Server implements AutoCloseable {
             String url = Addresses.urlOf(address, listener.port(), options.config());
             site = new Site(options, address, url, listener, opening.join(), meters);
 
-            Shards shards = new Shards(site.storage().newCatalog(options.config()));
+            Shards shards = new Shards(site.storage().newCatalog(options.config(), meters));
             outbound = Outbound.make(site, shards, firstKey, stops);
             core = Core.start(site, shards, outbound, stops);
             agenda = new Agenda(shards, outbound.resources(), core.monitor(), core.statusLog());

@@ -7,6 +7,8 @@ import io.belfry.cluster.ClusterStorage;
 import io.belfry.config.ClusterConfig;
 import io.belfry.config.Config;
 import io.belfry.crypto.Sealer;
+import io.belfry.meter.GuardMeters;
+import io.belfry.meter.Meters;
 import io.belfry.model.Clock;
 import io.belfry.model.SetupException;
 import io.belfry.shard.Catalog;
@@ -69,10 +71,9 @@ final class Storage implements Backups.Source, AutoCloseable {
         return cluster;
     }
 
-    Catalog newCatalog(Config config) {
-        return cluster == null
-                ? new Catalog(config.shards(), keptBudgetBytes(config))
-                : Catalog.ofNode(cluster.shardCount(), keptBudgetBytes(config));
+    Catalog newCatalog(Config config, GuardMeters guards) {
+        Meters meters = new Meters(keptBudgetBytes(config), guards);
+        return cluster == null ? new Catalog(config.shards(), meters) : Catalog.ofNode(cluster.shardCount(), meters);
     }
 
     Secrets secrets() {

@@ -33,7 +33,7 @@ public record Catalog(
         this(shardCount, new Meters(keptBudgetBytes));
     }
 
-    private Catalog(int shardCount, Meters meters) {
+    public Catalog(int shardCount, Meters meters) {
         this(
                 shardCount,
                 new Directory<>(QueueInfo::deadLetterQueue),
@@ -43,9 +43,10 @@ public record Catalog(
                 new Vault());
     }
 
-    public static Catalog ofNode(int shardCount, long keptBudgetBytes) {
-        Catalog own = new Catalog(shardCount, keptBudgetBytes);
-        return new Catalog(shardCount, own.queues, own.topics, new Meters(keptBudgetBytes), own.counted, own.vault);
+    public static Catalog ofNode(int shardCount, Meters counted) {
+        Catalog own = new Catalog(shardCount, counted);
+        return new Catalog(
+                shardCount, own.queues, own.topics, new Meters(counted.keptBudgetBytes()), counted, own.vault);
     }
 
     /** For a node's shards, whose changes come back to the catalog through a {@link CatalogFollower}. */

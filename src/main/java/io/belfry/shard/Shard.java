@@ -158,6 +158,10 @@ public final class Shard implements AutoCloseable {
         reloads = false;
     }
 
+    void endLongPolls() {
+        enqueue(current -> current.queues().endLongPolls());
+    }
+
     void onArrival(Runnable wake) {
         onArrival = wake;
     }

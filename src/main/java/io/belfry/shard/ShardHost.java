@@ -76,7 +76,9 @@ public final class ShardHost {
     }
 
     public void release(int index) {
-        requireNonNull(running.getAndSet(index, null)).thread.stop();
+        Running leaving = requireNonNull(running.getAndSet(index, null));
+        leaving.shard.endLongPolls();
+        leaving.thread.stop();
         catalog.dropGaugesOf(index);
         watchers.forEach(watcher -> watcher.left(index));
     }

@@ -82,7 +82,7 @@ public final class ClusterSpeed {
                         .get(0);
                 var shards = admin.call(DescribeCluster.OPERATION, new DescribeCluster.Request())
                         .shards();
-                int shard = Catalog.ofNode(shards.size(), 0).shardOf(Arn.parse(aws.arnOf(queue)));
+                int shard = new Catalog(shards.size(), 0).shardOf(Arn.parse(aws.arnOf(queue)));
                 boolean direct = shards.get(shard).owner().equals(nodes.addressOf(0));
                 seen.add(direct);
                 print(name + (direct ? ", at its owner" : ", forwarded"), plan, running.await(), before);

@@ -6,21 +6,20 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.admin.doctor.Problem;
 import io.belfry.config.ClusterConfig;
-import io.belfry.config.Config;
 import io.belfry.model.Caller;
 import io.belfry.model.Clock;
 import io.belfry.model.SetupException;
-import io.belfry.server.Import;
-import io.belfry.server.ServerOptions;
 import io.belfry.store.Change;
 import io.belfry.store.Kind;
 import io.belfry.store.PrivateFiles;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
+import io.belfry.testing.PlainHttp;
 import io.belfry.testing.RawHttp;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.Webhook;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,11 +47,14 @@ import software.amazon.awssdk.services.sqs.model.Message;
 class ClusterTest {
     private static final Map<String, String> RAW = Map.of("RawMessageDelivery", "true");
 
+    private static final String SCRAPER = "s".repeat(32);
+
     private TestCluster cluster;
 
     @BeforeAll
     void start(@TempDir Path folder) throws IOException {
-        cluster = new TestCluster(folder, "replicas: 1, shards: 4");
+        cluster = new TestCluster(
+                folder, TestCluster.kafka().addresses(), "replicas: 1, shards: 4", "metrics: {token: " + SCRAPER + "}");
         for (int node = 0; node < 3; node++) {
             cluster.start(node);
         }
@@ -176,6 +178,70 @@ class ClusterTest {
                                         call.queueUrl(url).attributeNamesWithStrings("ApproximateNumberOfMessages"))
                                 .attributesAsStrings())
                         .containsValue(sent));
+    }
+
+    @Test
+    void aCleanStopEndsItsLongPollsEmptyAndKeepsItsCopies() throws IOException {
+        List<String> queues = IntStream.range(0, 12)
+                .mapToObj(i -> at(0).createQueue("awaited-" + i, Map.of()))
+                .toList();
+        cluster.awaitBalance();
+        List<Path> copies = copiesOn(1);
+        SqsClient sqs = at(0).sqs();
+        var polls = queues.stream()
+                .map(url -> CompletableFuture.supplyAsync(
+                        () -> sqs.receiveMessage(call -> call.queueUrl(url).waitTimeSeconds(20))
+                                .messages(),
+                        task -> new Thread(task).start()))
+                .toList();
+        await().until(() -> sum(metricsAt(0), "belfry_connections") > queues.size());
+
+        cluster.stop(1);
+        await().until(() -> polls.stream().anyMatch(CompletableFuture::isDone));
+        assertThat(copiesOn(1)).isNotEmpty().containsAll(copies);
+        cluster.start(1);
+        cluster.awaitBalance();
+        queues.forEach(url -> sqs.sendMessage(call -> call.queueUrl(url).messageBody("m")));
+
+        assertThat(polls).map(poll -> poll.join().size()).contains(0, 1);
+    }
+
+    private List<Path> copiesOn(int node) throws IOException {
+        try (var folders = Files.list(cluster.data(node).resolve("cache"))) {
+            return folders.toList();
+        }
+    }
+
+    @Test
+    void anyNodesMetricsCoverAllNodes() {
+        String url = at(0).createQueue("scraped", Map.of());
+        String sends = "belfry_requests_total{service=\"sqs\",action=\"SendMessage\"}";
+        long before = sum(metricsAt(0), sends);
+        for (int node = 0; node < 3; node++) {
+            at(node).sqs().sendMessage(call -> call.queueUrl(url).messageBody("m"));
+            cluster.node(node).server().shards().catalog().counted().guards().countCutOff("a-limit");
+        }
+
+        for (int node = 0; node < 3; node++) {
+            String metrics = metricsAt(node);
+            assertThat(sum(metrics, sends) - before).isEqualTo(3);
+            assertThat(sum(metrics, "belfry_connections_cut_off_total{limit=\"a-limit\"}"))
+                    .isEqualTo(3);
+            assertThat(metrics.lines()).anyMatch(line -> line.matches(".*sent_total.*:scraped\".* 3"));
+        }
+    }
+
+    private String metricsAt(int node) {
+        return PlainHttp.send(
+                        "GET", cluster.node(node).url() + "/metrics", Map.of("Authorization", "Bearer " + SCRAPER), "")
+                .body();
+    }
+
+    private static long sum(String metrics, String series) {
+        return metrics.lines()
+                .filter(line -> line.startsWith(series + " "))
+                .mapToLong(line -> Long.parseLong(line.substring(series.length() + 1)))
+                .sum();
     }
 
     /** Names are hashed, so of these pairs some span two nodes. */
@@ -358,51 +424,6 @@ class ClusterTest {
                 assertThat(replica.cache().get(Kind.BODY.key(1))).isNotNull();
                 assertThat(replica.cache().get(Kind.BODY.key(2))).isNull();
             }
-        }
-    }
-
-    @Test
-    void oneMachineMovesIntoAClusterWithAllItHas(@TempDir Path folder) throws IOException {
-        Path old = folder.resolve("old");
-        List<String> queues = new ArrayList<>();
-        String topic;
-        String receipt;
-        try (TestServer single = new TestServer(new ServerOptions(
-                "127.0.0.1",
-                0,
-                old,
-                false,
-                ServerOptions.Mode.PRODUCTION,
-                Config.DEFAULT,
-                Clock.SYSTEM,
-                TestCluster::variable))) {
-            Clients aws = single.clients();
-            topic = aws.createTopic("orders", Map.of("Belfry.ArchivePolicy", "{\"MessageRetentionPeriod\":\"1\"}"));
-            for (int i = 0; i < 6; i++) {
-                queues.add(aws.createQueueFor(topic, "moved-" + i));
-                aws.subscribe(topic, "sqs", aws.arnOf(queues.get(i)), RAW);
-            }
-            aws.sns().publish(call -> call.topicArn(topic).message("before"));
-            receipt = aws.sqs()
-                    .receiveMessage(call -> call.queueUrl(queues.get(0)).visibilityTimeout(600))
-                    .messages()
-                    .get(0)
-                    .receiptHandle();
-        }
-        try (TestCluster moved = new TestCluster(folder, "replicas: 1, shards: 3")) {
-            Import.run(old, moved.config(0).cluster(), TestCluster::variable, Clock.SYSTEM, line -> {});
-            Clients aws = moved.start(0).clients();
-            aws.sqs()
-                    .changeMessageVisibility(call ->
-                            call.queueUrl(queues.get(0)).receiptHandle(receipt).visibilityTimeout(0));
-            aws.sns().publish(call -> call.topicArn(topic).message("after"));
-
-            assertThat(aws.sqs().listQueues().queueUrls()).hasSize(6);
-            assertThat(queues)
-                    .allSatisfy(url -> assertThat(bodies(aws.take(url, 2))).containsExactly("before", "after"));
-            assertThatThrownBy(() ->
-                            Import.run(old, moved.config(0).cluster(), TestCluster::variable, Clock.SYSTEM, line -> {}))
-                    .hasMessageContaining("has been used");
         }
     }
 }

@@ -24,7 +24,7 @@ import java.util.function.Function;
 
 /** Nodes in this JVM, on one real broker that all tests share. Each cluster has topics of its own. */
 final class TestCluster implements AutoCloseable {
-    private static final Map<String, String> ENVIRONMENT = new HashMap<>(TestServer.ENVIRONMENT);
+    static final Map<String, String> ENVIRONMENT = new HashMap<>(TestServer.ENVIRONMENT);
     private static KafkaBrokers kafka;
 
     static {
@@ -87,11 +87,14 @@ final class TestCluster implements AutoCloseable {
     }
 
     Config config(int node) throws IOException {
-        Path file = Files.writeString(
+        return Config.load(configFile(node), ENVIRONMENT::get);
+    }
+
+    Path configFile(int node) throws IOException {
+        return Files.writeString(
                 folder.resolve(node + ".yaml"),
                 "cluster: {kafka: '%s', advertise: '127.0.0.1:%d', name: %s, %s}%n%s"
                         .formatted(brokers, ports.get(node), name, settings, rest));
-        return Config.load(file, ENVIRONMENT::get);
     }
 
     TestServer start(int node) throws IOException {

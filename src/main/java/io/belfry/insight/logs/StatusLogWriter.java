@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,7 +38,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
     private final Clock clock;
     private final DiskRoom disk;
     private final WaitingEntries waiting = new WaitingEntries(MAX_WAITING_BYTES);
-    private final AtomicLong dropped = new AtomicLong();
+    private final LongAdder dropped;
     private final ScheduledThreadPoolExecutor thread = new ScheduledThreadPoolExecutor(
             1, task -> new Thread(task, "belfry-status-log"), new ThreadPoolExecutor.DiscardPolicy());
     private long reportedDrops;
@@ -65,6 +65,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
         this.sealer = sealer;
         this.clock = clock;
         this.disk = disk;
+        this.dropped = shards.catalog().counted().guards().statusLogsDropped();
     }
 
     /** Starts to drop old records, which needs running shards. */
@@ -78,16 +79,11 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
             return;
         }
         switch (waiting.add(entry)) {
-            case REFUSED -> dropped.incrementAndGet();
+            case REFUSED -> dropped.increment();
             case FIRST -> flushIn(LINGER_MILLIS);
             case URGENT -> flushIn(0);
             case JOINED -> {}
         }
-    }
-
-    /** How many records were wanted and not stored. */
-    public long dropped() {
-        return dropped.get();
     }
 
     /** Stores the outcomes that the shards have been given so far. They must still run. */
@@ -104,7 +100,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
 
     private synchronized void keepHouse() {
         flush();
-        long drops = dropped.get();
+        long drops = dropped.sum();
         if (drops > reportedDrops) {
             LOG.warn(
                     "{} delivery status records were dropped: they came too fast, or the store had no room. A lower SuccessFeedbackSampleRate makes fewer.",
@@ -124,9 +120,9 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
                 disk.requireRoom();
                 store(pack(batch));
             } catch (ApiException noStore) {
-                dropped.addAndGet(batch.size());
+                dropped.add(batch.size());
             } catch (RuntimeException e) {
-                dropped.addAndGet(batch.size());
+                dropped.add(batch.size());
                 LOG.error("Delivery status records could not be written", e);
             }
         }

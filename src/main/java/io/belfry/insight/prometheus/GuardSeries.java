@@ -2,7 +2,7 @@ package io.belfry.insight.prometheus;
 
 import io.belfry.meter.GuardMeters;
 
-/** The metrics of quotas, connection limits and the audit log. */
+/** The metrics of quotas, connection limits and the logs. */
 final class GuardSeries {
     private static final Family THROTTLED = new Family("quota_throttled_total", "Requests that a rate quota refused.");
     private static final Family CUT_OFF =
@@ -19,6 +19,10 @@ final class GuardSeries {
                 "audit_dropped_total",
                 "Audit records that were not written.",
                 meters.unaudited().sum());
+        out.single(
+                "status_logs_dropped_total",
+                "Delivery status records that were not stored.",
+                meters.statusLogsDropped().sum());
         out.declare(CUT_OFF);
         meters.cutOff().forEach((limit, count) -> out.sample(CUT_OFF, Exposition.labels("limit", limit), count.sum()));
         out.declare(THROTTLED);

@@ -1,7 +1,6 @@
 package io.belfry.insight.prometheus;
 
 import io.belfry.config.Config;
-import io.belfry.meter.GuardMeters;
 import io.belfry.meter.Meters;
 import io.belfry.meter.RequestMeter;
 import io.belfry.meter.RequestMeters;
@@ -10,7 +9,6 @@ import io.belfry.shard.Catalog;
 import io.belfry.shard.Shards;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.LongSupplier;
 
 /** The server's metrics, as Prometheus scrapes them. */
 public final class Prometheus {
@@ -25,18 +23,15 @@ public final class Prometheus {
 
     private final Shards shards;
     private final Clock clock;
-    private final GuardMeters guards;
-    private final LongSupplier droppedStatusLogs;
+
     private final Roster<TopicSeries> topics;
     private final Roster<QueueSeries> queues;
     private final Roster<SubscriptionSeries> subscriptions;
 
-    public Prometheus(
-            Shards shards, Clock clock, Config.Metrics limits, LongSupplier droppedStatusLogs, GuardMeters guards) {
-        this.guards = guards;
+    public Prometheus(Shards shards, Clock clock, Config.Metrics limits) {
         this.shards = shards;
         this.clock = clock;
-        this.droppedStatusLogs = droppedStatusLogs;
+
         this.topics = TopicSeries.roster(limits.maxTopics());
         this.queues = QueueSeries.roster(limits.maxQueues());
         this.subscriptions = SubscriptionSeries.roster(limits.maxSubscriptions());
@@ -55,11 +50,7 @@ public final class Prometheus {
                 meters.kept().values().stream()
                         .mapToLong(Meters.KeptTotal::bytes)
                         .sum());
-        out.single(
-                "status_logs_dropped_total",
-                "Delivery status records that were not stored.",
-                droppedStatusLogs.getAsLong());
-        GuardSeries.write(guards, out);
+        GuardSeries.write(meters.guards(), out);
         writeRequests(meters.requests(), out);
         writeResources(shards.catalog(), out);
         return out.toString();
