@@ -22,6 +22,7 @@ public final class Content {
     private final @Nullable String traceHeader;
     private final @Nullable Publication publication;
     private final int size;
+    private final int totalSize;
 
     private @Nullable String md5;
     private @Nullable TextScan scan;
@@ -39,6 +40,13 @@ public final class Content {
         this.traceHeader = traceHeader;
         this.publication = publication;
         this.size = text.length + sizeOf(attributes);
+        int total = size;
+        if (publication != null) {
+            for (byte[] alternative : publication.alternatives().values()) {
+                total += alternative.length;
+            }
+        }
+        this.totalSize = total;
     }
 
     public static int sizeOf(List<MessageAttribute> attributes) {
@@ -91,13 +99,7 @@ public final class Content {
 
     /** The size with the texts for every protocol. */
     public int totalSize() {
-        int total = size;
-        if (publication != null) {
-            for (byte[] alternative : publication.alternatives().values()) {
-                total += alternative.length;
-            }
-        }
-        return total;
+        return totalSize;
     }
 
     /** The message as subscribers of this protocol see it. */

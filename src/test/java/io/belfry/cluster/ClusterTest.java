@@ -216,7 +216,7 @@ class ClusterTest {
     void anyNodesMetricsCoverAllNodes() {
         String url = at(0).createQueue("scraped", Map.of());
         String sends = "belfry_requests_total{service=\"sqs\",action=\"SendMessage\"}";
-        long before = sum(metricsAt(0), sends);
+        List<Long> before = IntStream.range(0, 3).mapToObj(node -> sum(metricsAt(node), sends)).toList();
         for (int node = 0; node < 3; node++) {
             at(node).sqs().sendMessage(call -> call.queueUrl(url).messageBody("m"));
             cluster.node(node).server().shards().catalog().counted().guards().countCutOff("a-limit");
@@ -224,7 +224,7 @@ class ClusterTest {
 
         for (int node = 0; node < 3; node++) {
             String metrics = metricsAt(node);
-            assertThat(sum(metrics, sends) - before).isEqualTo(3);
+            assertThat(sum(metrics, sends) - before.get(node)).isEqualTo(3);
             assertThat(sum(metrics, "belfry_connections_cut_off_total{limit=\"a-limit\"}"))
                     .isEqualTo(3);
             assertThat(metrics.lines()).anyMatch(line -> line.matches(".*sent_total.*:scraped\".* 3"));
