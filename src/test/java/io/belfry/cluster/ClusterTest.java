@@ -216,7 +216,9 @@ class ClusterTest {
     void anyNodesMetricsCoverAllNodes() {
         String url = at(0).createQueue("scraped", Map.of());
         String sends = "belfry_requests_total{service=\"sqs\",action=\"SendMessage\"}";
-        List<Long> before = IntStream.range(0, 3).mapToObj(node -> sum(metricsAt(node), sends)).toList();
+        List<Long> before = IntStream.range(0, 3)
+                .mapToObj(node -> sum(metricsAt(node), sends))
+                .toList();
         for (int node = 0; node < 3; node++) {
             at(node).sqs().sendMessage(call -> call.queueUrl(url).messageBody("m"));
             cluster.node(node).server().shards().catalog().counted().guards().countCutOff("a-limit");
