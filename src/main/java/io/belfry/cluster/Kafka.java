@@ -47,7 +47,7 @@ final class Kafka {
                 "linger.ms",
                 100,
                 "batch.size",
-                256 << 10,
+                512 << 10,
                 // It is kept once used, for each shard. A larger commit waits for room.
                 "buffer.memory",
                 MAX_RECORD_BYTES + (1L << 20),

@@ -9,6 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 final class ShardThread {
     private static final long MAX_GATHERING_MILLIS = 20;
     private static final long GLANCE_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+    private static final int QUIET_GLANCES = 4;
 
     private final Shard shard;
     private final Thread thread;
@@ -66,7 +67,8 @@ final class ShardThread {
 
     /**
      * Callers who have just been answered mostly come straight back. Without a wait they would just miss the next commit,
-     * and two halves of them would take turns for ever. It ends once they are back, or has lasted as long as the turn.
+     * and two halves of them would take turns for ever. It ends once they are back or no more come, or has lasted
+     * as long as the turn.
      */
     private void runTurnAndGather() {
         long began = shard.monotonicMillis();
@@ -74,8 +76,13 @@ final class ShardThread {
         long ended = shard.monotonicMillis();
         long patience = Math.min(ended - began, MAX_GATHERING_MILLIS);
         int expected = shard.stepsWaiting() + shard.stepsOfLastTurn();
-        while (shard.stepsWaiting() < expected && shard.monotonicMillis() - ended < patience && !stopping) {
+        int waiting = shard.stepsWaiting();
+        int quiet = 0;
+        while (waiting < expected && quiet < QUIET_GLANCES && shard.monotonicMillis() - ended < patience && !stopping) {
             LockSupport.parkNanos(GLANCE_NANOS);
+            int before = waiting;
+            waiting = shard.stepsWaiting();
+            quiet = waiting == before ? quiet + 1 : 0;
         }
     }
 }
