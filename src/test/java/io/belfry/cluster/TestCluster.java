@@ -23,7 +23,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** Nodes in this JVM, on one real broker that all tests share. Each cluster has topics of its own. */
-final class TestCluster implements AutoCloseable {
+public final class TestCluster implements AutoCloseable {
     static final Map<String, String> ENVIRONMENT = new HashMap<>(TestServer.ENVIRONMENT);
     private static KafkaBrokers kafka;
 
@@ -53,7 +53,7 @@ final class TestCluster implements AutoCloseable {
     };
 
     /** @param settings more keys for the {@code cluster} section */
-    TestCluster(Path folder, String settings) throws IOException {
+    public TestCluster(Path folder, String settings) throws IOException {
         this(folder, kafka().addresses(), settings, "");
     }
 
@@ -97,7 +97,7 @@ final class TestCluster implements AutoCloseable {
                         .formatted(brokers, ports.get(node), name, settings, rest));
     }
 
-    TestServer start(int node) throws IOException {
+    public TestServer start(int node) throws IOException {
         return start(node, ENVIRONMENT::get);
     }
 
@@ -115,7 +115,7 @@ final class TestCluster implements AutoCloseable {
         return started;
     }
 
-    TestServer node(int node) {
+    public TestServer node(int node) {
         return nodes.get(node);
     }
 
@@ -124,7 +124,7 @@ final class TestCluster implements AutoCloseable {
         lead.addAndGet(time.toMillis());
     }
 
-    void stop(int node) {
+    public void stop(int node) {
         nodes.remove(node).close();
     }
 
@@ -135,7 +135,7 @@ final class TestCluster implements AutoCloseable {
     }
 
     /** Until every node has its share of the shards, and serves it. */
-    void awaitBalance() {
+    public void awaitBalance() {
         await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
             ClusterView view = view();
             assertThat(view.nodes())

@@ -98,4 +98,10 @@ abstract class BrowsedTest extends AdministeredTest {
         tab.screenshot(
                 new Page.ScreenshotOptions().setFullPage(true).setPath(Path.of("target", "console", name + ".png")));
     }
+
+    protected void signIn(String id, String secret) {
+        field("Access key id").fill(id);
+        field("Secret access key").fill(secret);
+        tab.keyboard().press("Enter");
+    }
 }

@@ -79,10 +79,4 @@ class SignInTest extends BrowsedTest {
     private void open(String page) {
         tab.navigate(server.url().replace("127.0.0.1", Chromium.ELSEWHERE) + "/console/#/" + page);
     }
-
-    private void signIn(String id, String secret) {
-        field("Access key id").fill(id);
-        field("Secret access key").fill(secret);
-        tab.keyboard().press("Enter");
-    }
 }
