@@ -16,7 +16,7 @@ import javax.tools.ToolProvider;
 
 /** Shows that the simulation notices faults. Each is compiled into a copy of one class, which is loaded in its place. */
 public final class PlantedFaults {
-    private static final int SEEDS = 3000;
+    private static final int SEEDS = 20_000;
     private static final String CLASS_PATH = System.getProperty("java.class.path");
     private static final Path SCRATCH = Path.of("target/planted-faults");
 
