@@ -31,7 +31,6 @@ public final class Prometheus {
     public Prometheus(Shards shards, Clock clock, Config.Metrics limits) {
         this.shards = shards;
         this.clock = clock;
-
         this.topics = TopicSeries.roster(limits.maxTopics());
         this.queues = QueueSeries.roster(limits.maxQueues());
         this.subscriptions = SubscriptionSeries.roster(limits.maxSubscriptions());
