@@ -97,7 +97,7 @@ class CrashTest {
             aws.take(queue, 1);
             aws.sqs().sendMessage(call -> call.queueUrl(queue).messageBody("leased"));
             leased = receive(aws, queue).get(0);
-            firstId = sendOnce(aws, fifo);
+            firstId = aws.sendOnce(fifo);
             attributes = attributesOf(aws, queue);
         }
 
@@ -113,7 +113,7 @@ class CrashTest {
                             .receiptHandle(leased.receiptHandle())
                             .visibilityTimeout(0));
             assertThat(receive(aws, queue)).extracting(Message::messageId).containsExactly(leased.messageId());
-            assertThat(sendOnce(aws, fifo)).isEqualTo(firstId);
+            assertThat(aws.sendOnce(fifo)).isEqualTo(firstId);
             assertThat(receive(aws, fifo)).hasSize(1);
         }
     }
@@ -227,15 +227,6 @@ class CrashTest {
         return aws.sqs()
                 .getQueueAttributes(call -> call.queueUrl(queue).attributeNames(ALL))
                 .attributes();
-    }
-
-    private static String sendOnce(Clients aws, String fifo) {
-        return aws.sqs()
-                .sendMessage(call -> call.queueUrl(fifo)
-                        .messageBody("once")
-                        .messageGroupId("g")
-                        .messageDeduplicationId("d"))
-                .messageId();
     }
 
     private static String certificateOf(BelfryProcess server, Webhook.Post post) throws IOException {

@@ -93,7 +93,7 @@ class ImportTest {
                 .get(0)
                 .receiptHandle();
         fifo = aws.createQueue("keyed.fifo", Map.of("KmsMasterKeyId", "alias/aws/sqs"));
-        firstId = sendOnce(aws);
+        firstId = aws.sendOnce(fifo);
     }
 
     private void checkMessages(Clients aws) {
@@ -106,7 +106,7 @@ class ImportTest {
         assertThat(queues)
                 .allSatisfy(
                         url -> assertThat(aws.take(url, 2)).map(Message::body).containsExactly("before", "after"));
-        assertThat(sendOnce(aws)).as("is deduplicated").isEqualTo(firstId);
+        assertThat(aws.sendOnce(fifo)).as("is deduplicated").isEqualTo(firstId);
         assertThat(aws.take(fifo, 1)).map(Message::body).containsExactly("once");
     }
 
@@ -119,15 +119,6 @@ class ImportTest {
         admin.finish(new StartRedrive.Request(refused, Order.Source.ARCHIVE, 0L, null, null, false));
 
         assertThat(aws.take(refusing, 4)).map(Message::body).containsExactly("before", "after", "before", "after");
-    }
-
-    private String sendOnce(Clients aws) {
-        return aws.sqs()
-                .sendMessage(call -> call.queueUrl(fifo)
-                        .messageBody("once")
-                        .messageGroupId("g")
-                        .messageDeduplicationId("d"))
-                .messageId();
     }
 
     private String run(int exitCode, String... arguments) throws IOException, InterruptedException {

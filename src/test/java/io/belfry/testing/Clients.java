@@ -113,6 +113,15 @@ public record Clients(SqsClient sqs, SnsClient sns) implements AutoCloseable {
         return taken;
     }
 
+    /** Always the same message with the same deduplication id. Gives the id that it is answered with. */
+    public String sendOnce(String fifoUrl) {
+        return sqs.sendMessage(call -> call.queueUrl(fifoUrl)
+                        .messageBody("once")
+                        .messageGroupId("g")
+                        .messageDeduplicationId("d"))
+                .messageId();
+    }
+
     @Override
     public void close() {
         sqs.close();
