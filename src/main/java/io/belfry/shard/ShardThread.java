@@ -75,8 +75,8 @@ final class ShardThread {
         shard.runTurn();
         long ended = shard.monotonicMillis();
         long patience = Math.min(ended - began, MAX_GATHERING_MILLIS);
-        int expected = shard.stepsWaiting() + shard.stepsOfLastTurn();
         int waiting = shard.stepsWaiting();
+        int expected = waiting + shard.stepsOfLastTurn();
         int quiet = 0;
         while (waiting < expected && quiet < QUIET_GLANCES && shard.monotonicMillis() - ended < patience && !stopping) {
             LockSupport.parkNanos(GLANCE_NANOS);
