@@ -34,7 +34,7 @@ record Core(
                 new StatusLogWriter(shards, sealer, site.clock(), site.storage().diskRoom(site.clock()));
         stops.push(shards::close);
         stops.push(KeyWiring.connect(shards, site.config().kms(), site.isLenient()));
-        Access access = Gate.open(site.options(), shards, site.storage().secrets(), site.guardMeters());
+        Access access = Gate.open(site.options(), shards, site.storage().secrets());
         // After the listener has let its answers go.
         stops.addLast(access.audit()::close);
 

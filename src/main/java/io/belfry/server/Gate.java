@@ -56,8 +56,9 @@ final class Gate {
     }
 
     /** The caller closes its audit log. */
-    static Access open(ServerOptions options, Shards shards, Secrets secrets, GuardMeters meters) {
+    static Access open(ServerOptions options, Shards shards, Secrets secrets) {
         Config config = options.config();
+        GuardMeters meters = shards.catalog().counted().guards();
         config.quotas().forEach(Gate::checkAction);
         Path directory = config.audit().directory();
         return new Access(

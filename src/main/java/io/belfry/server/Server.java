@@ -31,7 +31,9 @@ public final class Server implements AutoCloseable {
 
     private Server(ServerOptions options, @Nullable Server previous) {
         firstKey = previous == null ? new FirstKey() : previous.firstKey;
-        GuardMeters meters = previous == null ? new GuardMeters() : previous.site.guardMeters();
+        GuardMeters meters = previous == null
+                ? new GuardMeters()
+                : previous.shards().catalog().counted().guards();
         try {
             InetAddress address = Addresses.resolve(options.bind());
             // The storage and the port each take about a third of the start, so they overlap.
@@ -53,7 +55,7 @@ public final class Server implements AutoCloseable {
                 new CertificateWatch(tls, listener.vertx(), options.clock(), listener::useCertificate).start();
             }
             String url = Addresses.urlOf(address, listener.port(), options.config());
-            site = new Site(options, address, url, listener, opening.join(), meters);
+            site = new Site(options, address, url, listener, opening.join());
 
             Shards shards = new Shards(site.storage().newCatalog(options.config(), meters));
             outbound = Outbound.make(site, shards, firstKey, stops);

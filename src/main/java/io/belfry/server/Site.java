@@ -2,7 +2,6 @@ package io.belfry.server;
 
 import io.belfry.config.Config;
 import io.belfry.crypto.Keyring;
-import io.belfry.meter.GuardMeters;
 import io.belfry.model.Clock;
 import io.vertx.core.Vertx;
 import java.net.InetAddress;
@@ -10,13 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a server has before any of its parts is made: its options, its port and its storage. */
-record Site(
-        ServerOptions options,
-        InetAddress address,
-        String url,
-        Listener listener,
-        Storage storage,
-        GuardMeters guardMeters) {
+record Site(ServerOptions options, InetAddress address, String url, Listener listener, Storage storage) {
     Config config() {
         return options.config();
     }
