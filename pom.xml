@@ -185,6 +185,18 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.16.0</version>
+        <executions>
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <!-- Benchmarks and trials are programs for bench/run, which share the tests' libraries and helpers. -->
+              <compileSourceRoots>
+                <compileSourceRoot>${project.basedir}/src/test/java</compileSourceRoot>
+                <compileSourceRoot>${project.basedir}/src/bench/java</compileSourceRoot>
+              </compileSourceRoots>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
@@ -215,6 +227,9 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+            </includes>
             <palantirJavaFormat>
               <version>2.103.0</version>
             </palantirJavaFormat>
@@ -248,7 +263,7 @@
               </excludes>
               <!-- For bench/run. -->
               <testIncludes>
-                <testInclude>io/belfry/bench/**</testInclude>
+                <testInclude>io/belfry/benchmark/**</testInclude>
                 <testInclude>io/belfry/fuzz/**</testInclude>
                 <testInclude>io/belfry/simulation/**</testInclude>
                 <testInclude>io/belfry/trial/**</testInclude>

@@ -1,4 +1,4 @@
-// Belfry's admin API. The types are the records of the same names in io.belfry.admin.
+// Belfry's admin API. The types are the records of the same names in io.belfry.api.admin.
 import { DEFAULT_REGION } from './arn.js';
 import { postJson } from './http.js';
 

@@ -2,13 +2,16 @@ package io.belfry;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.belfry.model.Clock;
+import io.belfry.common.model.Clock;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -16,35 +19,16 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final List<String> PACKAGES = List.of(
             "verifier",
-            "model",
-            "crypto",
-            "filter",
+            "common",
             "policy",
-            "retry",
-            "meter",
-            "store",
-            "state",
-            "kms",
-            "trace",
-            "queue",
-            "topic",
-            "mobile",
-            "shard",
-            "backup",
-            "delivery",
+            "storage",
+            "broker",
             "config",
+            "delivery",
             "cluster",
-            "wire",
-            "auth",
-            "access",
-            "insight",
+            "monitoring",
             "api",
-            "admin",
-            "resources",
-            "targets",
             "server",
-            "client",
-            "bench",
             "cli",
             "embedded",
             "junit");
@@ -74,6 +58,18 @@ class ArchitectureTest {
                     .resideInAnyPackage(patterns(PACKAGES.subList(split, PACKAGES.size())))
                     .check(PRODUCT);
         }
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("io.belfry.(**)").should().beFreeOfCycles().check(PRODUCT);
+    }
+
+    @Test
+    void eachTopLevelPackageDescribesItself() {
+        assertThat(PACKAGES)
+                .allSatisfy(name -> assertThat(Path.of("src/main/java/io/belfry", name, "package-info.java"))
+                        .exists());
     }
 
     @Test

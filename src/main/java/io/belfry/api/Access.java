@@ -1,10 +1,10 @@
 package io.belfry.api;
 
-import io.belfry.access.AccessKeys;
-import io.belfry.access.AuditLog;
-import io.belfry.access.Quotas;
-import io.belfry.model.Arn;
-import io.belfry.model.Clock;
+import io.belfry.api.access.AccessKeys;
+import io.belfry.api.access.AuditLog;
+import io.belfry.api.access.Quotas;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
 import java.util.Set;
 
 /**

@@ -1,6 +1,6 @@
 package io.belfry.api;
 
-import io.belfry.wire.Service;
+import io.belfry.common.wire.Service;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Collectors;

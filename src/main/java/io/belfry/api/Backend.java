@@ -1,16 +1,16 @@
 package io.belfry.api;
 
-import io.belfry.crypto.Keyring;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.KeptBudget;
+import io.belfry.common.crypto.Keyring;
+import io.belfry.common.model.Clock;
+import io.belfry.config.SmsRules;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.http.AddressGuard;
 import io.belfry.delivery.inbox.DevInbox;
-import io.belfry.delivery.signing.KeyKeeper;
-import io.belfry.delivery.sms.SmsRules;
-import io.belfry.insight.Monitor;
-import io.belfry.model.Clock;
-import io.belfry.shard.Shards;
-import io.belfry.store.DiskRoom;
-import io.belfry.topic.KeptBudget;
+import io.belfry.delivery.signing.SigningKeyManager;
+import io.belfry.monitoring.Monitor;
+import io.belfry.storage.DiskRoom;
 import org.jspecify.annotations.Nullable;
 
 /** What actions work with. */
@@ -20,7 +20,7 @@ public record Backend(
         Keyring keys,
         Clock clock,
         Envelopes envelopes,
-        KeyKeeper signingKeys,
+        SigningKeyManager signingKeys,
         AddressGuard guard,
         Access access,
         DiskRoom disk,

@@ -2,13 +2,13 @@ package io.belfry.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.Tags;
-import io.belfry.policy.AccessRequest;
-import io.belfry.shard.Catalog;
-import io.belfry.shard.Shards;
-import io.belfry.wire.Params;
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.Tags;
+import io.belfry.common.wire.Params;
+import io.belfry.policy.access.AccessRequest;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +51,8 @@ public record Call(
     public void requireToCreate(Arn arn, Tags tags, String tagAction) {
         boolean exists =
                 catalog().queues().get(arn) != null || catalog().topics().get(arn) != null;
-        Guarded made =
-                new Guarded(arn, null, exists ? Guarded.find(catalog(), arn).tags() : tags);
+        PolicyResource made = new PolicyResource(
+                arn, null, exists ? PolicyResource.find(catalog(), arn).tags() : tags);
         UnaryOperator<AccessRequest> tagging = asked -> asked.addingTags(tags.pairs());
         permit.require(permit.action(), Access.Reach.OWNER, made, tagging);
         if (!tags.pairs().isEmpty()) {

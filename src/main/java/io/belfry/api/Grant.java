@@ -1,7 +1,7 @@
 package io.belfry.api;
 
-import io.belfry.model.Arn;
-import io.belfry.policy.Policy;
+import io.belfry.common.model.Arn;
+import io.belfry.policy.access.Policy;
 import java.util.List;
 
 /** What AddPermission asks for, in either service. */

@@ -2,18 +2,18 @@ package io.belfry.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.model.Caller;
-import io.belfry.policy.Connection;
-import io.belfry.policy.Identity;
-import io.belfry.wire.JsonCodec;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.model.Caller;
+import io.belfry.common.wire.JsonCodec;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.policy.access.CallerConnection;
+import io.belfry.policy.access.Identity;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Calls the server's own APIs from inside it, as a client would, so that every rule and metric of the action holds. */
 public final class LocalClient implements Transport {
-    public static final Connection INSIDE = new Connection("127.0.0.1", true);
+    public static final CallerConnection INSIDE = new CallerConnection("127.0.0.1", true);
 
     private final Backend backend;
     private final Caller caller;
@@ -67,7 +67,7 @@ public final class LocalClient implements Transport {
     }
 
     @Override
-    public Connection connection() {
+    public CallerConnection connection() {
         return INSIDE;
     }
 

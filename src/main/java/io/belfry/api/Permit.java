@@ -1,18 +1,18 @@
 package io.belfry.api;
 
-import io.belfry.access.AuditLog;
-import io.belfry.access.AuditRecord;
-import io.belfry.auth.AccessKey;
+import io.belfry.api.access.AuditLog;
+import io.belfry.api.access.AuditRecord;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.broker.shard.ShardAway;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Printable;
 import io.belfry.config.Quota;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Printable;
-import io.belfry.policy.AccessRequest;
-import io.belfry.policy.Decision;
-import io.belfry.policy.Identity;
-import io.belfry.policy.Refusal;
-import io.belfry.shard.ShardAway;
+import io.belfry.policy.access.AccessRequest;
+import io.belfry.policy.access.Decision;
+import io.belfry.policy.access.Identity;
+import io.belfry.policy.access.Refusal;
 import io.vertx.core.Completable;
 import io.vertx.core.Future;
 import java.util.Objects;
@@ -76,20 +76,20 @@ public final class Permit {
 
     /** The called action, on a resource of the caller's account that has no policy. */
     public void require(Arn resource) {
-        require(action(), Access.Reach.OWNER, Guarded.plain(resource));
+        require(action(), Access.Reach.OWNER, PolicyResource.plain(resource));
     }
 
-    public void require(String action, Access.Reach reach, Guarded resource) {
+    public void require(String action, Access.Reach reach, PolicyResource resource) {
         require(action, reach, resource, UnaryOperator.identity());
     }
 
     /** Throws unless the action is allowed. Only the called action's own permission lets the request go on. */
-    public void require(String action, Access.Reach reach, Guarded resource, UnaryOperator<AccessRequest> more) {
+    public void require(String action, Access.Reach reach, PolicyResource resource, UnaryOperator<AccessRequest> more) {
         enforce(action, resource.arn(), who.refusal(action, reach, resource, more));
     }
 
     /** The called action, by identity policies alone. Which accounts may call it is then the action's to check. */
-    public void requireOfIdentity(Guarded resource) {
+    public void requireOfIdentity(PolicyResource resource) {
         boolean byLink = granted && who.identity() instanceof Identity.Anonymous;
         enforce(action(), resource.arn(), byLink ? null : who.refusalByIdentity(action(), resource));
     }
@@ -122,7 +122,7 @@ public final class Permit {
             throw refused;
         }
         if (!granted) {
-            requireOfIdentity(Guarded.plain(wholeAccount()));
+            requireOfIdentity(PolicyResource.plain(wholeAccount()));
         }
     }
 

@@ -1,15 +1,15 @@
 package io.belfry.api;
 
-import io.belfry.auth.AccessKey;
-import io.belfry.kms.KeyUser;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.Clock;
-import io.belfry.policy.AccessRequest;
-import io.belfry.policy.Decision;
-import io.belfry.policy.Identity;
-import io.belfry.policy.Policy;
-import io.belfry.policy.Refusal;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.broker.kms.KmsCaller;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.Clock;
+import io.belfry.policy.access.AccessRequest;
+import io.belfry.policy.access.Decision;
+import io.belfry.policy.access.Identity;
+import io.belfry.policy.access.Policy;
+import io.belfry.policy.access.Refusal;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +35,8 @@ public record Requester(
         return AccessRequest.from(identity, caller, action, resource, transport.connection(), clock.wallMillis());
     }
 
-    public KeyUser asKeyUser(Arn via) {
-        return KeyUser.caller(identity, caller, transport.connection(), via, clock.wallMillis());
+    public KmsCaller asKeyUser(Arn via) {
+        return KmsCaller.caller(identity, caller, transport.connection(), via, clock.wallMillis());
     }
 
     /** What a message's SenderId says. */
@@ -54,7 +54,7 @@ public record Requester(
      * @param more adds to the request; asked only when a policy has a say
      */
     public @Nullable Refusal refusal(
-            String action, Access.Reach reach, Guarded resource, UnaryOperator<AccessRequest> more) {
+            String action, Access.Reach reach, PolicyResource resource, UnaryOperator<AccessRequest> more) {
         String owner = resource.arn().account();
         Policy policy = resource.policy();
         if (isRootOf(owner) && (policy == null || !policy.hasDeny() || !reach.isDeniable())) {
@@ -72,7 +72,7 @@ public record Requester(
     }
 
     /** As {@link #refusal}, where the resource's policy has no say. */
-    public @Nullable Refusal refusalByIdentity(String action, Guarded resource) {
+    public @Nullable Refusal refusalByIdentity(String action, PolicyResource resource) {
         if (identity instanceof Identity.Root) {
             return null;
         }

@@ -1,6 +1,6 @@
 package io.belfry.api;
 
-import io.belfry.policy.Connection;
+import io.belfry.policy.access.CallerConnection;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +14,7 @@ public interface Transport {
     @Nullable
     String traceHeader();
 
-    Connection connection();
+    CallerConnection connection();
 
     /** Whether the caller has hung up. Any thread may ask. */
     boolean isAbandoned();

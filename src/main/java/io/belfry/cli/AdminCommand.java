@@ -1,6 +1,6 @@
 package io.belfry.cli;
 
-import io.belfry.client.Session;
+import io.belfry.cli.client.Session;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Mixin;
 

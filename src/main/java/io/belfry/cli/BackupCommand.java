@@ -1,9 +1,9 @@
 package io.belfry.cli;
 
-import io.belfry.backup.BackupFolder;
-import io.belfry.backup.Manifest;
-import io.belfry.client.BackupClient;
-import io.belfry.client.Session;
+import io.belfry.broker.backup.BackupFolder;
+import io.belfry.broker.backup.Manifest;
+import io.belfry.cli.client.BackupClient;
+import io.belfry.cli.client.Session;
 import io.belfry.server.Restore;
 import java.nio.file.Path;
 import java.util.Locale;

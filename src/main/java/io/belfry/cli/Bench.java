@@ -3,14 +3,14 @@ package io.belfry.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.bench.Benchmark;
-import io.belfry.bench.Plan;
-import io.belfry.bench.Plan.Workload;
-import io.belfry.bench.Report;
-import io.belfry.model.Json;
-import io.belfry.model.Printable;
-import io.belfry.queue.QueueLimits;
-import io.belfry.wire.ClientCodec;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.cli.bench.BenchPlan;
+import io.belfry.cli.bench.BenchPlan.Workload;
+import io.belfry.cli.bench.BenchReport;
+import io.belfry.cli.bench.Benchmark;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.Printable;
+import io.belfry.common.wire.ClientCodec;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Arrays;
@@ -103,9 +103,9 @@ final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        Plan plan = plan();
+        BenchPlan plan = plan();
         PrintWriter out = spec.commandLine().getOut();
-        Report report = client.withServer((vertx, profile) ->
+        BenchReport report = client.withServer((vertx, profile) ->
                 Benchmark.run(vertx, profile, plan, spec.commandLine().getErr()::println));
         ObjectNode figures = figures(report);
         if (client.json) {
@@ -120,8 +120,8 @@ final class Bench implements Callable<Integer> {
         return report.check().isClean() ? 0 : 1;
     }
 
-    private static ObjectNode figures(Report report) {
-        Report.Check check = report.check();
+    private static ObjectNode figures(BenchReport report) {
+        BenchReport.Check check = report.check();
         ObjectNode figures = Json.object()
                 .put("sent_per_second", Math.round(report.sentPerSecond()))
                 .put("received_per_second", Math.round(report.receivedPerSecond()))
@@ -136,12 +136,12 @@ final class Bench implements Callable<Integer> {
         return report.firstError() == null ? figures : figures.put("first_error", report.firstError());
     }
 
-    private Plan plan() {
+    private BenchPlan plan() {
         Workload chosen = Arrays.stream(Workload.values())
                 .filter(each -> each.name().replace('_', '-').equalsIgnoreCase(workload))
                 .findFirst()
                 .orElseThrow(() -> new ParameterException(spec.commandLine(), "Unknown workload: " + workload));
-        return new Plan(
+        return new BenchPlan(
                 chosen,
                 within("--batch", batch, 1, QueueLimits.MAX_BATCH_ENTRIES),
                 within("--size", size, LEAST_BODY_BYTES, QueueLimits.MAX_MESSAGE_BYTES),

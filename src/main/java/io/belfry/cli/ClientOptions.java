@@ -1,8 +1,8 @@
 package io.belfry.cli;
 
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Session;
-import io.belfry.model.Arn;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Arn;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.function.BiFunction;

@@ -1,13 +1,13 @@
 package io.belfry.cli;
 
-import io.belfry.admin.DescribeCluster;
-import io.belfry.client.Session;
+import io.belfry.api.admin.DescribeCluster;
+import io.belfry.cli.client.Session;
 import io.belfry.cluster.ClusterView;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
 import io.belfry.config.Config;
-import io.belfry.model.Clock;
-import io.belfry.model.SetupException;
-import io.belfry.server.Import;
+import io.belfry.server.ClusterImport;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -72,7 +72,7 @@ final class ClusterCommand {
             if (cluster == null) {
                 throw new SetupException(config + " has no 'cluster' section.");
             }
-            Import.run(data, cluster, System::getenv, Clock.SYSTEM, Terminal::note);
+            ClusterImport.run(data, cluster, System::getenv, Clock.SYSTEM, Terminal::note);
             Terminal.line(
                     "Done. Start the nodes, each with a new data folder. Do not start the old server again, or its messages are delivered twice.");
             return 0;

@@ -1,14 +1,13 @@
 package io.belfry.cli;
 
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.common.model.Clock;
 import io.belfry.config.Attributes;
 import io.belfry.config.Config;
 import io.belfry.config.Resources;
 import io.belfry.config.SubscriptionConfig;
 import io.belfry.config.TopicConfig;
-import io.belfry.delivery.http.HttpTarget;
-import io.belfry.model.Clock;
-import io.belfry.server.Preflight;
-import io.belfry.topic.Endpoint;
+import io.belfry.server.ConfigCheck;
 import java.nio.file.Path;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
@@ -30,12 +29,12 @@ final class ConfigCommand {
         public void run() {
             Config config = Config.load(file, System::getenv);
             Resources resources = config.resources();
-            Preflight.check(config, Clock.SYSTEM);
+            ConfigCheck.check(config, Clock.SYSTEM);
             for (TopicConfig topic : resources.topics()) {
                 Terminal.line(topic.arn() + shown(topic.attributes()));
                 for (SubscriptionConfig subscription : topic.subscriptions()) {
                     Endpoint endpoint = subscription.endpoint();
-                    Terminal.line("  " + endpoint.protocol().awsName() + " " + HttpTarget.shown(endpoint)
+                    Terminal.line("  " + endpoint.protocol().awsName() + " " + endpoint.masked()
                             + shown(subscription.attributes()));
                 }
             }

@@ -3,17 +3,17 @@ package io.belfry.cli;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Session;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.Json;
-import io.belfry.queue.Admission;
-import io.belfry.wire.ClientCodec;
-import io.belfry.wire.MapField;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
-import io.belfry.wire.Service;
+import io.belfry.broker.queue.TopicSendCheck;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.Json;
+import io.belfry.common.wire.ClientCodec;
+import io.belfry.common.wire.MapField;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.common.wire.Service;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Map;
@@ -53,7 +53,9 @@ final class DemoShop implements AutoCloseable {
             out.text("QueueName", name);
             out.textMap(
                     QUEUE_ATTRIBUTES,
-                    Map.of("Policy", Admission.admitting(null, queue, topic).json()));
+                    Map.of(
+                            "Policy",
+                            TopicSendCheck.admitting(null, queue, topic).json()));
         });
         subscribe(topic, "sqs", queue.toString(), attributes);
     }

@@ -1,12 +1,12 @@
 package io.belfry.cli;
 
-import io.belfry.admin.ListUndelivered;
-import io.belfry.admin.Peek;
-import io.belfry.admin.Trace;
-import io.belfry.model.Arn;
-import io.belfry.model.Clock;
-import io.belfry.model.Json;
-import io.belfry.model.SetupException;
+import io.belfry.api.admin.ListUndelivered;
+import io.belfry.api.admin.Peek;
+import io.belfry.api.admin.Trace;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.SetupException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

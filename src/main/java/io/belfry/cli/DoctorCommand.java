@@ -2,15 +2,15 @@ package io.belfry.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.admin.Doctor;
-import io.belfry.admin.Inventory;
-import io.belfry.admin.doctor.Finding;
-import io.belfry.admin.doctor.Problem;
-import io.belfry.admin.doctor.Report;
-import io.belfry.admin.doctor.Severity;
-import io.belfry.client.Session;
-import io.belfry.filter.FilterScope;
-import io.belfry.model.Words;
+import io.belfry.api.admin.Doctor;
+import io.belfry.api.admin.Inventory;
+import io.belfry.api.admin.doctor.DoctorReport;
+import io.belfry.api.admin.doctor.Finding;
+import io.belfry.api.admin.doctor.Problem;
+import io.belfry.api.admin.doctor.Severity;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Words;
+import io.belfry.policy.filter.FilterScope;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,11 +55,11 @@ final class DoctorCommand extends AdminCommand {
     @Option(names = "--strict", description = "Exit 1 on a warning too.")
     boolean strict;
 
-    private record Whole(Inventory.Answer inventory, Report report) {}
+    private record Whole(Inventory.Answer inventory, DoctorReport report) {}
 
     @Override
     int run(Session server) {
-        Report report = server.admin(Doctor.OPERATION, new Doctor.Request(topic, limit));
+        DoctorReport report = server.admin(Doctor.OPERATION, new Doctor.Request(topic, limit));
         Inventory.Answer inventory = inventory(server);
         options.print(new Whole(inventory, report), () -> {
             print(inventory);
@@ -118,7 +118,7 @@ final class DoctorCommand extends AdminCommand {
         }
     }
 
-    private void print(Report report, String endpoint) {
+    private void print(DoctorReport report, String endpoint) {
         Map<Problem, List<Finding>> byProblem = report.findings().stream()
                 .filter(finding -> !(noHints && finding.severity() == Severity.HINT))
                 .collect(Collectors.groupingBy(Finding::problem, LinkedHashMap::new, Collectors.toList()));
@@ -140,7 +140,7 @@ final class DoctorCommand extends AdminCommand {
                 Terminal.line("");
             }
         });
-        Report.Audited audited = report.audited();
+        DoctorReport.Audited audited = report.audited();
         Terminal.line(
                 (report.healthy() ? "Healthy. " : "Not healthy. ") + Words.count(report.count(Severity.FAULT), "fault")
                         + ", " + Words.count(report.count(Severity.WARNING), "warning")

@@ -2,13 +2,13 @@ package io.belfry.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.api.Grant;
-import io.belfry.client.AwsClient;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Export;
-import io.belfry.client.Inventory;
-import io.belfry.client.Session;
-import io.belfry.client.YamlWriter;
-import io.belfry.model.SetupException;
+import io.belfry.cli.client.AccountScan;
+import io.belfry.cli.client.AwsClient;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Export;
+import io.belfry.cli.client.Session;
+import io.belfry.cli.client.YamlWriter;
+import io.belfry.common.model.SetupException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -91,7 +91,7 @@ final class ExportCommand implements Runnable {
         export.notes().forEach(Terminal::note);
     }
 
-    private List<Inventory.Resource> topics() {
+    private List<AccountScan.Resource> topics() {
         try {
             return read(snsEndpoint, "SNS", (inventory, region) -> inventory.topics());
         } catch (SetupException e) {
@@ -102,10 +102,10 @@ final class ExportCommand implements Runnable {
     }
 
     /** @param listing is given each region in turn */
-    private List<Inventory.Resource> read(
+    private List<AccountScan.Resource> read(
             @Nullable String ownEndpoint,
             String service,
-            BiFunction<Inventory, String, List<Inventory.Resource>> listing) {
+            BiFunction<AccountScan, String, List<AccountScan.Resource>> listing) {
         String url = Stream.of(
                         ownEndpoint,
                         options.endpoint,
@@ -114,13 +114,13 @@ final class ExportCommand implements Runnable {
                 .filter(each -> each != null && !each.isEmpty())
                 .findFirst()
                 .orElse(null);
-        List<Inventory.Resource> found = new ArrayList<>();
+        List<AccountScan.Resource> found = new ArrayList<>();
         for (String region :
                 new LinkedHashSet<>(List.of(options.profileAt(null).region().split(",", -1)))) {
             ClientProfile client = options.profileAt(url == null ? null : url.replace("{region}", region))
                     .inRegion(region);
             try (Session server = new Session(client)) {
-                found.addAll(listing.apply(new Inventory(server), region));
+                found.addAll(listing.apply(new AccountScan(server), region));
             }
         }
         return found;

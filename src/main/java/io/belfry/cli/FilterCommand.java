@@ -2,9 +2,9 @@ package io.belfry.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.admin.Message;
-import io.belfry.admin.TestFilter;
-import io.belfry.client.Session;
+import io.belfry.api.admin.Message;
+import io.belfry.api.admin.TestFilter;
+import io.belfry.cli.client.Session;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,9 +1,9 @@
 package io.belfry.cli;
 
-import io.belfry.admin.ClearInbox;
-import io.belfry.admin.InboxQuery;
-import io.belfry.admin.ListInbox;
-import io.belfry.client.Session;
+import io.belfry.api.admin.ClearInbox;
+import io.belfry.api.admin.InboxQuery;
+import io.belfry.api.admin.ListInbox;
+import io.belfry.cli.client.Session;
 import io.belfry.delivery.inbox.InboxItem;
 import java.util.Arrays;
 import java.util.Locale;

@@ -1,8 +1,8 @@
 package io.belfry.cli;
 
-import io.belfry.admin.Message;
-import io.belfry.admin.RecentMessages;
-import io.belfry.client.Session;
+import io.belfry.api.admin.Message;
+import io.belfry.api.admin.RecentMessages;
+import io.belfry.cli.client.Session;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -1,7 +1,7 @@
 package io.belfry.cli;
 
-import io.belfry.model.Printable;
-import io.belfry.model.SetupException;
+import io.belfry.common.model.Printable;
+import io.belfry.common.model.SetupException;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +42,7 @@ public final class Main implements CommandLine.IVersionProvider {
             RestoreCommand.class,
             SigningKeyCommand.class,
             RotateMasterKey.class,
-            KeyCommand.class,
+            AccessKeyCommand.class,
             ClusterCommand.class,
             Bench.class,
             CompletionCommand.class,

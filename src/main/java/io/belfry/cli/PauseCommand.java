@@ -1,11 +1,11 @@
 package io.belfry.cli;
 
-import io.belfry.client.Session;
-import io.belfry.model.Arn;
-import io.belfry.model.SetupException;
-import io.belfry.topic.Handling;
-import io.belfry.wire.ClientCodec;
-import io.belfry.wire.Service;
+import io.belfry.broker.topic.DeliveryOptions;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.SetupException;
+import io.belfry.common.wire.ClientCodec;
+import io.belfry.common.wire.Service;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -47,7 +47,7 @@ class PauseCommand implements Runnable {
         try (Session server = options.connect()) {
             server.call(Service.SNS, ClientCodec.QUERY, "SetSubscriptionAttributes", out -> {
                 out.text("SubscriptionArn", subscription);
-                out.text("AttributeName", Handling.PAUSED);
+                out.text("AttributeName", DeliveryOptions.PAUSED);
                 out.text("AttributeValue", pauses() ? "true" : "");
             });
         }

@@ -1,11 +1,11 @@
 package io.belfry.cli;
 
-import io.belfry.admin.Peek;
-import io.belfry.client.AwsClient;
-import io.belfry.client.Session;
-import io.belfry.model.SetupException;
-import io.belfry.model.Words;
-import io.belfry.queue.QueueCounts;
+import io.belfry.api.admin.Peek;
+import io.belfry.broker.queue.QueueCounts;
+import io.belfry.cli.client.AwsClient;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.SetupException;
+import io.belfry.common.model.Words;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;

@@ -1,15 +1,15 @@
 package io.belfry.cli;
 
-import io.belfry.admin.CancelRedrive;
-import io.belfry.admin.GetRedrive;
-import io.belfry.admin.StartRedrive;
-import io.belfry.client.AwsClient;
-import io.belfry.client.Session;
-import io.belfry.insight.redrive.Order;
-import io.belfry.insight.redrive.Redrive;
-import io.belfry.model.Clock;
-import io.belfry.model.SetupException;
-import io.belfry.model.Times;
+import io.belfry.api.admin.CancelRedrive;
+import io.belfry.api.admin.GetRedrive;
+import io.belfry.api.admin.StartRedrive;
+import io.belfry.broker.redrive.Order;
+import io.belfry.broker.redrive.Redrive;
+import io.belfry.cli.client.AwsClient;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.SetupException;
+import io.belfry.common.model.Times;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -110,7 +110,7 @@ abstract class RedriveFollower extends AdminCommand {
                 unanswered = 0;
             } catch (SetupException e) {
                 if (++unanswered > MAX_UNANSWERED_POLLS
-                        || (e.getCause() instanceof AwsClient.RefusedException refused && !refused.isPassing())) {
+                        || (e.getCause() instanceof AwsClient.RefusedException refused && !refused.isTransient())) {
                     throw e;
                 }
             }

@@ -1,7 +1,7 @@
 package io.belfry.cli;
 
-import io.belfry.admin.StartRedrive;
-import io.belfry.insight.redrive.Order;
+import io.belfry.api.admin.StartRedrive;
+import io.belfry.broker.redrive.Order;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;

@@ -1,7 +1,7 @@
 package io.belfry.cli;
 
-import io.belfry.backup.BackupFolder;
-import io.belfry.backup.Manifest;
+import io.belfry.broker.backup.BackupFolder;
+import io.belfry.broker.backup.Manifest;
 import io.belfry.server.Restore;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;

@@ -1,7 +1,7 @@
 package io.belfry.cli;
 
-import io.belfry.admin.SigningKeyAction;
-import io.belfry.client.Session;
+import io.belfry.api.admin.SigningKeyAction;
+import io.belfry.cli.client.Session;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -2,10 +2,10 @@ package io.belfry.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.admin.Message;
-import io.belfry.model.Json;
-import io.belfry.model.Printable;
-import io.belfry.model.SetupException;
+import io.belfry.api.admin.Message;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.Printable;
+import io.belfry.common.model.SetupException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.belfry.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.admin.Trace;
-import io.belfry.client.Session;
+import io.belfry.api.admin.Trace;
+import io.belfry.cli.client.Session;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

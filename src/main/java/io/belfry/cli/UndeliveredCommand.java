@@ -1,8 +1,8 @@
 package io.belfry.cli;
 
-import io.belfry.admin.DiscardUndelivered;
-import io.belfry.admin.ListUndelivered;
-import io.belfry.client.Session;
+import io.belfry.api.admin.DiscardUndelivered;
+import io.belfry.api.admin.ListUndelivered;
+import io.belfry.cli.client.Session;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

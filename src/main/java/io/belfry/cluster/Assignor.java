@@ -2,7 +2,7 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.model.Json;
+import io.belfry.common.model.Json;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +13,7 @@ import org.apache.kafka.clients.consumer.ConsumerPartitionAssignor;
 import org.apache.kafka.common.Configurable;
 import org.apache.kafka.common.utils.Utils;
 
-/** Carries standings to the group's leader and its plan back. It assigns no partitions: shards read theirs directly. Kafka makes it by reflection. */
+/** Carries states to the group's leader and its plan back. It assigns no partitions: shards read theirs directly. Kafka makes it by reflection. */
 public final class Assignor implements ConsumerPartitionAssignor, Configurable {
     static final String MEMBERSHIP = "belfry.membership";
 
@@ -32,15 +32,15 @@ public final class Assignor implements ConsumerPartitionAssignor, Configurable {
 
     @Override
     public ByteBuffer subscriptionUserData(Set<String> topics) {
-        return ByteBuffer.wrap(Json.unbind(membership.tellStanding()));
+        return ByteBuffer.wrap(Json.unbind(membership.tellState()));
     }
 
     @Override
     public GroupAssignment assign(org.apache.kafka.common.Cluster metadata, GroupSubscription group) {
-        List<Standing> joined = group.groupSubscription().values().stream()
-                .map(each -> Json.bind(Utils.toArray(each.userData()), Standing.class))
+        List<MemberState> joined = group.groupSubscription().values().stream()
+                .map(each -> Json.bind(Utils.toArray(each.userData()), MemberState.class))
                 .toList();
-        byte[] plan = Json.unbind(Plan.of(joined, membership.shards()));
+        byte[] plan = Json.unbind(ShardAssignment.of(joined, membership.shards()));
         Map<String, Assignment> assignments = new HashMap<>();
         group.groupSubscription()
                 .keySet()
@@ -50,6 +50,6 @@ public final class Assignor implements ConsumerPartitionAssignor, Configurable {
 
     @Override
     public void onAssignment(Assignment assignment, ConsumerGroupMetadata group) {
-        membership.accept(Json.bind(Utils.toArray(assignment.userData()), Plan.class), group.generationId());
+        membership.accept(Json.bind(Utils.toArray(assignment.userData()), ShardAssignment.class), group.generationId());
     }
 }

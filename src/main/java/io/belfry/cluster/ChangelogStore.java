@@ -1,11 +1,11 @@
 package io.belfry.cluster;
 
-import io.belfry.model.Clock;
-import io.belfry.store.Change;
-import io.belfry.store.Kind;
-import io.belfry.store.Row;
-import io.belfry.store.Store;
-import io.belfry.store.StoreException;
+import io.belfry.common.model.Clock;
+import io.belfry.storage.Change;
+import io.belfry.storage.Kind;
+import io.belfry.storage.Row;
+import io.belfry.storage.Store;
+import io.belfry.storage.StoreException;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.apache.kafka.common.KafkaException;

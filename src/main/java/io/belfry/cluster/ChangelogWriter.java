@@ -1,7 +1,7 @@
 package io.belfry.cluster;
 
-import io.belfry.store.Change;
-import io.belfry.store.Kind;
+import io.belfry.storage.Change;
+import io.belfry.storage.Kind;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;

@@ -2,21 +2,21 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.Mailbox;
+import io.belfry.broker.shard.OtherNodes;
+import io.belfry.broker.shard.SettingsSink;
+import io.belfry.broker.shard.Shard;
+import io.belfry.broker.shard.ShardAway;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.crypto.Keyring;
+import io.belfry.common.meter.MeterSum;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
-import io.belfry.crypto.Keyring;
-import io.belfry.meter.MeterSum;
-import io.belfry.model.ApiException;
-import io.belfry.model.Clock;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.SetupException;
-import io.belfry.policy.Connection;
-import io.belfry.shard.Catalog;
-import io.belfry.shard.Mailbox;
-import io.belfry.shard.Neighbours;
-import io.belfry.shard.SettingsSink;
-import io.belfry.shard.Shard;
-import io.belfry.shard.ShardAway;
-import io.belfry.shard.Shards;
+import io.belfry.policy.access.CallerConnection;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -40,7 +40,7 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** This node's part in a cluster: the shards that it keeps, and the way to all the others. */
-public final class Cluster implements Neighbours, AutoCloseable {
+public final class Cluster implements OtherNodes, AutoCloseable {
     /** Where nodes call each other. */
     public static final String PATH = "/cluster/call";
 
@@ -62,9 +62,9 @@ public final class Cluster implements Neighbours, AutoCloseable {
     private final Shards shards;
     private final SettingsFollower settings;
     private final Membership membership;
-    private final List<Keeper> keepers;
+    private final List<ShardSupervisor> supervisors;
     private final Peers peers;
-    private final Calls calls;
+    private final NodeCalls calls;
     private final Forwarding forwarding;
     private final MeterSum meterSum;
     private CompletableFuture<?> gathering = CompletableFuture.completedFuture(true);
@@ -86,8 +86,14 @@ public final class Cluster implements Neighbours, AutoCloseable {
                 (shard, change) -> parts.views.forEach(view -> view.apply(shard, change)));
         this.membership = new Membership(
                 storage.kafka(), new Member(UUID.randomUUID(), config.advertise()), count, this::followPlan);
-        Keeper.Duties duties = new Keeper.Duties(
-                storage.kafka(), storage.topics(), storage.caches(), clock, shards, settings, new Keeper.Others() {
+        ShardSupervisor.Duties duties = new ShardSupervisor.Duties(
+                storage.kafka(),
+                storage.topics(),
+                storage.caches(),
+                clock,
+                shards,
+                settings,
+                new ShardSupervisor.Others() {
                     @Override
                     public CompletableFuture<?> announce(int shard, long offset) {
                         return canvass(new NodeCall.CatchUp(shard, offset));
@@ -98,11 +104,11 @@ public final class Cluster implements Neighbours, AutoCloseable {
                         return canvass(new NodeCall.AwaitRelease(shard), COURTESY_MILLIS);
                     }
                 });
-        this.keepers = IntStream.range(0, count)
-                .mapToObj(shard -> new Keeper(shard, duties, membership))
+        this.supervisors = IntStream.range(0, count)
+                .mapToObj(shard -> new ShardSupervisor(shard, duties, membership))
                 .toList();
         this.peers = new Peers(vertx, new PeerCodec(parts.keys), parts.tls, config.caFile());
-        this.calls = new Calls(this, peers, clock);
+        this.calls = new NodeCalls(this, peers, clock);
         this.forwarding = new Forwarding(this, peers, clock);
         this.meterSum = new MeterSum(shards.catalog().meters());
     }
@@ -124,7 +130,7 @@ public final class Cluster implements Neighbours, AutoCloseable {
 
     /** Returns once this node is in the plan. From then on it is told of every change to the settings. */
     public void join() {
-        keepers.forEach(Keeper::start);
+        supervisors.forEach(ShardSupervisor::start);
         membership.join();
         if (!waitUntil(() -> membership.plan().members().contains(self()), 2 * Kafka.PATIENCE.toMillis())) {
             throw new SetupException(
@@ -140,17 +146,17 @@ public final class Cluster implements Neighbours, AutoCloseable {
 
     @Override
     public boolean isReady() {
-        Plan plan = membership.plan();
+        ShardAssignment plan = membership.plan();
         return isInTouch()
                 && !membership.isLeaving()
                 && plan.members().contains(self())
-                && IntStream.range(0, keepers.size())
+                && IntStream.range(0, supervisors.size())
                         .allMatch(shard -> !self().equals(plan.ownerOf(shard))
                                 || shards.host().isHere(shard));
     }
 
     @Override
-    public UUID newSubscriptionId(Connection connection) {
+    public UUID newSubscriptionId(CallerConnection connection) {
         return NodeMark.newId(requireNonNullElse(connection.firstNode(), self().address()));
     }
 
@@ -172,7 +178,7 @@ public final class Cluster implements Neighbours, AutoCloseable {
     }
 
     public Future<ClusterView> view() {
-        Plan plan = membership.plan();
+        ShardAssignment plan = membership.plan();
         return Mailbox.bringHere(canvass(new NodeCall.ReadCopies())).map(copies -> ClusterView.of(plan, copies));
     }
 
@@ -205,9 +211,9 @@ public final class Cluster implements Neighbours, AutoCloseable {
     public void close() {
         membership.beginLeaving();
         waitUntil(() -> !isInTouch() || membership.plan().letsGo(self()), HANDOVER_MILLIS);
-        keepers.forEach(Keeper::beginStop);
+        supervisors.forEach(ShardSupervisor::beginStop);
         membership.close();
-        keepers.forEach(Keeper::awaitStop);
+        supervisors.forEach(ShardSupervisor::awaitStop);
         settings.close();
     }
 
@@ -246,8 +252,8 @@ public final class Cluster implements Neighbours, AutoCloseable {
         return membership.self();
     }
 
-    Keeper keeperOf(int shard) {
-        return keepers.get(shard);
+    ShardSupervisor supervisorOf(int shard) {
+        return supervisors.get(shard);
     }
 
     Shards shards() {
@@ -263,9 +269,9 @@ public final class Cluster implements Neighbours, AutoCloseable {
     }
 
     List<ClusterView.Copy> copies() {
-        return IntStream.range(0, keepers.size())
+        return IntStream.range(0, supervisors.size())
                 .mapToObj(shard -> {
-                    long lag = keepers.get(shard).lag();
+                    long lag = supervisors.get(shard).lag();
                     return new ClusterView.Copy(shards.host().isHere(shard), lag == Long.MAX_VALUE ? null : lag);
                 })
                 .toList();
@@ -317,6 +323,6 @@ public final class Cluster implements Neighbours, AutoCloseable {
 
     private void followPlan() {
         peers.keepOnly(membership.plan().members());
-        keepers.forEach(Keeper::wake);
+        supervisors.forEach(ShardSupervisor::wake);
     }
 }

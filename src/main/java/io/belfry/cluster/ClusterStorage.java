@@ -2,14 +2,14 @@ package io.belfry.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
-import io.belfry.model.Clock;
-import io.belfry.model.SetupException;
-import io.belfry.store.Change;
-import io.belfry.store.DataFolder;
-import io.belfry.store.Keys;
-import io.belfry.store.Kind;
-import io.belfry.store.Store;
+import io.belfry.storage.Change;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.Kind;
+import io.belfry.storage.Store;
+import io.belfry.storage.StoreKeys;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class ClusterStorage {
      * @param fresh the secrets of a new cluster
      */
     public <T> T withSecrets(Supplier<List<Change>> fresh, Function<Store, T> reader) {
-        Founding secrets = new Founding(kafka);
+        ClusterSecrets secrets = new ClusterSecrets(kafka);
         try (SettingsFollower follower = new SettingsFollower(kafka, 1, clock, secrets)) {
             for (int attempt = 1; ; attempt++) {
                 try (secrets) {
@@ -109,7 +109,7 @@ public final class ClusterStorage {
     }
 
     private static boolean isEmpty(Store secrets) {
-        return secrets.scan(Kind.SECRET.prefix(), Keys.endOf(Kind.SECRET.prefix()), 1)
+        return secrets.scan(Kind.SECRET.prefix(), StoreKeys.endOf(Kind.SECRET.prefix()), 1)
                 .isEmpty();
     }
 

@@ -21,7 +21,7 @@ public record ClusterView(List<Node> nodes, List<ShardView> shards) {
     /** One node's copy of one shard. */
     record Copy(boolean serving, @Nullable Long lag) {}
 
-    static ClusterView of(Plan plan, Map<Member, List<Copy>> copies) {
+    static ClusterView of(ShardAssignment plan, Map<Member, List<Copy>> copies) {
         List<Node> nodes = plan.members().stream()
                 .map(member -> new Node(
                         member.address(),
@@ -34,7 +34,7 @@ public record ClusterView(List<Node> nodes, List<ShardView> shards) {
                                 .count()))
                 .toList();
         List<ShardView> shards = new ArrayList<>();
-        for (Plan.Seat seat : plan.seats()) {
+        for (ShardAssignment.Seat seat : plan.seats()) {
             int shard = shards.size();
             Member standby = seat.standby();
             List<Copy> owned = copies.get(seat.owner());

@@ -2,11 +2,11 @@ package io.belfry.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.model.Clock;
-import io.belfry.model.Digests;
-import io.belfry.model.ErrorCode;
-import io.belfry.policy.Connection;
-import io.belfry.shard.ShardAway;
+import io.belfry.broker.shard.ShardAway;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Digests;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.policy.access.CallerConnection;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -38,7 +38,7 @@ public final class Forwarding {
 
         byte[] body();
 
-        Connection connection();
+        CallerConnection connection();
 
         /** Whether another node passed it here. */
         boolean isForwarded();
@@ -60,14 +60,14 @@ public final class Forwarding {
      *
      * @throws ApiException if it only claims to be forwarded
      */
-    public @Nullable Connection originOf(Request request) {
-        String header = request.http().getHeader(Pass.HEADER);
+    public @Nullable CallerConnection originOf(Request request) {
+        String header = request.http().getHeader(PeerToken.HEADER);
         if (header == null) {
             return null;
         }
-        Pass pass = Pass.open(header, peers.codec(), clock.wallMillis());
+        PeerToken pass = PeerToken.open(header, peers.codec(), clock.wallMillis());
         if (pass.caller() == null || !pass.about().equals(digestOf(request))) {
-            throw Pass.refusal();
+            throw PeerToken.refusal();
         }
         if (!pass.to().equals(node.self().id())) {
             throw ErrorCode.SERVICE_UNAVAILABLE.with("The node with this resource has restarted. Try again.");
@@ -102,8 +102,8 @@ public final class Forwarding {
             }
             copy(original.headers(), upstream.headers());
             upstream.putHeader(
-                    Pass.HEADER,
-                    new Pass(
+                    PeerToken.HEADER,
+                    new PeerToken(
                                     owner.id(),
                                     clock.wallMillis(),
                                     digestOf(request),

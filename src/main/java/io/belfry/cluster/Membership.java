@@ -1,7 +1,7 @@
 package io.belfry.cluster;
 
-import io.belfry.model.Printable;
-import io.belfry.model.Threads;
+import io.belfry.common.model.Printable;
+import io.belfry.common.model.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -31,14 +31,14 @@ final class Membership implements AutoCloseable {
     private final Set<Integer> troubled = ConcurrentHashMap.newKeySet();
 
     private final AtomicBoolean rejoinWanted = new AtomicBoolean();
-    private volatile Known known = new Known(Plan.NONE, 0);
+    private volatile Known known = new Known(ShardAssignment.NONE, 0);
     private volatile boolean leaving;
     private volatile boolean closed;
     private int generation;
     private Set<Integer> toldWarm = Set.of();
 
     /** @param count of the plans that this node has been given, the same one again included */
-    record Known(Plan plan, long count) {}
+    record Known(ShardAssignment plan, long count) {}
 
     Membership(Kafka kafka, Member self, int shards, Runnable onPlan) {
         this.kafka = kafka;
@@ -63,7 +63,7 @@ final class Membership implements AutoCloseable {
         return known;
     }
 
-    Plan plan() {
+    ShardAssignment plan() {
         return known.plan;
     }
 
@@ -98,10 +98,10 @@ final class Membership implements AutoCloseable {
         return leaving;
     }
 
-    Standing tellStanding() {
-        Plan plan = plan();
+    MemberState tellState() {
+        ShardAssignment plan = plan();
         toldWarm = Set.copyOf(warm);
-        return new Standing(
+        return new MemberState(
                 self,
                 generation,
                 IntStream.range(0, shards)
@@ -112,7 +112,7 @@ final class Membership implements AutoCloseable {
                 leaving);
     }
 
-    void accept(Plan plan, int ofGeneration) {
+    void accept(ShardAssignment plan, int ofGeneration) {
         if (!plan.members().contains(self)) {
             LOG.error(
                     "Another node advertises {} too, so this one gets no work. Give each its own cluster.advertise.",

@@ -1,8 +1,8 @@
 package io.belfry.cluster;
 
-import io.belfry.meter.MeterSnapshot;
-import io.belfry.shard.Mailbox;
-import io.belfry.shard.Shard;
+import io.belfry.broker.shard.Mailbox;
+import io.belfry.broker.shard.Shard;
+import io.belfry.common.meter.MeterSnapshot;
 import io.vertx.core.Future;
 import java.util.List;
 
@@ -30,7 +30,7 @@ interface NodeCall<T> {
     record AwaitRelease(int shard) implements NodeCall<Boolean> {
         @Override
         public Future<Boolean> run(Cluster node) {
-            return Mailbox.bringHere(node.keeperOf(shard).released());
+            return Mailbox.bringHere(node.supervisorOf(shard).released());
         }
     }
 

@@ -12,14 +12,14 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.jsontype.BasicPolymorphicTypeValidator;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
-import io.belfry.crypto.Keyring;
-import io.belfry.crypto.Sealer;
-import io.belfry.kms.KmsKey;
-import io.belfry.model.Arn;
-import io.belfry.queue.Parcel;
-import io.belfry.store.Body;
-import io.belfry.store.RecordWriter;
-import io.belfry.topic.Subscription;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.broker.queue.QueueCopy;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.common.crypto.Keyring;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Arn;
+import io.belfry.storage.Body;
+import io.belfry.storage.RecordWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -100,7 +100,7 @@ final class PeerCodec {
                 new StoredForm<>(
                         Arn.class, arn -> arn.toString().getBytes(UTF_8), bytes -> Arn.parse(new String(bytes, UTF_8))),
                 new StoredForm<>(Body.class, Body::sealed, bytes -> Body.stored(bytes, sealer)),
-                StoredForm.of(Parcel.class, parcel -> parcel.writeTo(new RecordWriter(256)), Parcel::read),
+                StoredForm.of(QueueCopy.class, copy -> copy.writeTo(new RecordWriter(256)), QueueCopy::read),
                 StoredForm.of(Subscription.class, Subscription::encode, Subscription::decode),
                 StoredForm.of(KmsKey.class, KmsKey::encode, KmsKey::decode));
     }

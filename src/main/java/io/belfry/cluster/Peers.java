@@ -2,7 +2,7 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.delivery.provider.Trust;
+import io.belfry.common.net.TrustedCertificates;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -49,7 +49,7 @@ final class Peers {
                 .setConnectTimeout(CONNECT_MILLIS)
                 .setMaxChunkSize(64 << 10);
         if (caFile != null) {
-            options.setTrustOptions(Trust.ofBundle(caFile).options());
+            options.setTrustOptions(TrustedCertificates.ofBundle(caFile).options());
         }
     }
 

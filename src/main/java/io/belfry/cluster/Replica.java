@@ -1,15 +1,15 @@
 package io.belfry.cluster;
 
-import io.belfry.model.Clock;
-import io.belfry.store.Change;
-import io.belfry.store.DiskStore;
-import io.belfry.store.Kind;
-import io.belfry.store.MemoryStore;
-import io.belfry.store.PrivateFiles;
-import io.belfry.store.RecordReader;
-import io.belfry.store.RecordWriter;
-import io.belfry.store.Store;
-import io.belfry.store.StoreException;
+import io.belfry.common.model.Clock;
+import io.belfry.storage.Change;
+import io.belfry.storage.DiskStore;
+import io.belfry.storage.Kind;
+import io.belfry.storage.MemoryStore;
+import io.belfry.storage.PrivateFiles;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import io.belfry.storage.Store;
+import io.belfry.storage.StoreException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.JsonDeserializer;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.module.SimpleModule;
-import io.belfry.store.RecordReader;
-import io.belfry.store.RecordWriter;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
 import java.io.IOException;
 import java.util.function.Function;
 

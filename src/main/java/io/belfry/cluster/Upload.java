@@ -2,11 +2,11 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.model.SetupException;
-import io.belfry.shard.Split;
-import io.belfry.store.Change;
-import io.belfry.store.Kind;
-import io.belfry.store.Store;
+import io.belfry.broker.shard.ShardSplitter;
+import io.belfry.common.model.SetupException;
+import io.belfry.storage.Change;
+import io.belfry.storage.Kind;
+import io.belfry.storage.Store;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -44,7 +44,7 @@ public final class Upload {
         List<Change> batch = new ArrayList<>();
         try (ChangelogWriter writer = new ChangelogWriter(kafka, shard)) {
             for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.CHECKPOINT))) {
-                Split.forEachPage(store, kind, page -> {
+                ShardSplitter.forEachPage(store, kind, page -> {
                     batch.addAll(page);
                     records.addAndGet(page.size());
                     if (bytes.addAndGet(page.stream()

@@ -1,12 +1,12 @@
 package io.belfry.config;
 
-import io.belfry.model.Arn;
-import io.belfry.model.Ids;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Tags;
-import io.belfry.policy.Identity;
-import io.belfry.policy.Policy;
-import io.belfry.policy.UserPolicies;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Tags;
+import io.belfry.policy.access.Identity;
+import io.belfry.policy.access.Policy;
+import io.belfry.policy.access.UserPolicies;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +30,7 @@ public record Accounts(List<Holder> holders) {
         }
     }
 
-    static Accounts read(Value accounts) {
+    static Accounts read(ConfigValue accounts) {
         Set<String> ids = new HashSet<>();
         return new Accounts(accounts
                 .named(Accounts::account, (account, value) -> value.section(keys -> holdersOf(account, keys, ids)))
@@ -60,7 +60,7 @@ public record Accounts(List<Holder> holders) {
     }
 
     private static Identity user(String account, String name, Section keys) {
-        Value listed = keys.get("policies");
+        ConfigValue listed = keys.get("policies");
         Map<String, Policy> policies =
                 listed.named(Identity.User::checkedName, (policy, value) -> PolicyDocuments.read(value));
         Map<String, String> tags = keys.get("tags").named(tag -> tag, (tag, value) -> value.text(text -> text));
@@ -83,7 +83,7 @@ public record Accounts(List<Holder> holders) {
                 account);
     }
 
-    private static List<Key> keysIn(Value list, Set<String> ids) {
+    private static List<Key> keysIn(ConfigValue list, Set<String> ids) {
         return list.list(value -> value.section(key -> new Key(
                 key.get("id").text(id -> {
                     if (!ids.add(matching(KEY_ID, id, "expected 3 to 128 letters, digits, hyphens and underscores"))) {

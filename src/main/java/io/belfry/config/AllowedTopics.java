@@ -1,6 +1,6 @@
 package io.belfry.config;
 
-import io.belfry.model.Arn;
+import io.belfry.common.model.Arn;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param listed null for every topic of the target's own account
  */
 public record AllowedTopics(Arn target, @Nullable Set<Arn> listed) {
-    static AllowedTopics read(Arn target, Value list, Names topics) {
+    static AllowedTopics read(Arn target, ConfigValue list, Names topics) {
         return new AllowedTopics(
                 target, list.isAbsent() ? null : Set.copyOf(list.list(topic -> topics.resolve(topic, target))));
     }

@@ -1,7 +1,7 @@
 package io.belfry.config;
 
-import io.belfry.model.Arn;
-import io.belfry.model.SetupException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.SetupException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -10,15 +10,15 @@ import java.util.function.Function;
 
 /** A resource's attributes under AWS's names, each with its place in the file. */
 public final class Attributes {
-    private final Place whole;
+    private final ConfigLocation whole;
     private final Map<String, String> values = new LinkedHashMap<>();
-    private final Map<String, Place> places = new LinkedHashMap<>();
+    private final Map<String, ConfigLocation> places = new LinkedHashMap<>();
 
-    Attributes(Value resource) {
+    Attributes(ConfigValue resource) {
         whole = resource.place();
     }
 
-    Attributes(Value resource, Section keys) {
+    Attributes(ConfigValue resource, Section keys) {
         this(resource);
         keys.get("attributes")
                 .named(Map::entry)
@@ -41,7 +41,7 @@ public final class Attributes {
     }
 
     /** For a key that is short for an attribute. It does nothing if the key is left out. */
-    void putIfGiven(String name, Value source, Function<Value, String> reader) {
+    void putIfGiven(String name, ConfigValue source, Function<ConfigValue, String> reader) {
         if (!source.isAbsent()) {
             put(name, source, reader.apply(source));
         }
@@ -59,7 +59,7 @@ public final class Attributes {
         }
     }
 
-    private void put(String name, Value source, String text) {
+    private void put(String name, ConfigValue source, String text) {
         if (values.put(name, text) != null) {
             throw source.error("this sets " + name + ", which is also under attributes");
         }

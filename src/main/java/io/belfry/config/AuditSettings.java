@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** @param directory null for the data folder */
 public record AuditSettings(@Nullable Path directory, long maxFileBytes) {
     static AuditSettings read(Section keys) {
-        Value directory = keys.get("directory");
+        ConfigValue directory = keys.get("directory");
         return new AuditSettings(
                 directory.optional(
                         written -> directory.file().path().toAbsolutePath().resolveSibling(written)),

@@ -2,8 +2,8 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Ids;
-import io.belfry.model.InvalidDocumentException;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.InvalidDocumentException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.belfry.config;
 
-import io.belfry.delivery.http.AddressRange;
+import io.belfry.common.net.AddressRange;
 import java.io.StringReader;
 import java.net.URI;
 import java.nio.file.Path;
@@ -28,7 +28,7 @@ public record Config(
         Resources resources,
         ProviderConfig providers,
         @Nullable ClusterConfig cluster) {
-    public static final Config DEFAULT = Value.absent().section(Config::read);
+    public static final Config DEFAULT = ConfigValue.absent().section(Config::read);
 
     /** Throws a one-line SetupException for anything wrong with the file. */
     public static Config load(Path file, Function<String, @Nullable String> environment) {

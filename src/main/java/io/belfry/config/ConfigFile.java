@@ -1,7 +1,7 @@
 package io.belfry.config;
 
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.SetupException;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.SetupException;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
@@ -36,7 +36,7 @@ record ConfigFile(Path path, Function<String, @Nullable String> environment) {
 
     private static final int MAX_CHARACTERS = 64 << 20;
 
-    Value read() {
+    ConfigValue read() {
         try (Reader reader = new UnicodeReader(Files.newInputStream(path))) {
             return read(reader);
         } catch (IOException e) {
@@ -44,7 +44,7 @@ record ConfigFile(Path path, Function<String, @Nullable String> environment) {
         }
     }
 
-    Value read(Reader reader) {
+    ConfigValue read(Reader reader) {
         LoaderOptions limits = new LoaderOptions();
         limits.setCodePointLimit(MAX_CHARACTERS);
         try {
@@ -58,7 +58,7 @@ record ConfigFile(Path path, Function<String, @Nullable String> environment) {
                 }
                 root = document;
             }
-            return new Value(this, "", root);
+            return new ConfigValue(this, "", root);
         } catch (MarkedYAMLException e) {
             throw error(e.getProblemMark(), syntaxProblem(e));
         } catch (YAMLException e) {

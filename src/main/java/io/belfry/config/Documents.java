@@ -3,7 +3,7 @@ package io.belfry.config;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.belfry.model.Json;
+import io.belfry.common.model.Json;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.nodes.MappingNode;
@@ -29,13 +29,13 @@ public final class Documents {
     }
 
     /** A single value as it is written, and anything else as JSON. */
-    static String text(Value value) {
+    static String text(ConfigValue value) {
         return value.node() instanceof ScalarNode
                 ? value.text(text -> text)
                 : Json.write(new Documents().read(value, 0));
     }
 
-    private JsonNode read(Value value, int depth) {
+    private JsonNode read(ConfigValue value, int depth) {
         if (depth >= Json.MAX_DEPTH || ++values > MAX_VALUES) {
             throw value.error("the document is too large, or contains itself");
         }

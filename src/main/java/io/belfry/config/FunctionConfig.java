@@ -2,10 +2,10 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Arn;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.retry.BackoffFunction;
-import io.belfry.retry.RetryPolicy;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.policy.retry.BackoffFunction;
+import io.belfry.policy.retry.RetryPolicy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -51,7 +51,7 @@ public record FunctionConfig(
         return ResourceKind.FUNCTION.nameOf(arn);
     }
 
-    static FunctionConfig read(Arn arn, Value function, Section keys, Resources.Index index) {
+    static FunctionConfig read(Arn arn, ConfigValue function, Section keys, Resources.Index index) {
         boolean local = !keys.get("command").isAbsent();
         int pause = keys.get("retry-seconds").integer(1, 3600, 60);
         int retries = keys.get("retries").integer(0, 2, 2);
@@ -85,7 +85,7 @@ public record FunctionConfig(
     }
 
     private static @Nullable Feed readFeed(Arn function, Section keys, Names queues) {
-        Value name = keys.get("queue");
+        ConfigValue name = keys.get("queue");
         boolean tuned = anyGiven(keys, "batch-size", "batch-window-seconds", "report-batch-item-failures");
         if (name.isAbsent()) {
             if (tuned) {
@@ -102,7 +102,7 @@ public record FunctionConfig(
     }
 
     private static LocalCommand readCommand(Section keys) {
-        Value words = keys.get("command");
+        ConfigValue words = keys.get("command");
         List<String> command = words.list(word -> word.text(FunctionConfig::withoutNul));
         if (command.isEmpty() || command.get(0).isEmpty()) {
             throw words.error("expected a program and its arguments, such as [python3, runtime.py]");

@@ -2,7 +2,7 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Caller;
+import io.belfry.common.model.Caller;
 import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -12,7 +12,7 @@ public record Limits(int connections, int slowClientSeconds, long halfReadBytes,
                 bytes(keys.get("work-megabytes"), Math.max(1, Math.min(8, heapMegabytes / 32))));
     }
 
-    private static long bytes(Value megabytes, long fallback) {
+    private static long bytes(ConfigValue megabytes, long fallback) {
         return (long) megabytes.integer(1, 100_000, (int) fallback) << 20;
     }
 }

@@ -3,9 +3,9 @@ package io.belfry.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.InvalidDocumentException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.InvalidDocumentException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -16,27 +16,27 @@ import java.util.Map;
 /** The resources of one kind that the file declares, and what a reference to one of them means. */
 final class Names {
     private final ResourceKind kind;
-    private final Value section;
+    private final ConfigValue section;
     private final Map<String, Arn> byKey = new HashMap<>();
     private final Map<String, List<Arn>> byName = new HashMap<>();
 
     private final Map<String, String> byFoldedName = new HashMap<>();
 
     /** Those that are referred to and not declared, each with the first place that does so. */
-    private final Map<Arn, Value> undeclared = new LinkedHashMap<>();
+    private final Map<Arn, ConfigValue> undeclared = new LinkedHashMap<>();
 
     interface Reader<T> {
-        T read(Arn arn, Value resource, Section keys);
+        T read(Arn arn, ConfigValue resource, Section keys);
     }
 
     /** Learns all the names first, so that a reference may stand above what it refers to. */
-    Names(ResourceKind kind, Value section) {
+    Names(ResourceKind kind, ConfigValue section) {
         this.kind = kind;
         this.section = section;
         section.named(Map::entry).forEach(entry -> declare(entry.getKey(), entry.getValue()));
     }
 
-    private void declare(String key, Value resource) {
+    private void declare(String key, ConfigValue resource) {
         Arn arn = resource.section(keys -> {
             keys.names().forEach(keys::get);
             String region = keys.get("region").optional(ResourceKind::region);
@@ -70,7 +70,7 @@ final class Names {
     }
 
     /** A name means the resource beside the one that refers to it, or else the only one of that name in the file. */
-    Arn resolve(Value reference, Arn from) {
+    Arn resolve(ConfigValue reference, Arn from) {
         return reference.text(text -> {
             Arn beside = kind.arnOf(text, from.region(), from.account());
             List<Arn> namesakes = byName.getOrDefault(kind.nameOf(beside), List.of());
@@ -94,7 +94,7 @@ final class Names {
         });
     }
 
-    Arn resolveDeclared(Value reference, Arn from) {
+    Arn resolveDeclared(ConfigValue reference, Arn from) {
         Arn arn = resolve(reference, from);
         if (undeclared.containsKey(arn)) {
             throw reference.error("the file has no " + kind + " " + arn);
@@ -103,13 +103,13 @@ final class Names {
     }
 
     /** For an ARN inside a document. */
-    void mention(Arn arn, Value place) {
+    void mention(Arn arn, ConfigValue place) {
         if (!byName.getOrDefault(kind.nameOf(arn), List.of()).contains(arn)) {
             undeclared.putIfAbsent(arn, place);
         }
     }
 
-    Map<Arn, Value> undeclared() {
+    Map<Arn, ConfigValue> undeclared() {
         return undeclared;
     }
 }

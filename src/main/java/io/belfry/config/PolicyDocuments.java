@@ -1,7 +1,7 @@
 package io.belfry.config;
 
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.policy.Policy;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.policy.access.Policy;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +36,7 @@ public final class PolicyDocuments {
     }
 
     /** The document in YAML, its JSON as text, or a file's path. */
-    static Policy read(Value value) {
+    static Policy read(ConfigValue value) {
         if (value.node() instanceof ScalarNode text
                 && !text.getValue().stripLeading().startsWith("{")) {
             Path file = value.readableFile();

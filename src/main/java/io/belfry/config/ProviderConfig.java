@@ -2,19 +2,15 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.delivery.email.EmailSetup;
-import io.belfry.delivery.provider.Relay;
-import io.belfry.delivery.provider.Secret;
-import io.belfry.delivery.provider.Trust;
-import io.belfry.delivery.push.PushSetup;
-import io.belfry.model.InvalidDocumentException;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.net.TrustedCertificates;
 import java.net.URI;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The keys {@code email}, {@code sms} and {@code push}. */
-public record ProviderConfig(@Nullable EmailSetup email, SmsConfig sms, PushSetup push) {
+public record ProviderConfig(@Nullable EmailConfig email, SmsConfig sms, PushConfig push) {
     private static final Pattern MAILBOX =
             Pattern.compile("(?:\"?(?<name>[^\"<>\\p{Cc}]*?)\"? *<)?(?<address>[\\w.+=-]+@[A-Za-z0-9.-]+)>?");
 
@@ -23,13 +19,13 @@ public record ProviderConfig(@Nullable EmailSetup email, SmsConfig sms, PushSetu
                 keys.get("email").optionalSection(ProviderConfig::email),
                 keys.get("sms").section(SmsConfig::read),
                 keys.get("push")
-                        .section(push -> new PushSetup(
+                        .section(push -> new PushConfig(
                                 push.get("apns").optionalSection(ProviderConfig::apns),
                                 push.get("fcm").optionalSection(ProviderConfig::fcm))));
     }
 
-    private static EmailSetup email(Section keys) {
-        Relay relay = keys.get("smtp").text(url -> Relay.parse(url, "smtp", 25, 465));
+    private static EmailConfig email(Section keys) {
+        ProviderServer relay = keys.get("smtp").text(url -> ProviderServer.parse(url, "smtp", 25, 465));
         Matcher from = keys.get("from")
                 .text(text -> matching(
                         text.strip(), MAILBOX, "an address such as events@example.org, or Name <events@example.org>"));
@@ -41,12 +37,12 @@ public record ProviderConfig(@Nullable EmailSetup email, SmsConfig sms, PushSetu
             }
             return text;
         });
-        Value password = keys.get("password");
+        ConfigValue password = keys.get("password");
         if (username == null) {
             refuse(password, "it needs a username beside it");
         }
         String name = from.group("name");
-        return new EmailSetup(
+        return new EmailConfig(
                 relay,
                 startTls,
                 trust(keys),
@@ -58,17 +54,17 @@ public record ProviderConfig(@Nullable EmailSetup email, SmsConfig sms, PushSetu
     }
 
     /** An endpoint of one's own stands for all of the provider's hosts, so that a test set-up reaches none of them. */
-    private static PushSetup.Apns apns(Section keys) {
+    private static PushConfig.Apns apns(Section keys) {
         URI own = keys.get("endpoint").optional(Formats::baseUrl);
-        return new PushSetup.Apns(
+        return new PushConfig.Apns(
                 requireNonNullElse(own, URI.create("https://api.push.apple.com")),
                 url(keys.get("sandbox-endpoint"), own == null ? "https://api.sandbox.push.apple.com" : own.toString()),
                 trust(keys));
     }
 
-    private static PushSetup.Fcm fcm(Section keys) {
+    private static PushConfig.Fcm fcm(Section keys) {
         URI own = keys.get("endpoint").optional(Formats::baseUrl);
-        return new PushSetup.Fcm(
+        return new PushConfig.Fcm(
                 requireNonNullElse(own, URI.create("https://fcm.googleapis.com")),
                 url(
                         keys.get("token-endpoint"),
@@ -76,22 +72,23 @@ public record ProviderConfig(@Nullable EmailSetup email, SmsConfig sms, PushSetu
                 trust(keys));
     }
 
-    static URI url(Value value, String usual) {
+    static URI url(ConfigValue value, String usual) {
         return requireNonNullElse(value.optional(Formats::baseUrl), URI.create(usual));
     }
 
-    static Trust trust(Section keys) {
-        Value file = keys.get("ca-file");
-        return requireNonNullElse(file.optional(path -> Trust.read(file.readableFile())), Trust.SYSTEM);
+    static TrustedCertificates trust(Section keys) {
+        ConfigValue file = keys.get("ca-file");
+        return requireNonNullElse(
+                file.optional(path -> TrustedCertificates.read(file.readableFile())), TrustedCertificates.SYSTEM);
     }
 
-    static boolean flag(Value value, boolean usual) {
+    static boolean flag(ConfigValue value, boolean usual) {
         return requireNonNullElse(
                 value.optional(text -> Boolean.valueOf(matching(text, "(?i)true|false", "true or false"))), usual);
     }
 
     /** For a key that must be left out here. */
-    static void refuse(Value value, String reason) {
+    static void refuse(ConfigValue value, String reason) {
         value.optional(text -> {
             throw new InvalidDocumentException(reason);
         });

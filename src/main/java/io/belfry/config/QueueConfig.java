@@ -2,10 +2,10 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Arn;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Json;
-import io.belfry.model.Tags;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.Tags;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 public record QueueConfig(Arn arn, Attributes attributes, Map<String, String> tags, boolean implied) {
     private static final int USUAL_RECEIVES = 5;
 
-    static QueueConfig read(Arn arn, Value queue, Section keys, Resources.Index index) {
+    static QueueConfig read(Arn arn, ConfigValue queue, Section keys, Resources.Index index) {
         Attributes attributes = new Attributes(queue, keys);
         attributes.takeFifoFlag("FifoQueue", arn);
-        Value target = keys.get("dead-letter-queue");
-        Value receives = keys.get("max-receive-count");
+        ConfigValue target = keys.get("dead-letter-queue");
+        ConfigValue receives = keys.get("max-receive-count");
         if (target.isAbsent() && !receives.isAbsent()) {
             throw receives.error("this needs a dead-letter-queue");
         }
@@ -37,7 +37,7 @@ public record QueueConfig(Arn arn, Attributes attributes, Map<String, String> ta
         return new QueueConfig(arn, attributes, readTags(keys), false);
     }
 
-    static QueueConfig implied(Arn arn, Value reference) {
+    static QueueConfig implied(Arn arn, ConfigValue reference) {
         return new QueueConfig(arn, new Attributes(reference), Map.of(), true);
     }
 
@@ -46,7 +46,7 @@ public record QueueConfig(Arn arn, Attributes attributes, Map<String, String> ta
     }
 
     static Map<String, String> readTags(Section keys) {
-        Value given = keys.get("tags");
+        ConfigValue given = keys.get("tags");
         Map<String, String> tags = new LinkedHashMap<>();
         given.named(Map::entry).forEach(tag -> {
             String text = requireNonNullElse(tag.getValue().optional(written -> written), "");

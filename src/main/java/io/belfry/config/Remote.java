@@ -2,7 +2,7 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.InvalidDocumentException;
+import io.belfry.common.model.InvalidDocumentException;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -17,9 +17,9 @@ public record Remote(URI endpoint, String region, @Nullable Credentials credenti
             String secretAccessKey,
             @Nullable String sessionToken) {
         private static Credentials read(Section keys) {
-            Value id = keys.get("access-key-id");
-            Value secret = keys.get("secret-access-key");
-            Value token = keys.get("session-token");
+            ConfigValue id = keys.get("access-key-id");
+            ConfigValue secret = keys.get("secret-access-key");
+            ConfigValue token = keys.get("session-token");
             keys.refuseUnknownKeys();
             return new Credentials(
                     id.text(Credentials::word), secret.text(Credentials::word), token.optional(Credentials::word));
@@ -40,9 +40,9 @@ public record Remote(URI endpoint, String region, @Nullable Credentials credenti
 
     /** Refuses unknown keys before it misses one, so the section's other keys must have been asked for. */
     static Remote read(Section keys, String usualRegion) {
-        Value endpoint = keys.get("endpoint");
-        Value region = keys.get("signing-region");
-        Value credentials = keys.get("credentials");
+        ConfigValue endpoint = keys.get("endpoint");
+        ConfigValue region = keys.get("signing-region");
+        ConfigValue credentials = keys.get("credentials");
         keys.refuseUnknownKeys();
         return new Remote(
                 endpoint.text(Formats::baseUrl),

@@ -1,6 +1,6 @@
 package io.belfry.config;
 
-import io.belfry.model.Arn;
+import io.belfry.common.model.Arn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

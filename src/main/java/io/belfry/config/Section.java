@@ -42,10 +42,10 @@ final class Section {
         }
     }
 
-    Value get(String key) {
+    ConfigValue get(String key) {
         known.add(key);
         NodeTuple entry = entries.get(key);
-        return new Value(file, prefix + key, entry == null ? nothing() : entry.getValueNode());
+        return new ConfigValue(file, prefix + key, entry == null ? nothing() : entry.getValueNode());
     }
 
     Set<String> names() {

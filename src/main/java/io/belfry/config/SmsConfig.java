@@ -3,12 +3,8 @@ package io.belfry.config;
 import static io.belfry.config.ProviderConfig.matching;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.delivery.provider.Relay;
-import io.belfry.delivery.provider.Secret;
-import io.belfry.delivery.sms.SmsProvider;
-import io.belfry.delivery.sms.SmsRules;
-import io.belfry.mobile.SmsSettings;
-import io.belfry.mobile.Spending;
+import io.belfry.broker.mobile.SmsSettings;
+import io.belfry.broker.mobile.Spending;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
@@ -28,7 +24,7 @@ public record SmsConfig(SmsRules rules, @Nullable SmsProvider provider) {
             return twilio(own);
         });
         SmsProvider provider = twilio == null ? smpp : twilio;
-        Value fromKey = keys.get("from");
+        ConfigValue fromKey = keys.get("from");
         String from = twilio != null && twilio.messagingService() == null
                 ? fromKey.text(SmsConfig::sender)
                 : fromKey.optional(SmsConfig::sender);
@@ -63,7 +59,7 @@ public record SmsConfig(SmsRules rules, @Nullable SmsProvider provider) {
 
     private static SmsProvider smpp(Section keys) {
         return new SmsProvider.Smpp(
-                keys.get("server").text(url -> Relay.parse(url, "smpp", 2775, 3550)),
+                keys.get("server").text(url -> ProviderServer.parse(url, "smpp", 2775, 3550)),
                 ProviderConfig.trust(keys),
                 keys.get("system-id").text(text -> ascii(text, 15)),
                 keys.get("password").text(text -> new Secret(ascii(text, 8))),

@@ -2,8 +2,8 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Arn;
-import io.belfry.model.InvalidDocumentException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.InvalidDocumentException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -28,14 +28,14 @@ public record StreamConfig(Arn arn, Destination destination, int bufferBytes, Du
         return ResourceKind.STREAM.nameOf(arn);
     }
 
-    static StreamConfig read(Arn arn, Value stream, Section keys, Resources.Index index) {
-        Value directory = keys.get("directory");
-        Value s3 = keys.get("s3");
-        Value firehose = keys.get("firehose");
-        Value seconds = keys.get("buffer-seconds");
-        Value megabytes = keys.get("buffer-megabytes");
-        Value prefix = keys.get("prefix");
-        Value gzip = keys.get("gzip");
+    static StreamConfig read(Arn arn, ConfigValue stream, Section keys, Resources.Index index) {
+        ConfigValue directory = keys.get("directory");
+        ConfigValue s3 = keys.get("s3");
+        ConfigValue firehose = keys.get("firehose");
+        ConfigValue seconds = keys.get("buffer-seconds");
+        ConfigValue megabytes = keys.get("buffer-megabytes");
+        ConfigValue prefix = keys.get("prefix");
+        ConfigValue gzip = keys.get("gzip");
         AllowedTopics topics = AllowedTopics.read(arn, keys.get("topics"), index.topics());
         keys.refuseUnknownKeys();
         if (Stream.of(directory, s3, firehose).filter(key -> !key.isAbsent()).count() != 1) {
@@ -68,7 +68,7 @@ public record StreamConfig(Arn arn, Destination destination, int bufferBytes, Du
     }
 
     private static Bucket readBucket(Arn arn, Section keys, Layout layout) {
-        Value bucket = keys.get("bucket");
+        ConfigValue bucket = keys.get("bucket");
         return new Bucket(Remote.read(keys, arn.region()), bucket.text(StreamConfig::remoteName), layout);
     }
 

@@ -2,11 +2,11 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Arn;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Json;
-import io.belfry.model.Protocol;
-import io.belfry.topic.Endpoint;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.Protocol;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -18,14 +18,14 @@ import java.util.stream.Stream;
  * @param admitting the queues whose policies are to admit the topic
  */
 public record SubscriptionConfig(Endpoint endpoint, String owner, Attributes attributes, List<Arn> admitting) {
-    static SubscriptionConfig read(Arn topic, Value item, Section keys, Resources.Index index) {
-        Value queue = keys.get("queue");
-        Value function = keys.get("function");
-        Value stream = keys.get("stream");
-        Value address = keys.get("endpoint");
-        Value protocol = keys.get("protocol");
-        Value account = keys.get("account");
-        Value deadLetters = keys.get("dead-letter-queue");
+    static SubscriptionConfig read(Arn topic, ConfigValue item, Section keys, Resources.Index index) {
+        ConfigValue queue = keys.get("queue");
+        ConfigValue function = keys.get("function");
+        ConfigValue stream = keys.get("stream");
+        ConfigValue address = keys.get("endpoint");
+        ConfigValue protocol = keys.get("protocol");
+        ConfigValue account = keys.get("account");
+        ConfigValue deadLetters = keys.get("dead-letter-queue");
         Attributes attributes = new Attributes(item, keys);
         attributes.putIfGiven("RawMessageDelivery", keys.get("raw"), raw -> Boolean.toString(raw.flag(false)));
         attributes.putIfGiven("FilterPolicy", keys.get("filter"), Documents::text);

@@ -1,7 +1,7 @@
 package io.belfry.config;
 
-import io.belfry.model.Arn;
-import io.belfry.topic.Endpoint;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.common.model.Arn;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -9,7 +9,7 @@ import java.util.Set;
 
 public record TopicConfig(
         Arn arn, Attributes attributes, Map<String, String> tags, List<SubscriptionConfig> subscriptions) {
-    static TopicConfig read(Arn arn, Value topic, Section keys, Resources.Index index) {
+    static TopicConfig read(Arn arn, ConfigValue topic, Section keys, Resources.Index index) {
         Attributes attributes = new Attributes(topic, keys);
         attributes.takeFifoFlag("FifoTopic", arn);
         List<SubscriptionConfig> subscriptions = keys.get("subscriptions")

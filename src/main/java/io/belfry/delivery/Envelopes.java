@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import io.belfry.crypto.ConfirmationTokens;
-import io.belfry.model.Content;
-import io.belfry.model.Form;
-import io.belfry.model.Ids;
-import io.belfry.model.Json;
-import io.belfry.model.MessageAttribute;
-import io.belfry.model.Protocol;
-import io.belfry.model.Publication;
+import io.belfry.common.crypto.ConfirmationTokens;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Form;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.MessageAttribute;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.model.Publication;
 import io.vertx.core.Future;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -36,14 +36,15 @@ public final class Envelopes {
 
     private final Links links;
     private final Function<UUID, Links> bySubscription;
-    private final Signer signer;
+    private final EnvelopeSigner signer;
     private final ConfirmationTokens tokens;
 
-    public Envelopes(Links links, Signer signer, ConfirmationTokens tokens) {
+    public Envelopes(Links links, EnvelopeSigner signer, ConfirmationTokens tokens) {
         this(links, subscriptionId -> links, signer, tokens);
     }
 
-    public Envelopes(Links links, Function<UUID, Links> bySubscription, Signer signer, ConfirmationTokens tokens) {
+    public Envelopes(
+            Links links, Function<UUID, Links> bySubscription, EnvelopeSigner signer, ConfirmationTokens tokens) {
         this.links = links;
         this.bySubscription = bySubscription;
         this.signer = signer;
@@ -88,8 +89,8 @@ public final class Envelopes {
             return Future.succeededFuture(envelope.render(null));
         }
         boolean ownText = publication.alternatives().containsKey(form.protocol().awsName());
-        var subject =
-                new Signer.Subject(publication.messageId(), ownText ? form.protocol() : null, envelope.subscribeUrl());
+        var subject = new EnvelopeSigner.Subject(
+                publication.messageId(), ownText ? form.protocol() : null, envelope.subscribeUrl());
         return signer.sign(subject, publication, envelope::stringToSign).map(envelope::render);
     }
 
@@ -146,7 +147,7 @@ public final class Envelopes {
             return text.toString().getBytes(UTF_8);
         }
 
-        Content render(Signer.@Nullable Signed signed) {
+        Content render(EnvelopeSigner.@Nullable Signed signed) {
             ByteArrayOutputStream bytes = new ByteArrayOutputStream(content.envelopeSize());
             try (JsonGenerator json = Json.FACTORY.createGenerator(bytes)) {
                 json.enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8.mappedFeature());
@@ -159,7 +160,7 @@ public final class Envelopes {
             return new Content(bytes.toByteArray(), List.of(), content.senderId(), content.traceHeader(), publication);
         }
 
-        private void writeFields(JsonGenerator json, Signer.@Nullable Signed signed) throws IOException {
+        private void writeFields(JsonGenerator json, EnvelopeSigner.@Nullable Signed signed) throws IOException {
             json.writeStringField("Type", typeOf(form));
             json.writeStringField("MessageId", publication.messageId().toString());
             writeIfPresent(

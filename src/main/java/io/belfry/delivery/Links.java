@@ -1,7 +1,9 @@
 package io.belfry.delivery;
 
-import io.belfry.model.Arn;
-import io.belfry.model.Protocol;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Protocol;
+import io.belfry.config.Signing;
+import java.util.Objects;
 import java.util.UUID;
 
 /**
@@ -15,6 +17,14 @@ public record Links(String base, String certificateBase, String envelopeBase) {
     public static final String UNSUBSCRIBE_QUERY = "Action=Unsubscribe&";
     public static final String CONFIRMATION_PAGE = "/confirmation.html";
     public static final String UNSUBSCRIBE_PAGE = "/unsubscribe.html";
+
+    /** @param base where the server is reached */
+    public static Links of(Signing signing, String base) {
+        return new Links(
+                base,
+                Objects.toString(signing.certificateBaseUrl(), base),
+                Objects.toString(signing.linkBaseUrl(), base));
+    }
 
     /** A mail is for a person, who needs a link that leads here. */
     Links in(Protocol protocol) {

@@ -1,7 +1,7 @@
 package io.belfry.delivery;
 
-import io.belfry.topic.Attempt;
-import io.belfry.topic.Outcome;
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.Outcome;
 import io.vertx.core.Future;
 
 /** One protocol: how to send, and what the answer means. Retries, dead letters and keeping are not its concern. */

@@ -1,10 +1,10 @@
 package io.belfry.embedded;
 
-import io.belfry.auth.AccessKey;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.SetupException;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
-import io.belfry.model.Caller;
-import io.belfry.model.SetupException;
 import io.belfry.server.Server;
 import io.belfry.server.ServerOptions;
 import java.net.URI;
@@ -97,7 +97,7 @@ public final class Belfry implements AutoCloseable {
         if (time.isNegative()) {
             throw new IllegalArgumentException("The clock cannot go back, and " + time + " is negative.");
         }
-        new FastForward(running().agenda(), clock).by(time.toMillis());
+        new FastForward(running().pendingWork(), clock).by(time.toMillis());
     }
 
     /** Waits until every delivery that is due has been attempted and answered. It leaves the clock alone. */

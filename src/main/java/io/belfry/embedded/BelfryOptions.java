@@ -3,11 +3,11 @@ package io.belfry.embedded;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.auth.AccessKey;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
-import io.belfry.model.Caller;
-import io.belfry.model.SetupException;
-import io.belfry.server.RootKey;
+import io.belfry.server.RootAccessKey;
 import io.belfry.server.ServerOptions;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -77,11 +77,14 @@ public final class BelfryOptions {
     public Belfry start() {
         Map<String, String> environment = new HashMap<>(System.getenv());
         // These may be exported for a real server on this machine.
-        environment.keySet().removeAll(List.of(RootKey.ID_VARIABLE, RootKey.SECRET_VARIABLE, "BELFRY_MASTER_KEY"));
+        environment
+                .keySet()
+                .removeAll(List.of(RootAccessKey.ID_VARIABLE, RootAccessKey.SECRET_VARIABLE, "BELFRY_MASTER_KEY"));
         environment.putAll(variables);
-        AccessKey given = RootKey.fromEnvironment(environment::get);
+        AccessKey given = RootAccessKey.fromEnvironment(environment::get);
         AccessKey rootKey = given == null ? AccessKey.generate(Caller.DEFAULT_ACCOUNT) : given;
-        environment.putAll(Map.of(RootKey.ID_VARIABLE, rootKey.id(), RootKey.SECRET_VARIABLE, rootKey.secret()));
+        environment.putAll(
+                Map.of(RootAccessKey.ID_VARIABLE, rootKey.id(), RootAccessKey.SECRET_VARIABLE, rootKey.secret()));
 
         MovableClock clock = new MovableClock();
         // Given its root key, a server in memory never touches its folder.

@@ -1,8 +1,8 @@
 package io.belfry.embedded;
 
-import io.belfry.model.Clock;
-import io.belfry.server.Agenda;
-import io.belfry.state.Lull;
+import io.belfry.broker.state.IdleTime;
+import io.belfry.common.model.Clock;
+import io.belfry.server.PendingWork;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
@@ -18,11 +18,11 @@ final class FastForward {
 
     private static final int MAX_EVALUATIONS = 500;
 
-    private final Agenda agenda;
+    private final PendingWork pendingWork;
     private final MovableClock clock;
 
-    FastForward(Agenda agenda, MovableClock clock) {
-        this.agenda = agenda;
+    FastForward(PendingWork pendingWork, MovableClock clock) {
+        this.pendingWork = pendingWork;
         this.clock = clock;
     }
 
@@ -40,32 +40,32 @@ final class FastForward {
             evaluate();
         }
         rest();
-        agenda.storeLogs();
+        pendingWork.storeLogs();
     }
 
     private void evaluate() {
         rest();
-        agenda.evaluateAlarms();
+        pendingWork.evaluateAlarms();
     }
 
     /** Waits until nothing is due or under way, and gives the time until something will be. */
     private long rest() {
         long deadline = Clock.SYSTEM.monotonicMillis() + PATIENCE.toMillis();
         // The parts are asked one after another, so work can slip between them. Not twice, unseen by the count.
-        Lull previous = agenda.look();
+        IdleTime previous = pendingWork.look();
         while (true) {
-            Lull lull = agenda.look();
-            if (!previous.isBusy() && !lull.isBusy() && lull.handovers() == previous.handovers()) {
-                return lull.millis();
+            IdleTime idleTime = pendingWork.look();
+            if (!previous.isBusy() && !idleTime.isBusy() && idleTime.handovers() == previous.handovers()) {
+                return idleTime.millis();
             }
             if (Clock.SYSTEM.monotonicMillis() > deadline) {
                 throw new IllegalStateException("Belfry has not come to rest in " + PATIENCE.toSeconds()
                         + " s. An endpoint or function does not answer, or messages keep coming.");
             }
-            if (lull.isBusy()) {
+            if (idleTime.isBusy()) {
                 LockSupport.parkNanos(PAUSE_NANOS);
             }
-            previous = lull;
+            previous = idleTime;
         }
     }
 }

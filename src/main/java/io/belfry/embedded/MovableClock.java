@@ -1,6 +1,6 @@
 package io.belfry.embedded;
 
-import io.belfry.model.Clock;
+import io.belfry.common.model.Clock;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The system's clock, and a lead over it. It runs on by itself, or no long poll would ever end. */

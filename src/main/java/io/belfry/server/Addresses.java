@@ -1,10 +1,10 @@
 package io.belfry.server;
 
+import io.belfry.common.model.Printable;
+import io.belfry.common.model.SetupException;
+import io.belfry.common.net.HttpTarget;
 import io.belfry.config.Config;
 import io.belfry.delivery.http.AddressGuard;
-import io.belfry.delivery.http.HttpTarget;
-import io.belfry.model.Printable;
-import io.belfry.model.SetupException;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.URI;

@@ -1,14 +1,16 @@
 package io.belfry.server;
 
 import io.belfry.api.Backend;
+import io.belfry.api.http.connection.Listener;
+import io.belfry.broker.state.IdleTime;
 import io.belfry.config.Resources;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
-import io.belfry.resources.Provisioner;
-import io.belfry.state.Lull;
-import io.belfry.targets.Outside;
-import io.belfry.targets.firehose.Streams;
-import io.belfry.targets.lambda.Functions;
+import io.belfry.delivery.firehose.Streams;
+import io.belfry.delivery.lambda.Functions;
+import io.belfry.delivery.remote.RemoteClients;
+import io.belfry.server.eventsource.EventSources;
+import io.belfry.server.provision.Provisioner;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.net.TrustOptions;
@@ -28,6 +30,7 @@ final class ConfiguredResources {
     private final Resources resources;
     private final Executor loop;
     private final Functions functions;
+    private final EventSources eventSources;
     private final Streams streams;
 
     ConfiguredResources(
@@ -36,11 +39,12 @@ final class ConfiguredResources {
             Envelopes envelopes,
             String serverUrl,
             @Nullable TrustOptions trust) {
-        Outside outside = new Outside(listener.vertx(), trust);
+        RemoteClients outside = new RemoteClients(listener.vertx(), trust);
         resources = options.config().resources();
         loop = listener.oneLoop();
         functions = new Functions(
                 resources.functions(), outside, envelopes, options.clock(), serverUrl, options.environment());
+        eventSources = new EventSources(listener.vertx(), resources.functions(), functions);
         streams = new Streams(resources.streams(), outside, envelopes, options.clock());
     }
 
@@ -59,11 +63,11 @@ final class ConfiguredResources {
 
     /** Once the server answers, as a function may call it. */
     void startFeeding(Backend backend) {
-        loop.execute(() -> functions.startFeeding(backend));
+        loop.execute(() -> eventSources.start(backend));
     }
 
-    Lull catchUp() {
-        return CompletableFuture.supplyAsync(() -> streams.catchUp().and(functions.lull()), loop)
+    IdleTime catchUp() {
+        return CompletableFuture.supplyAsync(() -> streams.catchUp().and(eventSources.idleTime()), loop)
                 .join();
     }
 
@@ -71,7 +75,7 @@ final class ConfiguredResources {
     void windDown() {
         awaitOnLoop(() -> {
             streams.hurry();
-            return functions.stopFeeding();
+            return eventSources.stop();
         });
     }
 

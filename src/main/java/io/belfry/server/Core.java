@@ -1,16 +1,16 @@
 package io.belfry.server;
 
 import io.belfry.api.Access;
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.CatalogFollower;
+import io.belfry.broker.shard.ShardEnvironment;
+import io.belfry.broker.shard.Shards;
 import io.belfry.cluster.Cluster;
 import io.belfry.cluster.ClusterStorage;
-import io.belfry.crypto.Sealer;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.delivery.Deliveries;
-import io.belfry.insight.Monitor;
-import io.belfry.insight.logs.StatusLogWriter;
-import io.belfry.shard.Catalog;
-import io.belfry.shard.CatalogFollower;
-import io.belfry.shard.Shards;
-import io.belfry.shard.Surroundings;
+import io.belfry.monitoring.Monitor;
+import io.belfry.monitoring.logs.StatusLogWriter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,55 +28,56 @@ record Core(
     private static final long BODY_CACHE_BYTES =
             Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 8);
 
-    static Core start(Site site, Shards shards, Outbound outbound, Stops stops) {
-        Sealer sealer = site.keys().sealer();
-        StatusLogWriter statusLog =
-                new StatusLogWriter(shards, sealer, site.clock(), site.storage().diskRoom(site.clock()));
-        stops.push(shards::close);
-        stops.push(KeyWiring.connect(shards, site.config().kms(), site.isLenient()));
-        Access access = Gate.open(site.options(), shards, site.storage().secrets());
+    static Core start(ServerContext context, Shards shards, Outbound outbound, ShutdownOrder shutdown) {
+        Sealer sealer = context.keys().sealer();
+        StatusLogWriter statusLog = new StatusLogWriter(
+                shards, sealer, context.clock(), context.storage().diskRoom(context.clock()));
+        shutdown.push(shards::close);
+        shutdown.push(KmsWiring.connect(shards, context.config().kms(), context.isLenient()));
+        Access access =
+                AccessWiring.open(context.options(), shards, context.storage().secrets());
         // After the listener has let its answers go.
-        stops.addLast(access.audit()::close);
+        shutdown.addLast(access.audit()::close);
 
-        Surroundings surroundings = surroundings(site, shards, outbound.deliveries(), statusLog);
-        ClusterStorage kafka = site.storage().cluster();
+        ShardEnvironment environment = environment(context, shards, outbound.deliveries(), statusLog);
+        ClusterStorage kafka = context.storage().cluster();
         Cluster cluster = null;
         if (kafka == null) {
-            shards.host().start(site.storage()::open, surroundings);
+            shards.host().start(context.storage()::open, environment);
             access.keys().load();
         } else {
             cluster = kafka.assemble(new Cluster.Parts(
-                    site.vertx(),
-                    site.clock(),
+                    context.vertx(),
+                    context.clock(),
                     shards,
-                    site.keys(),
+                    context.keys(),
                     List.of(new CatalogFollower(shards.catalog(), sealer), access.keys(), outbound.signingKeys()),
-                    site.config().tls() != null));
-            stops.push(cluster::close);
-            shards.startAmong(cluster, surroundings);
+                    context.config().tls() != null));
+            shutdown.push(cluster::close);
+            shards.startAmong(cluster, environment);
             cluster.readSettings();
         }
 
-        Monitor monitor = new Monitor(shards, sealer, site.clock(), site.isLenient());
+        Monitor monitor = new Monitor(shards, sealer, context.clock(), context.isLenient());
         shards.host().watch(monitor);
-        stops.push(monitor::close);
+        shutdown.push(monitor::close);
         statusLog.start();
-        stops.push(statusLog::close);
+        shutdown.push(statusLog::close);
         return new Core(shards, access, monitor, statusLog, cluster);
     }
 
-    private static Surroundings surroundings(
-            Site site, Shards shards, Deliveries deliveries, StatusLogWriter statusLog) {
+    private static ShardEnvironment environment(
+            ServerContext context, Shards shards, Deliveries deliveries, StatusLogWriter statusLog) {
         Catalog catalog = shards.catalog();
-        return new Surroundings(
-                site.storage().cluster() == null ? catalog : catalog.followed(),
-                site.clock(),
-                site.keys().sealer(),
+        return new ShardEnvironment(
+                context.storage().cluster() == null ? catalog : catalog.followed(),
+                context.clock(),
+                context.keys().sealer(),
                 deliveries,
                 shards.link(),
                 statusLog,
                 BODY_CACHE_BYTES / catalog.shardCount(),
-                site.config().trace().bytes() / catalog.shardCount(),
-                site.isLenient());
+                context.config().trace().bytes() / catalog.shardCount(),
+                context.isLenient());
     }
 }

@@ -1,54 +1,63 @@
 package io.belfry.server;
 
 import io.belfry.api.Backend;
-import io.belfry.auth.BrowserGuard;
-import io.belfry.backup.Backups;
+import io.belfry.api.http.AdminHandler;
+import io.belfry.api.http.AwsHandler;
+import io.belfry.api.http.ConsoleHandler;
+import io.belfry.api.http.MailPages;
+import io.belfry.api.http.MetricsHandler;
+import io.belfry.api.http.RequestAuthorizer;
+import io.belfry.api.http.Routes;
+import io.belfry.api.sigv4.BrowserGuard;
+import io.belfry.broker.backup.Backups;
+import io.belfry.broker.redrive.Redrives;
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.KeptBudget;
 import io.belfry.config.Config;
-import io.belfry.insight.prometheus.Prometheus;
-import io.belfry.insight.redrive.Redrives;
-import io.belfry.shard.Catalog;
-import io.belfry.shard.Shards;
-import io.belfry.topic.KeptBudget;
+import io.belfry.monitoring.prometheus.Prometheus;
 
 /** The parts that answer requests: what actions work with, and the endpoint behind each path. */
 record Inbound(Backend backend, Redrives redrives, Routes routes) {
-    static Inbound make(Site site, Core core, Outbound outbound, Stops stops) {
-        Backend backend = backend(site, core, outbound);
+    static Inbound make(ServerContext context, Core core, Outbound outbound, ShutdownOrder shutdown) {
+        Backend backend = backend(context, core, outbound);
         Shards shards = core.shards();
-        Config config = site.config();
-        boolean production = site.options().mode() == ServerOptions.Mode.PRODUCTION;
-        Gate gate = new Gate(core.access(), production ? null : new BrowserGuard(Addresses.allowedHosts(config)));
-        Redrives redrives = new Redrives(shards, site.vertx(), site.listener().oneLoop(), site.clock(), backend.disk());
-        Backups backups = new Backups(shards, site.storage(), Backups.USUAL_PATIENCE);
-        stops.push(backups::close);
-        Prometheus prometheus = new Prometheus(shards, site.clock(), config.metrics());
+        Config config = context.config();
+        boolean production = context.options().mode() == ServerOptions.Mode.PRODUCTION;
+        RequestAuthorizer authorizer = new RequestAuthorizer(
+                core.access(), production ? null : new BrowserGuard(Addresses.allowedHosts(config)));
+        Redrives redrives =
+                new Redrives(shards, context.vertx(), context.listener().oneLoop(), context.clock(), backend.disk());
+        Backups backups = new Backups(shards, context.storage(), Backups.USUAL_PATIENCE);
+        shutdown.push(backups::close);
+        Prometheus prometheus = new Prometheus(shards, context.clock(), config.metrics());
         Routes routes = new Routes(
                 shards,
                 outbound.signer(),
-                new AwsEndpoint(backend, gate),
-                new AdminEndpoint(backend, redrives, backups, gate),
-                new MetricsEndpoint(prometheus, gate, config.metrics().token()),
-                outbound.providers(),
-                new MailPages(shards, site.keys().tokens(), site.clock(), gate),
-                new ConsoleEndpoint(gate, site.clock()),
-                site.publicUrl());
+                new AwsHandler(backend, authorizer),
+                new AdminHandler(backend, redrives, backups, authorizer),
+                new MetricsHandler(prometheus, authorizer, config.metrics().token()),
+                outbound.providers().webhook(),
+                new MailPages(shards, context.keys().tokens(), context.clock(), authorizer),
+                new ConsoleHandler(authorizer, context.clock()),
+                context.publicUrl());
         return new Inbound(backend, redrives, routes);
     }
 
-    private static Backend backend(Site site, Core core, Outbound outbound) {
+    private static Backend backend(ServerContext context, Core core, Outbound outbound) {
         Catalog catalog = core.shards().catalog();
         return new Backend(
                 core.shards(),
                 core.monitor(),
-                site.keys(),
-                site.clock(),
+                context.keys(),
+                context.clock(),
                 outbound.envelopes(),
                 outbound.signingKeys(),
                 outbound.guard(),
                 core.access(),
-                site.storage().diskRoom(site.clock()),
-                new KeptBudget(catalog.counted(), catalog.topics(), site.clock()),
-                site.config().providers().sms().rules(),
+                context.storage().diskRoom(context.clock()),
+                new KeptBudget(catalog.counted(), catalog.topics(), context.clock()),
+                context.config().providers().sms().rules(),
                 outbound.providers().inbox());
     }
 }

@@ -3,20 +3,20 @@ package io.belfry.server;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Backend;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.net.TrustedCertificates;
 import io.belfry.config.Config;
 import io.belfry.delivery.Deliveries;
+import io.belfry.delivery.EnvelopeSigner;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Links;
 import io.belfry.delivery.Sender;
-import io.belfry.delivery.Signer;
 import io.belfry.delivery.http.AddressGuard;
 import io.belfry.delivery.http.HttpPoster;
 import io.belfry.delivery.http.HttpSender;
-import io.belfry.delivery.provider.Trust;
-import io.belfry.delivery.signing.FirstKey;
-import io.belfry.delivery.signing.KeyKeeper;
-import io.belfry.model.Protocol;
-import io.belfry.shard.Shards;
+import io.belfry.delivery.signing.InitialSigningKey;
+import io.belfry.delivery.signing.SigningKeyManager;
 import io.vertx.core.net.TrustOptions;
 import java.nio.file.Path;
 import java.util.Map;
@@ -24,8 +24,8 @@ import java.util.concurrent.TimeUnit;
 
 /** The parts that take messages out of the server: envelopes, their signing, and a sender for each protocol. */
 record Outbound(
-        KeyKeeper signingKeys,
-        Signer signer,
+        SigningKeyManager signingKeys,
+        EnvelopeSigner signer,
         Envelopes envelopes,
         AddressGuard guard,
         ConfiguredResources resources,
@@ -35,32 +35,33 @@ record Outbound(
     private static final long GRACE_SECONDS = 3;
 
     /** The shards need not run yet. */
-    static Outbound make(Site site, Shards shards, FirstKey firstKey, Stops stops) {
-        Config config = site.config();
-        KeyKeeper signingKeys = new KeyKeeper(shards, config.signing().certificateName(), firstKey);
-        stops.push(signingKeys::close);
-        Signer signer = new Signer(signingKeys);
-        stops.push(signer::close);
-        Links links = config.signing().links(requireNonNullElse(site.publicUrl(), site.url()));
+    static Outbound make(ServerContext context, Shards shards, InitialSigningKey firstKey, ShutdownOrder shutdown) {
+        Config config = context.config();
+        SigningKeyManager signingKeys =
+                new SigningKeyManager(shards, config.signing().certificateName(), firstKey);
+        shutdown.push(signingKeys::close);
+        EnvelopeSigner signer = new EnvelopeSigner(signingKeys);
+        shutdown.push(signer::close);
+        Links links = Links.of(config.signing(), requireNonNullElse(context.publicUrl(), context.url()));
         Envelopes envelopes = new Envelopes(
                 links,
                 SubscriberLinks.of(config, links, shards),
                 signer,
-                site.keys().tokens());
+                context.keys().tokens());
 
-        AddressGuard guard = Addresses.guardFor(site.address(), config);
+        AddressGuard guard = Addresses.guardFor(context.address(), config);
         Path caBundle = config.delivery().caBundle();
         TrustOptions trust = caBundle == null
                 ? null
-                : Trust.ofBundle(caBundle).besideTheUsual().options();
+                : TrustedCertificates.ofBundle(caBundle).besideTheUsual().options();
         HttpPoster poster =
-                new HttpPoster(site.vertx(), guard, config.delivery().timeout(), trust);
-        stops.push(() -> poster.close().await());
-        Sender http = new HttpSender(poster, envelopes, site.clock());
+                new HttpPoster(context.vertx(), guard, config.delivery().timeout(), trust);
+        shutdown.push(() -> poster.close().await());
+        Sender http = new HttpSender(poster, envelopes, context.clock());
         ConfiguredResources resources =
-                new ConfiguredResources(site.options(), site.listener(), envelopes, site.url(), trust);
-        stops.push(resources::close);
-        Providers providers = new Providers(site.options(), shards, site.vertx(), envelopes);
+                new ConfiguredResources(context.options(), context.listener(), envelopes, context.url(), trust);
+        shutdown.push(resources::close);
+        Providers providers = new Providers(context.options(), shards, context.vertx(), envelopes);
 
         Map<Protocol, Sender> senders = providers.joining(Map.of(
                 Protocol.HTTP,
@@ -78,19 +79,19 @@ record Outbound(
                 guard,
                 resources,
                 providers,
-                new Deliveries(site.listener().oneLoop(), senders));
+                new Deliveries(context.listener().oneLoop(), senders));
     }
 
     /** Once the shards run. What is under way at a stop then ends before they do. */
-    void start(Stops stops) {
+    void start(ShutdownOrder shutdown) {
         providers.start();
-        stops.push(providers::close);
-        stops.push(() -> deliveries
+        shutdown.push(providers::close);
+        shutdown.push(() -> deliveries
                 .drain()
                 .timeout(GRACE_SECONDS, TimeUnit.SECONDS)
                 .otherwiseEmpty()
                 .await());
-        stops.push(resources::windDown);
+        shutdown.push(resources::windDown);
     }
 
     /** Once the server answers, since a subscriber or a function may call it. */

@@ -1,16 +1,17 @@
 package io.belfry.server;
 
+import io.belfry.api.http.TwilioWebhook;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.model.Protocol;
 import io.belfry.config.ProviderConfig;
+import io.belfry.config.SmsProvider;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.email.EmailSender;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.push.PushSender;
-import io.belfry.delivery.sms.Replies;
-import io.belfry.delivery.sms.SmsProvider;
+import io.belfry.delivery.sms.SmsReplies;
 import io.belfry.delivery.sms.SmsSender;
-import io.belfry.model.Protocol;
-import io.belfry.shard.Shards;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.EnumMap;
@@ -33,7 +34,7 @@ final class Providers implements AutoCloseable {
         sms = new SmsSender(config.sms().rules(), config.sms().provider(), inbox, shards, vertx, timeout);
         push = new PushSender(config.push(), inbox, shards, vertx, options.clock(), timeout);
         webhook = config.sms().provider() instanceof SmsProvider.Twilio twilio
-                ? new TwilioWebhook(twilio.authToken(), envelopes.links().base(), new Replies(shards))
+                ? new TwilioWebhook(twilio.authToken(), envelopes.links().base(), new SmsReplies(shards))
                 : null;
     }
 

@@ -2,13 +2,13 @@ package io.belfry.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.backup.BackupFolder;
-import io.belfry.backup.Manifest;
-import io.belfry.crypto.Sealer;
-import io.belfry.model.SetupException;
-import io.belfry.store.DataFolder;
-import io.belfry.store.PrivateFiles;
-import io.belfry.store.StoreException;
+import io.belfry.broker.backup.BackupFolder;
+import io.belfry.broker.backup.Manifest;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.SetupException;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.PrivateFiles;
+import io.belfry.storage.StoreException;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

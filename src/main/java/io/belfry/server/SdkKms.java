@@ -1,11 +1,11 @@
 package io.belfry.server;
 
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.kms.KmsRefusal.Cause;
+import io.belfry.broker.kms.OutsideKms;
+import io.belfry.broker.kms.OutsideKmsKey;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.config.KmsConfig;
-import io.belfry.crypto.Sealer;
-import io.belfry.kms.KeyRefusal;
-import io.belfry.kms.KeyRefusal.Cause;
-import io.belfry.kms.OutsideKey;
-import io.belfry.kms.OutsideKms;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
@@ -60,7 +60,7 @@ final class SdkKms implements OutsideKms {
     }
 
     @Override
-    public byte[] decrypt(OutsideKey key) {
+    public byte[] decrypt(OutsideKmsKey key) {
         SdkBytes secret = call(
                         key.arn(),
                         kms -> kms.decrypt(request -> request.keyId(key.arn())
@@ -94,7 +94,7 @@ final class SdkKms implements OutsideKms {
         }
     }
 
-    private static KeyRefusal unanswered(String keyId, @Nullable String detail) {
+    private static KmsRefusal unanswered(String keyId, @Nullable String detail) {
         return Cause.AWAITED.because("the outside KMS gave no answer for the key " + keyId + ": " + detail);
     }
 

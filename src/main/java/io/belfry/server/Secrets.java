@@ -2,17 +2,17 @@ package io.belfry.server;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.auth.AccessKey;
+import io.belfry.api.sigv4.AccessKey;
 import io.belfry.cluster.ClusterStorage;
-import io.belfry.crypto.Keyring;
-import io.belfry.crypto.Primitives;
-import io.belfry.crypto.Sealer;
-import io.belfry.model.Caller;
-import io.belfry.model.SetupException;
-import io.belfry.store.Change;
-import io.belfry.store.DataFolder;
-import io.belfry.store.Kind;
-import io.belfry.store.Store;
+import io.belfry.common.crypto.Keyring;
+import io.belfry.common.crypto.Primitives;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.SetupException;
+import io.belfry.storage.Change;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.Kind;
+import io.belfry.storage.Store;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Secrets {
     /** @param folder null for an in-memory server */
     static Secrets load(Store store, @Nullable DataFolder folder, ServerOptions options) {
         // First, so that a start which fails on it has not yet tied the folder to a master key.
-        AccessKey rootKey = RootKey.fromEnvironment(options.environment());
+        AccessKey rootKey = RootAccessKey.fromEnvironment(options.environment());
         Sealer master = folder == null
                 ? new Sealer(0, Primitives.randomKey())
                 : MasterKey.load(folder, store, options.environment());
@@ -59,14 +59,15 @@ final class Secrets {
 
     /** A node's root key is the one that the cluster began with, unless the environment has another. */
     static Secrets ofCluster(ClusterStorage cluster, Sealer master, ServerOptions options) {
-        AccessKey given = RootKey.fromEnvironment(options.environment());
+        AccessKey given = RootAccessKey.fromEnvironment(options.environment());
         return cluster.withSecrets(
                 () -> {
                     List<Change> fresh =
                             new ArrayList<>(List.of(new Change(KEYRING, master.seal(Primitives.randomKey()))));
                     if (given == null) {
                         fresh.add(new Change(
-                                ROOT_KEY, master.seal(RootKey.encode(AccessKey.generate(Caller.DEFAULT_ACCOUNT)))));
+                                ROOT_KEY,
+                                master.seal(RootAccessKey.encode(AccessKey.generate(Caller.DEFAULT_ACCOUNT)))));
                     }
                     return fresh;
                 },
@@ -76,8 +77,8 @@ final class Secrets {
                     if (given != null || stored == null) {
                         return new Secrets(keyring, given);
                     }
-                    AccessKey root = RootKey.decode(master.open(stored));
-                    RootKey.write(options.data(), root);
+                    AccessKey root = RootAccessKey.decode(master.open(stored));
+                    RootAccessKey.write(options.data(), root);
                     return new Secrets(keyring, root);
                 });
     }
@@ -94,7 +95,7 @@ final class Secrets {
     static void writeRootKey(Store store, Sealer master, Path folder) {
         byte[] sealed = store.get(ROOT_KEY);
         if (sealed != null) {
-            RootKey.write(folder, RootKey.decode(master.open(sealed)));
+            RootAccessKey.write(folder, RootAccessKey.decode(master.open(sealed)));
         }
     }
 
@@ -119,8 +120,8 @@ final class Secrets {
 
     private static AccessKey loadRootKey(Store store, Sealer master, Path folder) {
         byte[] sealed = store.get(ROOT_KEY);
-        AccessKey stored = sealed == null ? null : RootKey.decode(master.open(sealed));
-        AccessKey key = RootKey.fromFolder(folder, stored);
+        AccessKey stored = sealed == null ? null : RootAccessKey.decode(master.open(sealed));
+        AccessKey key = RootAccessKey.fromFolder(folder, stored);
         if (stored != null && !key.equals(stored)) {
             // It would otherwise become a root key that is easy to guess.
             if (key.id().equals(stored.id()) && stored.secret().startsWith(key.secret())) {
@@ -132,7 +133,7 @@ final class Secrets {
                     folder.resolve("credentials"));
         }
         if (!key.equals(stored)) {
-            store.commit(List.of(new Change(ROOT_KEY, master.seal(RootKey.encode(key)))));
+            store.commit(List.of(new Change(ROOT_KEY, master.seal(RootAccessKey.encode(key)))));
         }
         return key;
     }

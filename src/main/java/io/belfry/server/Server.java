@@ -1,14 +1,17 @@
 package io.belfry.server;
 
+import io.belfry.api.http.connection.CertificateWatch;
+import io.belfry.api.http.connection.ConnectionLimits;
+import io.belfry.api.http.connection.Listener;
+import io.belfry.broker.shard.Shards;
 import io.belfry.cluster.Cluster;
+import io.belfry.common.meter.GuardMeters;
 import io.belfry.config.Config;
 import io.belfry.delivery.inbox.DevInbox;
-import io.belfry.delivery.signing.FirstKey;
-import io.belfry.insight.Monitor;
-import io.belfry.meter.GuardMeters;
-import io.belfry.shard.Shards;
-import io.belfry.store.DataFolder;
-import io.belfry.store.StoreException;
+import io.belfry.delivery.signing.InitialSigningKey;
+import io.belfry.monitoring.Monitor;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.StoreException;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -16,13 +19,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A running Belfry: the order in which its parts start and stop. {@link Outbound}, {@link Core} and {@link Inbound} make them. */
 public final class Server implements AutoCloseable {
-    private final Stops stops = new Stops();
-    private final FirstKey firstKey;
-    private final Site site;
+    private final ShutdownOrder shutdown = new ShutdownOrder();
+    private final InitialSigningKey firstKey;
+    private final ServerContext context;
     private final Runnable stopListening;
     private final Outbound outbound;
     private final Core core;
-    private final Agenda agenda;
+    private final PendingWork pendingWork;
 
     /** @throws SetupException for what the operator can mend */
     public static Server start(ServerOptions options) {
@@ -30,7 +33,7 @@ public final class Server implements AutoCloseable {
     }
 
     private Server(ServerOptions options, @Nullable Server previous) {
-        firstKey = previous == null ? new FirstKey() : previous.firstKey;
+        firstKey = previous == null ? new InitialSigningKey() : previous.firstKey;
         GuardMeters meters = previous == null
                 ? new GuardMeters()
                 : previous.shards().catalog().counted().guards();
@@ -38,31 +41,31 @@ public final class Server implements AutoCloseable {
             InetAddress address = Addresses.resolve(options.bind());
             // The storage and the port each take about a third of the start, so they overlap.
             CompletableFuture<Storage> opening = CompletableFuture.supplyAsync(() -> new Storage(options));
-            stops.push(() -> opening.thenAccept(Storage::close)
+            shutdown.push(() -> opening.thenAccept(Storage::close)
                     .exceptionally(neverOpened -> null)
                     .join());
             Listener listener = previous != null
-                    ? previous.site.listener()
+                    ? previous.context.listener()
                     : new Listener(
                             address,
                             options.port(),
                             options.config().tls(),
                             new ConnectionLimits(options.config().limits(), meters));
             stopListening = listener::close;
-            stops.push(stopListening);
+            shutdown.push(stopListening);
             Config.Tls tls = options.config().tls();
             if (previous == null && tls != null) {
                 new CertificateWatch(tls, listener.vertx(), options.clock(), listener::useCertificate).start();
             }
             String url = Addresses.urlOf(address, listener.port(), options.config());
-            site = new Site(options, address, url, listener, opening.join());
+            context = new ServerContext(options, address, url, listener, opening.join());
 
-            Shards shards = new Shards(site.storage().newCatalog(options.config(), meters));
-            outbound = Outbound.make(site, shards, firstKey, stops);
-            core = Core.start(site, shards, outbound, stops);
-            agenda = new Agenda(shards, outbound.resources(), core.monitor(), core.statusLog());
-            outbound.start(stops);
-            open(Inbound.make(site, core, outbound, stops));
+            Shards shards = new Shards(context.storage().newCatalog(options.config(), meters));
+            outbound = Outbound.make(context, shards, firstKey, shutdown);
+            core = Core.start(context, shards, outbound, shutdown);
+            pendingWork = new PendingWork(shards, outbound.resources(), core.monitor(), core.statusLog());
+            outbound.start(shutdown);
+            open(Inbound.make(context, core, outbound, shutdown));
         } catch (RuntimeException e) {
             close();
             RuntimeException cause =
@@ -75,12 +78,12 @@ public final class Server implements AutoCloseable {
         Cluster cluster = core.cluster();
         if (cluster != null) {
             // Other nodes call this one as soon as it has joined.
-            site.listener().serve(inbound.routes());
+            context.listener().serve(inbound.routes());
             cluster.join();
         }
         outbound.resources().provide(inbound.backend());
         core.shards().host().watch(inbound.redrives());
-        site.listener().serve(inbound.routes());
+        context.listener().serve(inbound.routes());
         outbound.open(inbound.backend());
     }
 
@@ -90,14 +93,14 @@ public final class Server implements AutoCloseable {
      * @param between runs while neither server does
      */
     public synchronized Server startOver(Runnable between) {
-        stops.remove(stopListening);
+        shutdown.remove(stopListening);
         close();
         between.run();
-        return new Server(site.options(), this);
+        return new Server(context.options(), this);
     }
 
-    public Agenda agenda() {
-        return agenda;
+    public PendingWork pendingWork() {
+        return pendingWork;
     }
 
     /** Null in production. */
@@ -107,7 +110,7 @@ public final class Server implements AutoCloseable {
 
     /** Where the server listens. */
     public String url() {
-        return site.url();
+        return context.url();
     }
 
     public Monitor monitor() {
@@ -120,6 +123,6 @@ public final class Server implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        stops.runAll();
+        shutdown.runAll();
     }
 }

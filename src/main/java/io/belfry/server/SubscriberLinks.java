@@ -2,9 +2,9 @@ package io.belfry.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.broker.shard.Shards;
 import io.belfry.config.Config;
 import io.belfry.delivery.Links;
-import io.belfry.shard.Shards;
 import java.util.UUID;
 import java.util.function.Function;
 
@@ -21,7 +21,7 @@ final class SubscriberLinks {
             return subscriptionId -> own;
         }
         String scheme = config.tls() == null ? "http://" : "https://";
-        return subscriptionId -> config.signing()
-                .links(scheme + requireNonNull(shards.neighbours()).addressFor(subscriptionId));
+        return subscriptionId -> Links.of(
+                config.signing(), scheme + requireNonNull(shards.otherNodes()).addressFor(subscriptionId));
     }
 }

@@ -5,17 +5,17 @@ import static io.belfry.testing.Keyed.deny;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.access.AuditLog;
-import io.belfry.access.Quotas;
-import io.belfry.meter.GuardMeters;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.Clock;
-import io.belfry.model.Tags;
-import io.belfry.policy.Connection;
-import io.belfry.policy.Identity;
-import io.belfry.policy.UserPolicies;
+import io.belfry.api.access.AuditLog;
+import io.belfry.api.access.Quotas;
+import io.belfry.common.meter.GuardMeters;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Tags;
+import io.belfry.policy.access.CallerConnection;
+import io.belfry.policy.access.Identity;
+import io.belfry.policy.access.UserPolicies;
 import io.belfry.testing.Keyed;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ class PermitTest {
     private static final Arn THING = Arn.of("belfry", "us-east-1", Caller.DEFAULT_ACCOUNT, "thing");
 
     private record Loopback(
-            String baseUrl, String path, @Nullable String traceHeader, Connection connection, boolean isAbandoned)
+            String baseUrl, String path, @Nullable String traceHeader, CallerConnection connection, boolean isAbandoned)
             implements Transport {}
 
     @Test
@@ -54,7 +54,7 @@ class PermitTest {
     void checkingSomeOtherActionDoesNotCount() {
         assertThat(outcome(
                         permit -> {
-                            permit.require("sqs:SendMessage", Access.Reach.OWNER, Guarded.plain(THING));
+                            permit.require("sqs:SendMessage", Access.Reach.OWNER, PolicyResource.plain(THING));
                             return "secret";
                         },
                         allow("sqs:*", "*")))
@@ -100,7 +100,7 @@ class PermitTest {
                         user,
                         user.in("us-east-1"),
                         null,
-                        new Loopback("", "/", null, new Connection("127.0.0.1", false), false),
+                        new Loopback("", "/", null, new CallerConnection("127.0.0.1", false), false),
                         Clock.SYSTEM),
                 Permission.ofBelfry("Novel"));
         return Future.<String>future(answer -> permit.run(() -> Future.succeededFuture(action.apply(permit)), answer))

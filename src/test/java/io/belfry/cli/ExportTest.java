@@ -4,18 +4,18 @@ import static io.belfry.testing.Configured.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Export;
-import io.belfry.client.Inventory;
-import io.belfry.client.Session;
-import io.belfry.client.YamlWriter;
-import io.belfry.model.Arn;
-import io.belfry.shard.Catalog;
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.cli.client.AccountScan;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Export;
+import io.belfry.cli.client.Session;
+import io.belfry.cli.client.YamlWriter;
+import io.belfry.common.model.Arn;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Configured;
 import io.belfry.testing.StandIn;
 import io.belfry.testing.TestServer;
-import io.belfry.topic.TopicView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -113,7 +113,7 @@ class ExportTest {
                         server.url(),
                         null,
                         Map.of("AWS_ACCESS_KEY_ID", "123456789012", "HOME", source.toString())::get))) {
-            Inventory inventory = new Inventory(session);
+            AccountScan inventory = new AccountScan(session);
             yaml = YamlWriter.write(new Export("000000000000").file(inventory.topics(), inventory.queues()));
         }
         assertThat(yaml).doesNotContain("123456789012");
@@ -126,9 +126,9 @@ class ExportTest {
     @Test
     void aPasswordBecomesAVariableAndWhatCannotBeReadIsSaid() {
         Export export = new Export(null);
-        var pending = new Inventory.Subscribed("https", "https://me:****@example.org/", "000000000000", null);
+        var pending = new AccountScan.Subscribed("https", "https://me:****@example.org/", "000000000000", null);
         assertThat(export.file(
-                                List.of(new Inventory.Resource(
+                                List.of(new AccountScan.Resource(
                                         Arn.parse(TOPIC + "t"), Map.of(), Map.of("aws:stack", "s"), List.of(pending))),
                                 List.of())
                         .toString())
@@ -140,9 +140,9 @@ class ExportTest {
     @Test
     void aWebhookSecretBecomesAVariable() {
         Export export = new Export(null);
-        var signed = new Inventory.Subscribed(
+        var signed = new AccountScan.Subscribed(
                 "https", "https://example.org/", "000000000000", Map.of("Belfry.WebhookSecret", "****"));
-        var topic = new Inventory.Resource(Arn.parse(TOPIC + "t"), Map.of(), Map.of(), List.of(signed));
+        var topic = new AccountScan.Resource(Arn.parse(TOPIC + "t"), Map.of(), Map.of(), List.of(signed));
 
         assertThat(export.file(List.of(topic), List.of()).toString())
                 .contains("\"Belfry.WebhookSecret\":\"${WEBHOOK_SECRET_1}\"");
@@ -160,7 +160,7 @@ class ExportTest {
                         null,
                         Map.of("AWS_ACCESS_KEY_ID", "k", "AWS_SESSION_TOKEN", "token", "HOME", source.toString())
                                 ::get))) {
-            assertThat(new Inventory(session).queues()).isEmpty();
+            assertThat(new AccountScan(session).queues()).isEmpty();
             assertThat(sqs.requests)
                     .hasSize(2)
                     .allMatch(request -> "token".equals(request.headers().getFirst("x-amz-security-token")));
@@ -170,7 +170,7 @@ class ExportTest {
     @Test
     void queuesOfAServerThatIgnoresRegionsGoWhereItsClientsLookForThem() {
         Export export = new Export(null);
-        var jobs = new Inventory.Resource(
+        var jobs = new AccountScan.Resource(
                 Arn.parse("arn:aws:sqs:elasticmq:000000000000:jobs"),
                 Map.of("RedrivePolicy", "{\"deadLetterTargetArn\":\"arn:aws:sqs:elasticmq:000000000000:dead\"}"),
                 Map.of(),

@@ -2,9 +2,9 @@ package io.belfry.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.admin.Peek;
-import io.belfry.admin.StartRedrive;
-import io.belfry.insight.redrive.Redrive;
+import io.belfry.api.admin.Peek;
+import io.belfry.api.admin.StartRedrive;
+import io.belfry.broker.redrive.Redrive;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import java.io.IOException;

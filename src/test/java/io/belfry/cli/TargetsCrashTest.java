@@ -3,7 +3,7 @@ package io.belfry.cli;
 import static io.belfry.testing.Configured.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.targets.Handlers;
+import io.belfry.delivery.lambda.Handlers;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Configured;
 import io.belfry.testing.TestServer;

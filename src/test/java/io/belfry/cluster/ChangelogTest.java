@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.common.model.Clock;
 import io.belfry.config.ClusterConfig;
-import io.belfry.model.Clock;
-import io.belfry.store.Change;
-import io.belfry.store.Keys;
-import io.belfry.store.Kind;
-import io.belfry.store.PrivateFiles;
+import io.belfry.storage.Change;
+import io.belfry.storage.Kind;
+import io.belfry.storage.PrivateFiles;
+import io.belfry.storage.StoreKeys;
 import io.belfry.testing.Clients;
 import io.belfry.testing.KafkaBrokers;
 import io.belfry.testing.RawHttp;
@@ -92,7 +92,7 @@ class ChangelogTest {
                         replica.follow();
                     }
 
-                    assertThat(replica.cache().scan(Kind.BODY.prefix(), Keys.endOf(Kind.BODY.prefix()), 100))
+                    assertThat(replica.cache().scan(Kind.BODY.prefix(), StoreKeys.endOf(Kind.BODY.prefix()), 100))
                             .isNotEmpty()
                             .allSatisfy(row -> assertThat(row.value()).isEqualTo(value));
                 }

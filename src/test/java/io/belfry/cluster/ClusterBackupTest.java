@@ -2,7 +2,7 @@ package io.belfry.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.admin.BackupAction;
+import io.belfry.api.admin.BackupAction;
 import io.belfry.testing.Keyed;
 import io.belfry.testing.PlainHttp;
 import java.io.IOException;

@@ -2,12 +2,12 @@ package io.belfry.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.admin.StartRedrive;
+import io.belfry.api.admin.StartRedrive;
+import io.belfry.broker.redrive.Order;
 import io.belfry.cli.BelfryProcess;
 import io.belfry.cli.Main;
+import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
-import io.belfry.insight.redrive.Order;
-import io.belfry.model.Clock;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;

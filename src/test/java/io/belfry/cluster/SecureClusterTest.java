@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.bench.Benchmark;
-import io.belfry.bench.Plan.Workload;
-import io.belfry.bench.Report;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Session;
-import io.belfry.model.SetupException;
+import io.belfry.cli.bench.BenchPlan.Workload;
+import io.belfry.cli.bench.BenchReport;
+import io.belfry.cli.bench.Benchmark;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.SetupException;
+import io.belfry.common.wire.ClientCodec;
 import io.belfry.testing.KafkaBrokers;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.TlsFiles;
-import io.belfry.wire.ClientCodec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -62,7 +62,7 @@ sasl.jaas.config: 'org.apache.kafka.common.security.scram.ScramLoginModule requi
 
             try (Session session = sessionWith(cluster.node(0))) {
                 // Ten queues all on one node would be a chance of one in 500.
-                var plan = new io.belfry.bench.Plan(
+                var plan = new io.belfry.cli.bench.BenchPlan(
                         Workload.FANOUT,
                         1,
                         100,
@@ -75,10 +75,10 @@ sasl.jaas.config: 'org.apache.kafka.common.security.scram.ScramLoginModule requi
                         5,
                         ClientCodec.JSON,
                         false);
-                Report report = session.await((vertx, profile) -> Benchmark.run(vertx, profile, plan, line -> {}));
+                BenchReport report = session.await((vertx, profile) -> Benchmark.run(vertx, profile, plan, line -> {}));
 
                 assertThat(cluster.node(0).url()).startsWith("https://");
-                assertThat(report.check()).isEqualTo(new Report.Check(5, 0, 0, 0, 0, 0));
+                assertThat(report.check()).isEqualTo(new BenchReport.Check(5, 0, 0, 0, 0, 0));
             }
         }
     }

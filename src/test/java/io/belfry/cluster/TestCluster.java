@@ -3,10 +3,10 @@ package io.belfry.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
-import io.belfry.model.Clock;
 import io.belfry.server.ServerOptions;
-import io.belfry.store.PrivateFiles;
+import io.belfry.storage.PrivateFiles;
 import io.belfry.testing.KafkaBrokers;
 import io.belfry.testing.Ports;
 import io.belfry.testing.TestServer;
@@ -129,7 +129,7 @@ public final class TestCluster implements AutoCloseable {
     }
 
     ClusterView view() {
-        return ((Cluster) nodes.values().iterator().next().server().shards().neighbours())
+        return ((Cluster) nodes.values().iterator().next().server().shards().otherNodes())
                 .view()
                 .await();
     }

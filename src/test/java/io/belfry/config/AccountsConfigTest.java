@@ -3,8 +3,8 @@ package io.belfry.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.model.SetupException;
-import io.belfry.policy.Identity;
+import io.belfry.common.model.SetupException;
+import io.belfry.policy.access.Identity;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

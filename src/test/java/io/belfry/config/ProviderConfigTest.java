@@ -3,10 +3,7 @@ package io.belfry.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.delivery.email.EmailSetup;
-import io.belfry.delivery.provider.Relay;
-import io.belfry.delivery.push.PushSetup;
-import io.belfry.model.SetupException;
+import io.belfry.common.model.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,25 +18,25 @@ class ProviderConfigTest {
 
     @Test
     void mailIsEncryptedUnlessItStaysOnTheMachine() throws IOException {
-        EmailSetup local = load("email: {smtp: \"smtp://127.0.0.1:2525\", from: events@example.org}")
+        EmailConfig local = load("email: {smtp: \"smtp://127.0.0.1:2525\", from: events@example.org}")
                 .email();
-        EmailSetup remote =
+        EmailConfig remote =
                 load("email: {smtp: \"SMTP://Mail.example.org/\", from: '\"Shop, Inc.\" <events@example.org>', username: u, password: hunter2}")
                         .email();
 
-        assertThat(local.relay()).isEqualTo(new Relay("127.0.0.1", 2525, false));
+        assertThat(local.relay()).isEqualTo(new ProviderServer("127.0.0.1", 2525, false));
         assertThat(local.startTls()).isFalse();
-        assertThat(remote.relay()).isEqualTo(new Relay("mail.example.org", 25, false));
+        assertThat(remote.relay()).isEqualTo(new ProviderServer("mail.example.org", 25, false));
         assertThat(remote.startTls()).isTrue();
         assertThat(remote.fromName()).isEqualTo("Shop, Inc.");
         assertThat(remote.toString()).doesNotContain("hunter2");
         assertThat(load("email: {smtp: 'smtps://[::1]', from: a@b}").email().relay())
-                .isEqualTo(new Relay("::1", 465, true));
+                .isEqualTo(new ProviderServer("::1", 465, true));
     }
 
     @Test
     void pushIsOffUntilItIsNamedAndAnOwnEndpointReplacesEveryHost() throws IOException {
-        assertThat(Config.DEFAULT.providers().push()).isEqualTo(new PushSetup(null, null));
+        assertThat(Config.DEFAULT.providers().push()).isEqualTo(new PushConfig(null, null));
         assertThat(load("push: {apns: {}, fcm: {}}").push().toString())
                 .contains(
                         "api.push.apple.com",

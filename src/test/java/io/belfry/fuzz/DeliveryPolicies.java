@@ -3,11 +3,11 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.retry.EffectiveDeliveryPolicy;
-import io.belfry.retry.RetryPolicy;
-import io.belfry.retry.SubscriptionDeliveryPolicy;
-import io.belfry.retry.TopicDeliveryPolicy;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.policy.retry.EffectiveDeliveryPolicy;
+import io.belfry.policy.retry.RetryPolicy;
+import io.belfry.policy.retry.SubscriptionDeliveryPolicy;
+import io.belfry.policy.retry.TopicDeliveryPolicy;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 

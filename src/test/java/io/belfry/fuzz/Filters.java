@@ -3,13 +3,13 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.filter.FilterIndex;
-import io.belfry.filter.FilterInput;
-import io.belfry.filter.FilterPolicy;
-import io.belfry.filter.FilterScope;
-import io.belfry.filter.Verdict;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.MessageAttribute;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.MessageAttribute;
+import io.belfry.policy.filter.FilterIndex;
+import io.belfry.policy.filter.FilterInput;
+import io.belfry.policy.filter.FilterPolicy;
+import io.belfry.policy.filter.FilterScope;
+import io.belfry.policy.filter.Verdict;
 import java.util.List;
 import java.util.function.Supplier;
 

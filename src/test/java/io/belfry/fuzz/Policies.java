@@ -3,12 +3,12 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.policy.AccessRequest;
-import io.belfry.policy.Identity;
-import io.belfry.policy.Policy;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.policy.access.AccessRequest;
+import io.belfry.policy.access.Identity;
+import io.belfry.policy.access.Policy;
 import java.util.List;
 
 /** An access policy, which must decide the same once it has been stored. */

@@ -3,7 +3,7 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.queue.Receipt;
+import io.belfry.broker.queue.Receipt;
 import java.util.List;
 
 /** A receipt handle. No change to a genuine one may stand for another delivery. */

@@ -1,8 +1,8 @@
 package io.belfry.fuzz;
 
-import io.belfry.crypto.Sealer;
-import io.belfry.store.Keys;
-import io.belfry.store.Row;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.storage.Row;
+import io.belfry.storage.StoreKeys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,7 +38,7 @@ final class Records implements Target {
     @Override
     public List<byte[]> seeds() {
         return IntStream.range(0, rows.size())
-                .mapToObj(i -> Keys.concat(
+                .mapToObj(i -> StoreKeys.concat(
                         new byte[] {(byte) i},
                         opened(rows.get(i)).orElse(rows.get(i).value())))
                 .toList();

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
-import io.belfry.store.Keys;
+import io.belfry.storage.StoreKeys;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -65,7 +65,7 @@ final class Requests implements Target {
     private byte[] inCbor(String line) {
         String[] parts = fixture.expand(line).split(" ", 4);
         try {
-            return Keys.concat(
+            return StoreKeys.concat(
                     ("monitoring CBOR " + parts[2] + " ").getBytes(UTF_8),
                     new CBORMapper().writeValueAsBytes(new ObjectMapper().readTree(parts[3])));
         } catch (IOException e) {

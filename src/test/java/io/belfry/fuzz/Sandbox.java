@@ -5,11 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.access.AccessKeys;
-import io.belfry.access.AuditLog;
-import io.belfry.access.Quotas;
-import io.belfry.admin.AdminApi;
-import io.belfry.admin.AdminCall;
 import io.belfry.api.Access;
 import io.belfry.api.Api;
 import io.belfry.api.Backend;
@@ -18,46 +13,51 @@ import io.belfry.api.Permission;
 import io.belfry.api.Permit;
 import io.belfry.api.Requester;
 import io.belfry.api.Transport;
+import io.belfry.api.access.AccessKeys;
+import io.belfry.api.access.AuditLog;
+import io.belfry.api.access.Quotas;
+import io.belfry.api.admin.AdminApi;
+import io.belfry.api.admin.AdminCall;
 import io.belfry.api.cloudwatch.CloudWatchApi;
 import io.belfry.api.kms.KmsApi;
 import io.belfry.api.logs.LogsApi;
 import io.belfry.api.sns.SnsApi;
 import io.belfry.api.sqs.SqsApi;
 import io.belfry.api.sts.StsApi;
+import io.belfry.broker.kms.OutsideKmsKeys;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.RemoteKmsKeyRegistry;
+import io.belfry.broker.shard.ShardEnvironment;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.testing.Disk;
+import io.belfry.broker.topic.KeptBudget;
+import io.belfry.common.crypto.Keyring;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.meter.GuardMeters;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.Clock;
+import io.belfry.common.wire.Dialect;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 import io.belfry.config.Config;
-import io.belfry.crypto.Keyring;
-import io.belfry.crypto.Sealer;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Links;
 import io.belfry.delivery.http.AddressGuard;
 import io.belfry.delivery.inbox.DevInbox;
-import io.belfry.delivery.signing.FirstKey;
-import io.belfry.delivery.signing.KeyKeeper;
-import io.belfry.insight.Monitor;
-import io.belfry.kms.OutsideKeys;
-import io.belfry.meter.GuardMeters;
-import io.belfry.model.ApiException;
-import io.belfry.model.Caller;
-import io.belfry.model.Clock;
-import io.belfry.policy.Connection;
-import io.belfry.policy.Identity;
-import io.belfry.queue.QueueLimits;
-import io.belfry.shard.Catalog;
-import io.belfry.shard.Disk;
-import io.belfry.shard.KeyErrands;
-import io.belfry.shard.Shards;
-import io.belfry.shard.Surroundings;
-import io.belfry.store.Change;
-import io.belfry.store.DiskRoom;
-import io.belfry.store.Keys;
-import io.belfry.store.Kind;
-import io.belfry.store.MemoryStore;
-import io.belfry.store.Row;
-import io.belfry.store.Store;
-import io.belfry.topic.KeptBudget;
-import io.belfry.wire.Dialect;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.delivery.signing.InitialSigningKey;
+import io.belfry.delivery.signing.SigningKeyManager;
+import io.belfry.monitoring.Monitor;
+import io.belfry.policy.access.CallerConnection;
+import io.belfry.policy.access.Identity;
+import io.belfry.storage.Change;
+import io.belfry.storage.DiskRoom;
+import io.belfry.storage.Kind;
+import io.belfry.storage.MemoryStore;
+import io.belfry.storage.Row;
+import io.belfry.storage.Store;
+import io.belfry.storage.StoreKeys;
 import io.vertx.core.Future;
 import java.time.Instant;
 import java.util.List;
@@ -77,7 +77,7 @@ import java.util.stream.Stream;
 final class Sandbox implements AutoCloseable {
     static final Keyring KEYS = Keyring.from(new byte[Sealer.KEY_BYTES]);
     static final Caller CALLER = Caller.root(Caller.DEFAULT_ACCOUNT, Caller.DEFAULT_REGION);
-    static final Connection CONNECTION = new Connection("127.0.0.1", false);
+    static final CallerConnection CONNECTION = new CallerConnection("127.0.0.1", false);
     static final long START_MILLIS = Instant.parse("2030-01-01T00:00:00Z").toEpochMilli();
 
     static final Identity ROOT = new Identity.Root(Caller.DEFAULT_ACCOUNT);
@@ -160,7 +160,7 @@ final class Sandbox implements AutoCloseable {
         return changed;
     }
 
-    /** @param request a service, a dialect, an action and the body, with a space between them and a character for each byte */
+    /** @param request a service, a dialect, an action and the body, with a generation between them and a character for each byte */
     Answer send(String request) {
         String[] parts = request.split(" ", 4);
         if (parts.length < 4) {
@@ -196,7 +196,7 @@ final class Sandbox implements AutoCloseable {
     /** To be called once it is closed. */
     List<Row> rows() {
         return Stream.of(Kind.values())
-                .flatMap(kind -> store.scan(kind.prefix(), Keys.endOf(kind.prefix()), Integer.MAX_VALUE).stream())
+                .flatMap(kind -> store.scan(kind.prefix(), StoreKeys.endOf(kind.prefix()), Integer.MAX_VALUE).stream())
                 .toList();
     }
 
@@ -244,11 +244,11 @@ final class Sandbox implements AutoCloseable {
     }
 
     private static void start(Shards shards, Store store, Clock clock) {
-        shards.catalog().vault().connect(new KeyErrands(shards), new OutsideKeys(), false);
+        shards.catalog().kmsCipher().connect(new RemoteKmsKeyRegistry(shards), new OutsideKmsKeys(), false);
         shards.host()
                 .start(
                         index -> store,
-                        new Surroundings(
+                        new ShardEnvironment(
                                 shards.catalog(),
                                 clock,
                                 KEYS.sealer(),
@@ -265,11 +265,11 @@ final class Sandbox implements AutoCloseable {
         if (envelopes == null) {
             try (Shards own = new Shards(new Catalog(1, Long.MAX_VALUE))) {
                 start(own, new MemoryStore(), Clock.SYSTEM);
-                KeyKeeper keeper = new KeyKeeper(own, "belfry.invalid", new FirstKey());
+                SigningKeyManager keeper = new SigningKeyManager(own, "belfry.invalid", new InitialSigningKey());
                 keeper.start();
                 keeper.keys().join();
-                envelopes =
-                        new Envelopes(new Links(URL, URL, URL), new io.belfry.delivery.Signer(keeper), KEYS.tokens());
+                envelopes = new Envelopes(
+                        new Links(URL, URL, URL), new io.belfry.delivery.EnvelopeSigner(keeper), KEYS.tokens());
             }
         }
         return envelopes;
@@ -292,7 +292,7 @@ final class Sandbox implements AutoCloseable {
         }
 
         @Override
-        public Connection connection() {
+        public CallerConnection connection() {
             return CONNECTION;
         }
 

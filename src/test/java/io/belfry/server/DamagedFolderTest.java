@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.cli.BelfryProcess;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
-import io.belfry.model.Clock;
-import io.belfry.model.SetupException;
-import io.belfry.store.DataFolder;
-import io.belfry.store.Kind;
-import io.belfry.store.PrivateFiles;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.Kind;
+import io.belfry.storage.PrivateFiles;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Damage;
 import io.belfry.testing.Folders;
@@ -47,7 +47,7 @@ class DamagedFolderTest {
             // It hands what waits in memory to RocksDB.
             server.server()
                     .shards()
-                    .askFirst(state -> state.context().transaction().spacesOf(Kind.BODY))
+                    .askFirst(state -> state.context().transaction().generationsOf(Kind.BODY))
                     .await();
             send(server, BODIES.get(2));
             Folders.copy(running, whole);

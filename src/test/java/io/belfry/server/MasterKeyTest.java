@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
-import io.belfry.model.Clock;
-import io.belfry.store.DataFolder;
-import io.belfry.store.Kind;
-import io.belfry.store.PrivateFiles;
-import io.belfry.store.Store;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.Kind;
+import io.belfry.storage.PrivateFiles;
+import io.belfry.storage.Store;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;
 import java.io.IOException;

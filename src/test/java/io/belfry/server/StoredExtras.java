@@ -2,16 +2,16 @@ package io.belfry.server;
 
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.admin.GetRedrive;
-import io.belfry.admin.StartRedrive;
-import io.belfry.insight.redrive.Redrive;
-import io.belfry.kms.StandInKms;
-import io.belfry.mobile.Mobile;
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.shard.ShardState;
-import io.belfry.shard.Shards;
+import io.belfry.api.admin.GetRedrive;
+import io.belfry.api.admin.StartRedrive;
+import io.belfry.broker.kms.StandInKms;
+import io.belfry.broker.mobile.Mobile;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Keyed;
 import io.belfry.testing.TestServer;
@@ -92,8 +92,8 @@ final class StoredExtras implements AutoCloseable {
                 .alarmActions(alerts));
         cloudWatch.setAlarmState(
                 call -> call.alarmName("backlog").stateValue("ALARM").stateReason("by hand"));
-        server.agenda().evaluateAlarms();
-        server.agenda().storeLogs();
+        server.pendingWork().evaluateAlarms();
+        server.pendingWork().storeLogs();
     }
 
     /** Halts both shards until told, with a copy between them and a purge whose cleaning is still to be done. */

@@ -3,7 +3,7 @@ package io.belfry.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.kms.StandInKms;
+import io.belfry.broker.kms.StandInKms;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;

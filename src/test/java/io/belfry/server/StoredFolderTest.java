@@ -8,23 +8,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.admin.ListAccessKeys;
-import io.belfry.admin.SigningKeyAction;
-import io.belfry.insight.redrive.Redrive;
-import io.belfry.kms.StandInKms;
-import io.belfry.model.Arn;
-import io.belfry.model.Json;
-import io.belfry.shard.Catalog;
-import io.belfry.shard.Shards;
-import io.belfry.shard.Surroundings;
-import io.belfry.store.DataFolder;
-import io.belfry.store.Keys;
-import io.belfry.store.Kind;
-import io.belfry.store.Store;
+import io.belfry.api.admin.ListAccessKeys;
+import io.belfry.api.admin.SigningKeyAction;
+import io.belfry.broker.kms.StandInKms;
+import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.ShardEnvironment;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.Attempt;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Json;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.Kind;
+import io.belfry.storage.Store;
+import io.belfry.storage.StoreKeys;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;
-import io.belfry.topic.Attempt;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -62,7 +62,7 @@ class StoredFolderTest {
         try (DataFolder folder = DataFolder.openExisting(data)) {
             for (int shard = 0; shard < folder.shardCount(); shard++) {
                 try (Store store = folder.openStore(shard)) {
-                    missing.removeIf(kind -> !store.scan(kind.prefix(), Keys.endOf(kind.prefix()), 1)
+                    missing.removeIf(kind -> !store.scan(kind.prefix(), StoreKeys.endOf(kind.prefix()), 1)
                             .isEmpty());
                 }
             }
@@ -77,7 +77,7 @@ class StoredFolderTest {
             assertThat(extras.take("crossing")).isEqualTo("between shards");
             assertThat(extras.take("waiting")).isEqualTo("awaits its key");
             assertThat(extras.take("news")).isEqualTo("scheduled");
-            server.server().agenda().evaluateAlarms();
+            server.server().pendingWork().evaluateAlarms();
             assertThat(extras.take("alerts")).contains("backlog", "by hand");
             assertThat(extras.aws
                             .sqs()
@@ -91,7 +91,7 @@ class StoredFolderTest {
                                         shard,
                                         state -> state.context()
                                                 .transaction()
-                                                .scan(Kind.GARBAGE.prefix(), Keys.endOf(Kind.GARBAGE.prefix()), 1))
+                                                .scan(Kind.GARBAGE.prefix(), StoreKeys.endOf(Kind.GARBAGE.prefix()), 1))
                                 .await())
                         .isEmpty();
             }
@@ -281,11 +281,11 @@ class StoredFolderTest {
         List<Attempt> attempts = new CopyOnWriteArrayList<>();
         try (Storage storage = new Storage(options);
                 Shards shards = new Shards(new Catalog(StoredFolder.SHARDS, Long.MAX_VALUE))) {
-            Runnable disconnect = KeyWiring.connect(shards, null, false);
+            Runnable disconnect = KmsWiring.connect(shards, null, false);
             shards.host()
                     .start(
                             storage::open,
-                            new Surroundings(
+                            new ShardEnvironment(
                                     shards.catalog(),
                                     options.clock(),
                                     storage.secrets().keyring().sealer(),

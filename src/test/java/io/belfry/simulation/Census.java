@@ -1,19 +1,19 @@
 package io.belfry.simulation;
 
-import io.belfry.model.Arn;
-import io.belfry.model.Form;
-import io.belfry.queue.Parcel;
-import io.belfry.queue.QueueCounts;
-import io.belfry.queue.StoredEntry;
-import io.belfry.shard.ShardState;
-import io.belfry.shard.Simulation;
-import io.belfry.store.Body;
-import io.belfry.store.Keys;
-import io.belfry.store.Kind;
-import io.belfry.store.MemoryStore;
-import io.belfry.store.RecordReader;
-import io.belfry.store.Row;
-import io.belfry.topic.StoredForms;
+import io.belfry.broker.queue.QueueCopy;
+import io.belfry.broker.queue.QueueCounts;
+import io.belfry.broker.queue.StoredEntry;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.testing.Simulation;
+import io.belfry.broker.topic.StoredForms;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import io.belfry.storage.MemoryStore;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.Row;
+import io.belfry.storage.StoreKeys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -45,13 +45,13 @@ final class Census {
 
     /** What a queue holds in the midst of a turn. */
     static List<Found> within(ShardState state, Arn queue) {
-        long space = state.queues().require(queue).info().space();
+        long generation = state.queues().require(queue).info().generation();
         List<Found> found = new ArrayList<>();
         for (Kind kind : List.of(Kind.ENTRY, Kind.DELAYED)) {
             state.context()
                     .transaction()
                     .forEach(
-                            kind.key(space),
+                            kind.key(generation),
                             row -> found.add(inQueue(
                                     queue,
                                     row,
@@ -87,12 +87,12 @@ final class Census {
 
     private void take(int shard, List<Found> found) {
         MemoryStore store = stores.get(shard);
-        Map<Long, Arn> queuesBySpace = new HashMap<>();
+        Map<Long, Arn> queuesByGeneration = new HashMap<>();
         for (Row row : rows(store, Kind.QUEUE)) {
             RecordReader in = new RecordReader(row.value());
             Arn queue = in.arn();
             var unusedId = in.number();
-            queuesBySpace.put(in.number(), queue);
+            queuesByGeneration.put(in.number(), queue);
         }
         List<Row> garbage = rows(store, Kind.GARBAGE);
         Map<Long, Integer> holders = new HashMap<>();
@@ -103,7 +103,7 @@ final class Census {
                 if (garbage.stream().noneMatch(range -> covers(range, row.key())) && !hasArrived(shard, row)) {
                     found.add(read(
                             row,
-                            queuesBySpace,
+                            queuesByGeneration,
                             () -> noteNumbers.get(shard).computeIfAbsent(bodyId, id -> noteNumberOf(store, id))));
                 }
             }
@@ -111,15 +111,16 @@ final class Census {
         checkBodies(store, holders);
     }
 
-    private static Found read(Row row, Map<Long, Arn> queuesBySpace, IntSupplier note) {
+    private static Found read(Row row, Map<Long, Arn> queuesByGeneration, IntSupplier note) {
         Kind kind = Kind.of(row.key());
         if (kind == Kind.ENTRY || kind == Kind.DELAYED) {
-            Arn queue = queuesBySpace.get(Keys.spaceOf(row.key()));
+            Arn queue = queuesByGeneration.get(StoreKeys.generationOf(row.key()));
             Violation.unless(queue != null, "a message belongs to no queue", kind);
             return inQueue(queue, row, note);
         }
         Form form = switch (kind) {
-            case OUTBOX -> Parcel.read(new RecordReader(row.value())).header().form();
+            case OUTBOX ->
+                QueueCopy.read(new RecordReader(row.value())).header().form();
             case DELIVERY -> StoredForms.ofWaiting(row);
             case KEPT -> StoredForms.ofKept(row);
             default -> Form.DIRECT;
@@ -145,28 +146,28 @@ final class Census {
 
     private static void checkBodies(MemoryStore store, Map<Long, Integer> holders) {
         Map<Long, Integer> recorded = new HashMap<>();
-        rows(store, Kind.BODY).forEach(row -> recorded.put(Keys.spaceOf(row.key()), 1));
+        rows(store, Kind.BODY).forEach(row -> recorded.put(StoreKeys.generationOf(row.key()), 1));
         for (Row row : rows(store, Kind.BODY_HOLDERS)) {
             Violation.unless(
-                    recorded.put(Keys.spaceOf(row.key()), new RecordReader(row.value()).integer()) != null,
+                    recorded.put(StoreKeys.generationOf(row.key()), new RecordReader(row.value()).integer()) != null,
                     "a count of holders has no body");
         }
         Violation.unless(recorded.equals(holders), "bodies and their holders disagree", recorded, holders);
     }
 
-    /** An outbox still has a parcel until it hears that the other side took it. */
+    /** An outbox still has a copy until it hears that the other side took it. */
     private boolean hasArrived(int source, Row row) {
         if (Kind.of(row.key()) != Kind.OUTBOX) {
             return false;
         }
-        byte[] mark = stores.get((int) Keys.spaceOf(row.key())).get(Kind.INBOX_MARK.key(source));
+        byte[] mark = stores.get((int) StoreKeys.generationOf(row.key())).get(Kind.INBOX_MARK.key(source));
         return mark != null
-                && Keys.numberAt(row.key(), row.key().length - Long.BYTES) <= new RecordReader(mark).number();
+                && StoreKeys.numberAt(row.key(), row.key().length - Long.BYTES) <= new RecordReader(mark).number();
     }
 
     private static boolean covers(Row garbage, byte[] key) {
         return Arrays.compareUnsigned(garbage.key(), 1, garbage.key().length, key, 0, key.length) <= 0
-                && Keys.ORDER.compare(key, garbage.value()) < 0;
+                && StoreKeys.ORDER.compare(key, garbage.value()) < 0;
     }
 
     private static int noteNumberOf(MemoryStore store, long bodyId) {
@@ -180,6 +181,6 @@ final class Census {
     }
 
     private static List<Row> rows(MemoryStore store, Kind kind) {
-        return store.scan(kind.prefix(), Keys.endOf(kind.prefix()), Integer.MAX_VALUE);
+        return store.scan(kind.prefix(), StoreKeys.endOf(kind.prefix()), Integer.MAX_VALUE);
     }
 }

@@ -1,7 +1,7 @@
 package io.belfry.simulation;
 
-import io.belfry.model.Form;
-import io.belfry.store.Body;
+import io.belfry.common.model.Form;
+import io.belfry.storage.Body;
 import java.util.UUID;
 
 /** @param subscription null for a message that was sent straight to a queue, or is still scheduled */

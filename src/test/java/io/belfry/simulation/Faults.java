@@ -1,6 +1,6 @@
 package io.belfry.simulation;
 
-import io.belfry.shard.Disk;
+import io.belfry.broker.testing.Disk;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,12 +1,12 @@
 package io.belfry.simulation;
 
-import io.belfry.meter.Meter;
-import io.belfry.meter.Meters;
-import io.belfry.meter.QueueCount;
-import io.belfry.meter.SubscriptionCount;
-import io.belfry.model.Arn;
-import io.belfry.store.Kind;
-import io.belfry.topic.SubscriptionName;
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.common.meter.Meter;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.QueueCount;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Arn;
+import io.belfry.storage.Kind;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

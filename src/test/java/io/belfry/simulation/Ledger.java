@@ -1,9 +1,9 @@
 package io.belfry.simulation;
 
-import io.belfry.model.Arn;
-import io.belfry.shard.Simulation;
-import io.belfry.store.Body;
-import io.belfry.store.Kind;
+import io.belfry.broker.testing.Simulation;
+import io.belfry.common.model.Arn;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,11 +1,11 @@
 package io.belfry.simulation;
 
-import io.belfry.insight.redrive.Order;
-import io.belfry.insight.redrive.Redrive;
-import io.belfry.model.Arn;
-import io.belfry.topic.KeptDeliveries;
-import io.belfry.topic.KeptDelivery;
-import io.belfry.topic.SubscriptionName;
+import io.belfry.broker.redrive.Order;
+import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.topic.KeptDeliveries;
+import io.belfry.broker.topic.KeptDelivery;
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.common.model.Arn;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;

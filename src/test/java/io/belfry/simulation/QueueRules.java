@@ -1,12 +1,12 @@
 package io.belfry.simulation;
 
-import io.belfry.model.Accepted;
-import io.belfry.model.Arn;
-import io.belfry.queue.Header;
-import io.belfry.queue.Receipt;
-import io.belfry.queue.ReceiptOutcome;
-import io.belfry.queue.ReceiveRequest;
-import io.belfry.queue.Received;
+import io.belfry.broker.queue.CopyHeader;
+import io.belfry.broker.queue.Receipt;
+import io.belfry.broker.queue.ReceiptOutcome;
+import io.belfry.broker.queue.ReceiveRequest;
+import io.belfry.broker.queue.Received;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Arn;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -104,7 +104,7 @@ final class QueueRules {
     private void handedOut(List<Received> messages, int visibilitySeconds, long now) {
         messages.forEach(message -> checkGroupIsFree(message, now));
         for (Received message : messages) {
-            Header header = message.header();
+            CopyHeader header = message.header();
             Stay stay = stays.get(header.id());
             if (stay == null || (stay.receipt != null && !isSameStay(stay.receipt, message.receipt()))) {
                 stay = new Stay(now, now);
@@ -173,7 +173,7 @@ final class QueueRules {
     }
 
     private void account(Received message) {
-        Header header = message.header();
+        CopyHeader header = message.header();
         Copy copy = ledger.sighted(CopyId.of(message.body(), header.form()), message.body());
         ledger.sightedIn(queue, copy, header.id());
         boolean ordered = queue.isFifo()

@@ -2,20 +2,20 @@ package io.belfry.simulation;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.Accepted;
-import io.belfry.model.Arn;
-import io.belfry.model.Form;
-import io.belfry.model.Tags;
-import io.belfry.queue.Header;
-import io.belfry.queue.MoveTask;
-import io.belfry.queue.MoveTasks;
-import io.belfry.queue.QueueCounts;
-import io.belfry.queue.ReceiptOutcome;
-import io.belfry.queue.ReceiveRequest;
-import io.belfry.queue.Received;
-import io.belfry.shard.ShardState;
-import io.belfry.shard.Simulation;
-import io.belfry.state.ShardContext;
+import io.belfry.broker.queue.CopyHeader;
+import io.belfry.broker.queue.MoveTask;
+import io.belfry.broker.queue.MoveTasks;
+import io.belfry.broker.queue.QueueCounts;
+import io.belfry.broker.queue.ReceiptOutcome;
+import io.belfry.broker.queue.ReceiveRequest;
+import io.belfry.broker.queue.Received;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.testing.Simulation;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
+import io.belfry.common.model.Tags;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -74,7 +74,7 @@ final class QueueUsers {
         for (int i = 0; i < count; i++) {
             Note note = notes.next(queue);
             Integer delay = !queue.isFifo() && dice.oneIn(5) ? Integer.valueOf(dice.oneOf(0, 1, 120)) : null;
-            Header header = Header.fresh(
+            CopyHeader header = CopyHeader.fresh(
                     dice.id(), Form.DIRECT, world.sim.clock.wallMillis(), note.group(), note.deduplicationId());
             world.call(queue, note, state -> {
                 Accepted answer = in(state).send(header, note.body(null), delay);
@@ -250,7 +250,7 @@ final class QueueUsers {
         });
     }
 
-    private io.belfry.queue.Queue in(ShardState state) {
+    private io.belfry.broker.queue.Queue in(ShardState state) {
         return state.queues().require(queue);
     }
 }

@@ -1,7 +1,7 @@
 package io.belfry.simulation;
 
-import io.belfry.model.Arn;
-import io.belfry.store.Kind;
+import io.belfry.common.model.Arn;
+import io.belfry.storage.Kind;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;

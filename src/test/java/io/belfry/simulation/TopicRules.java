@@ -1,13 +1,13 @@
 package io.belfry.simulation;
 
-import io.belfry.model.Accepted;
-import io.belfry.model.Arn;
-import io.belfry.model.Publication;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.broker.topic.ReplayProgress;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Publication;
 import io.belfry.simulation.Recipient.Standing;
-import io.belfry.topic.Endpoint;
-import io.belfry.topic.ReplayProgress;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.SubscriptionName;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

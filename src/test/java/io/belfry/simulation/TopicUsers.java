@@ -1,19 +1,19 @@
 package io.belfry.simulation;
 
-import io.belfry.model.Accepted;
-import io.belfry.model.Arn;
-import io.belfry.model.Protocol;
-import io.belfry.model.Publication;
-import io.belfry.model.Tags;
-import io.belfry.shard.ShardState;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.topic.DeliveryOptions;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.broker.topic.Subscribers;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.Topic;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.model.Publication;
+import io.belfry.common.model.Tags;
 import io.belfry.simulation.Recipient.Standing;
-import io.belfry.store.Body;
-import io.belfry.topic.Endpoint;
-import io.belfry.topic.Handling;
-import io.belfry.topic.Subscribers;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.Topic;
-import io.belfry.topic.TopicView;
+import io.belfry.storage.Body;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -180,7 +180,7 @@ final class TopicUsers {
     void pause(Recipient recipient, boolean paused) {
         set(
                 recipient,
-                Handling.PAUSED,
+                DeliveryOptions.PAUSED,
                 Boolean.toString(paused),
                 () -> recipient.pausedAtFact = paused ? world.facts() : 0);
     }

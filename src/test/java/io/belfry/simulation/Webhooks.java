@@ -1,8 +1,8 @@
 package io.belfry.simulation;
 
-import io.belfry.topic.Attempt;
-import io.belfry.topic.Dispatcher;
-import io.belfry.topic.Outcome;
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.Dispatcher;
+import io.belfry.broker.topic.Outcome;
 
 /** HTTP endpoints that answer at once, late or never, and that fail in spells. */
 final class Webhooks implements Dispatcher {

@@ -2,25 +2,25 @@ package io.belfry.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.admin.Doctor;
-import io.belfry.admin.GetRedrive;
-import io.belfry.admin.ListUndelivered;
-import io.belfry.admin.Operation;
-import io.belfry.admin.StartRedrive;
-import io.belfry.admin.Trace;
-import io.belfry.admin.doctor.Finding;
-import io.belfry.admin.doctor.Problem;
-import io.belfry.admin.doctor.Report;
-import io.belfry.admin.doctor.Severity;
-import io.belfry.auth.AccessKey;
-import io.belfry.client.AlarmClient;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Session;
-import io.belfry.delivery.http.HttpTarget;
-import io.belfry.insight.redrive.Order;
-import io.belfry.insight.redrive.Redrive;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
+import io.belfry.api.admin.Doctor;
+import io.belfry.api.admin.GetRedrive;
+import io.belfry.api.admin.ListUndelivered;
+import io.belfry.api.admin.Operation;
+import io.belfry.api.admin.StartRedrive;
+import io.belfry.api.admin.Trace;
+import io.belfry.api.admin.doctor.DoctorReport;
+import io.belfry.api.admin.doctor.Finding;
+import io.belfry.api.admin.doctor.Problem;
+import io.belfry.api.admin.doctor.Severity;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.broker.redrive.Order;
+import io.belfry.broker.redrive.Redrive;
+import io.belfry.cli.client.AlarmClient;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.net.HttpTarget;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -71,13 +71,13 @@ public final class Admin implements AutoCloseable {
                 .get(0);
     }
 
-    public Report doctor(String topic) {
+    public DoctorReport doctor(String topic) {
         return call(Doctor.OPERATION, new Doctor.Request(topic, null));
     }
 
     /** The topic must have exactly one finding of this problem. */
     public Finding finding(String topic, Problem problem) {
-        Report report = doctor(topic);
+        DoctorReport report = doctor(topic);
         List<Finding> found = report.findings().stream()
                 .filter(each -> each.problem() == problem)
                 .toList();

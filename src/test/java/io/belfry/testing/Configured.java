@@ -1,13 +1,13 @@
 package io.belfry.testing;
 
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.KeptDelivery;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
-import io.belfry.meter.SubscriptionCount;
-import io.belfry.model.Arn;
-import io.belfry.model.Clock;
 import io.belfry.server.ServerOptions;
-import io.belfry.shard.Catalog;
-import io.belfry.shard.Shards;
-import io.belfry.topic.KeptDelivery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

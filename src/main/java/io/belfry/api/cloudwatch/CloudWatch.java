@@ -4,19 +4,19 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Access;
 import io.belfry.api.Call;
-import io.belfry.api.Guarded;
 import io.belfry.api.Page;
-import io.belfry.insight.alarms.Alarm;
-import io.belfry.insight.alarms.Alarms;
-import io.belfry.insight.metrics.Inputs;
-import io.belfry.insight.metrics.Window;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Tags;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.api.PolicyResource;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Tags;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.Alarm;
+import io.belfry.monitoring.alarms.Alarms;
+import io.belfry.monitoring.metrics.Inputs;
+import io.belfry.monitoring.metrics.TimeRange;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +41,7 @@ final class CloudWatch {
 
     /** The alarm, if the caller may do this action to it. Its tags are known only to its shard. */
     static Arn authorized(Call call, Arn alarm) {
-        call.permit().require(call.permit().action(), Access.Reach.OWNER, new Guarded(alarm, null, null));
+        call.permit().require(call.permit().action(), Access.Reach.OWNER, new PolicyResource(alarm, null, null));
         return alarm;
     }
 
@@ -73,14 +73,14 @@ final class CloudWatch {
     }
 
     /** From {@code StartTime} to {@code EndTime}. */
-    static Window window(Call call, int shortestPeriod) {
+    static TimeRange window(Call call, int shortestPeriod) {
         long start = Inputs.required(call.params().timestamp("StartTime"), "StartTime");
         long end = Inputs.required(call.params().timestamp("EndTime"), "EndTime");
         if (start >= end) {
             throw ErrorCode.INVALID_PARAMETER_VALUE.with(
                     "The parameter StartTime must be less than the parameter EndTime.");
         }
-        return Window.asked(start, end, shortestPeriod, call.nowMillis());
+        return TimeRange.asked(start, end, shortestPeriod, call.nowMillis());
     }
 
     /** The position in {@code NextToken}, or the prefix that it must have if there is none. */

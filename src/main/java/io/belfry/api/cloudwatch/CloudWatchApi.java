@@ -1,7 +1,7 @@
 package io.belfry.api.cloudwatch;
 
 import io.belfry.api.Api;
-import io.belfry.wire.Service;
+import io.belfry.common.wire.Service;
 
 /** Amazon CloudWatch: the metrics of SNS and SQS, and alarms on them. */
 public final class CloudWatchApi {

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.insight.alarms.Event;
-import io.belfry.insight.metrics.Inputs;
-import io.belfry.model.Arn;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.AlarmEvent;
+import io.belfry.monitoring.metrics.Inputs;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.HexFormat;
@@ -32,9 +32,9 @@ final class DescribeAlarmHistory implements Action {
                 CloudWatch.isAscending(params) ? Comparator.naturalOrder() : Comparator.reverseOrder();
         String from = CloudWatch.pageStart(call, "");
         int size = Inputs.upTo(CloudWatch.MAX_RECORDS, params, "MaxRecords");
-        Predicate<Event> wanted = filter(params);
+        Predicate<AlarmEvent> wanted = filter(params);
         return call.backend().monitor().withAlarms(alarms -> {
-            NavigableMap<String, Event> first = new TreeMap<>(order);
+            NavigableMap<String, AlarmEvent> first = new TreeMap<>(order);
             alarms.history(prefix, event -> {
                 if (wanted.test(event) && (from.isEmpty() || order.compare(position(event), from) >= 0)) {
                     first.put(position(event), event);
@@ -43,7 +43,7 @@ final class DescribeAlarmHistory implements Action {
                     }
                 }
             });
-            Page<Event> page = Page.of(first.values().iterator(), size, DescribeAlarmHistory::position);
+            Page<AlarmEvent> page = Page.of(first.values().iterator(), size, DescribeAlarmHistory::position);
             return out -> {
                 out.structs(ListField.nested("AlarmHistoryItems"), page.items(), DescribeAlarmHistory::write);
                 out.text("NextToken", page.nextToken());
@@ -51,11 +51,12 @@ final class DescribeAlarmHistory implements Action {
         });
     }
 
-    private static Predicate<Event> filter(Params params) {
+    private static Predicate<AlarmEvent> filter(Params params) {
         boolean any = CloudWatch.wantsMetricAlarms(params);
         String name = params.text("AlarmName");
         String typeName = params.text("HistoryItemType");
-        Event.Type type = typeName == null ? null : Inputs.choice(Event.Type.values(), typeName, "HistoryItemType");
+        AlarmEvent.Type type =
+                typeName == null ? null : Inputs.choice(AlarmEvent.Type.values(), typeName, "HistoryItemType");
         long start = requireNonNullElse(params.timestamp("StartDate"), Long.MIN_VALUE);
         long end = requireNonNullElse(params.timestamp("EndDate"), Long.MAX_VALUE);
         return event -> any
@@ -65,11 +66,11 @@ final class DescribeAlarmHistory implements Action {
                 && event.timeMillis() <= end;
     }
 
-    private static String position(Event event) {
+    private static String position(AlarmEvent event) {
         return HexFormat.of().toHexDigits(event.timeMillis()) + event.alarmName();
     }
 
-    private static void write(Output out, Event event) {
+    private static void write(Output out, AlarmEvent event) {
         out.text("AlarmName", event.alarmName());
         out.text("AlarmType", "MetricAlarm");
         out.timestamp("Timestamp", event.timeMillis());

@@ -2,11 +2,11 @@ package io.belfry.api.cloudwatch;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.insight.alarms.Alarm;
-import io.belfry.insight.metrics.MetricId;
-import io.belfry.insight.metrics.MetricStat;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.Alarm;
+import io.belfry.monitoring.metrics.MetricId;
+import io.belfry.monitoring.metrics.MetricStat;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.function.Predicate;

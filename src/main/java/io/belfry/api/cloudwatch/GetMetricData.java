@@ -3,15 +3,15 @@ package io.belfry.api.cloudwatch;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.insight.metrics.History;
-import io.belfry.insight.metrics.Inputs;
-import io.belfry.insight.metrics.MetricQuery;
-import io.belfry.insight.metrics.QuerySet;
-import io.belfry.insight.metrics.Window;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.metrics.Inputs;
+import io.belfry.monitoring.metrics.MetricHistory;
+import io.belfry.monitoring.metrics.MetricQuery;
+import io.belfry.monitoring.metrics.QuerySet;
+import io.belfry.monitoring.metrics.TimeRange;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +29,7 @@ final class GetMetricData implements Action {
         return call.backend().monitor().withHistory(history -> read(call, history));
     }
 
-    private static Result read(Call call, History history) {
+    private static Result read(Call call, MetricHistory history) {
         Params params = call.params();
         String account = call.caller().account();
         QuerySet queries = new QuerySet(
@@ -41,12 +41,13 @@ final class GetMetricData implements Action {
                 call.caller().region());
         boolean ascending = CloudWatch.isAscending(params);
         int limit = Math.min(MAX_POINTS, Inputs.upTo(Integer.MAX_VALUE, params, "MaxDatapoints"));
-        Window rest = resume(call, CloudWatch.window(call, queries.periods().first()), ascending);
+        TimeRange rest = resume(call, CloudWatch.window(call, queries.periods().first()), ascending);
         long span = queries.spanOf(MAX_POINTS, rest);
-        Window read = ascending ? rest.part(rest.from(), rest.from() + span) : rest.part(rest.to() - span, rest.to());
+        TimeRange read =
+                ascending ? rest.part(rest.from(), rest.from() + span) : rest.part(rest.to() - span, rest.to());
         List<NavigableMap<Long, Double>> points =
                 queries.evaluate(read, history.read(queries.requests(read)).iterator());
-        Window page = cut(read, points, limit, ascending);
+        TimeRange page = cut(read, points, limit, ascending);
         boolean more = page.from() > rest.from() || page.to() < rest.to();
         List<MetricQuery> returned = queries.returned();
         return out -> {
@@ -63,7 +64,7 @@ final class GetMetricData implements Action {
         };
     }
 
-    private static Window resume(Call call, Window whole, boolean ascending) {
+    private static TimeRange resume(Call call, TimeRange whole, boolean ascending) {
         String position = CloudWatch.pageStart(call, "");
         if (position.isEmpty()) {
             return whole;
@@ -76,7 +77,8 @@ final class GetMetricData implements Action {
     }
 
     /** Ends the page before the time at which it would pass the limit, but never before its first points. */
-    private static Window cut(Window read, List<NavigableMap<Long, Double>> points, int limit, boolean ascending) {
+    private static TimeRange cut(
+            TimeRange read, List<NavigableMap<Long, Double>> points, int limit, boolean ascending) {
         NavigableMap<Long, Integer> counts = new TreeMap<>();
         points.forEach(series -> series.keySet().forEach(time -> counts.merge(time, 1, Integer::sum)));
         int total = 0;

@@ -2,18 +2,18 @@ package io.belfry.api.cloudwatch;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.insight.metrics.History;
-import io.belfry.insight.metrics.Inputs;
-import io.belfry.insight.metrics.MetricId;
-import io.belfry.insight.metrics.MetricStat;
-import io.belfry.insight.metrics.Series;
-import io.belfry.insight.metrics.Statistic;
-import io.belfry.insight.metrics.Tally;
-import io.belfry.insight.metrics.Window;
-import io.belfry.model.ErrorCode;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.metrics.Inputs;
+import io.belfry.monitoring.metrics.MetricHistory;
+import io.belfry.monitoring.metrics.MetricId;
+import io.belfry.monitoring.metrics.MetricStat;
+import io.belfry.monitoring.metrics.Series;
+import io.belfry.monitoring.metrics.Statistic;
+import io.belfry.monitoring.metrics.Tally;
+import io.belfry.monitoring.metrics.TimeRange;
 import io.vertx.core.Future;
 import java.util.EnumSet;
 import java.util.List;
@@ -30,7 +30,7 @@ final class GetMetricStatistics implements Action {
         MetricId metric = MetricId.read(params);
         int period = Inputs.period(params);
         Set<Statistic> statistics = statistics(params);
-        Window window = CloudWatch.window(call, period);
+        TimeRange window = CloudWatch.window(call, period);
         long points = (window.end() - window.origin()) / (period * 1000L);
         if (points > MAX_POINTS) {
             throw ErrorCode.INVALID_PARAMETER_COMBINATION.with(
@@ -46,7 +46,7 @@ final class GetMetricStatistics implements Action {
                 .monitor()
                 .withHistory(history -> answer(
                         metric,
-                        history.read(List.of(new History.Request(series, period, window)))
+                        history.read(List.of(new MetricHistory.Request(series, period, window)))
                                 .get(0),
                         statistics,
                         series.metric().unit()));

@@ -2,9 +2,9 @@ package io.belfry.api.cloudwatch;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.insight.alarms.Alarm;
-import io.belfry.model.Arn;
-import io.belfry.wire.Result;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.Alarm;
 import io.vertx.core.Future;
 
 final class ListTagsForResource implements Action {

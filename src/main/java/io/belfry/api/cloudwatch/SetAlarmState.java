@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.insight.alarms.AlarmState;
-import io.belfry.insight.metrics.Inputs;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Json;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.AlarmState;
+import io.belfry.monitoring.metrics.Inputs;
 import io.vertx.core.Future;
 
 final class SetAlarmState implements Action {

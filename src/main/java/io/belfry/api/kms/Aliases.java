@@ -1,11 +1,11 @@
 package io.belfry.api.kms;
 
 import io.belfry.api.Call;
-import io.belfry.kms.KeyNames;
-import io.belfry.kms.KeyStore;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKeyNames;
+import io.belfry.broker.kms.KmsKeyStore;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -22,9 +22,9 @@ final class Aliases {
             throw Kms.invalid(
                     "AliasName", "be \"alias/\" and then 1 to 250 letters, digits, slashes, underscores and hyphens");
         }
-        if (name.startsWith(KeyNames.RESERVED)) {
+        if (name.startsWith(KmsKeyNames.RESERVED)) {
             throw ErrorCode.KMS_INVALID_ALIAS_NAME.with(
-                    "Aliases that begin with " + KeyNames.RESERVED + " are reserved.");
+                    "Aliases that begin with " + KmsKeyNames.RESERVED + " are reserved.");
         }
         Arn alias = call.caller().own("kms", name);
         call.permit().require(alias);
@@ -42,7 +42,7 @@ final class Aliases {
         return alias;
     }
 
-    static Future<Result> change(Call call, Consumer<KeyStore> change) {
+    static Future<Result> change(Call call, Consumer<KmsKeyStore> change) {
         return call.shards().tellFirst(state -> change.accept(state.keys())).map(Result.EMPTY);
     }
 }

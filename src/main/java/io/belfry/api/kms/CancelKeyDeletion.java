@@ -2,9 +2,9 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KeyLife;
-import io.belfry.model.ErrorCode;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKeyLifecycle;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class CancelKeyDeletion implements Action {
@@ -14,7 +14,7 @@ final class CancelKeyDeletion implements Action {
                     if (key.life().deletion() == null) {
                         throw ErrorCode.KMS_INVALID_STATE.with(key.arn() + " is not pending deletion.");
                     }
-                    return key.withLife(key.life().in(KeyLife.State.DISABLED));
+                    return key.withLife(key.life().in(KmsKeyLifecycle.State.DISABLED));
                 })
                 .map(key -> out -> out.text("KeyId", key.arn().toString()));
     }

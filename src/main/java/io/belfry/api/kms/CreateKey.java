@@ -4,15 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KeyNames;
-import io.belfry.kms.KeyPolicies;
-import io.belfry.kms.KmsKey;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Tags;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.broker.kms.KmsKeyNames;
+import io.belfry.broker.kms.KmsKeyPolicies;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Tags;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.UUID;
 
@@ -30,12 +30,12 @@ final class CreateKey implements Action {
         }
         Tags tags = KeyTags.add(Tags.NONE, KeyTags.read(params));
         call.requireToCreate(call.caller().own("kms", "*"), tags, "kms:TagResource");
-        Arn arn = call.caller().own("kms", KeyNames.KEY + UUID.randomUUID());
+        Arn arn = call.caller().own("kms", KmsKeyNames.KEY + UUID.randomUUID());
         KmsKey draft = KmsKey.draft(
                 arn,
                 false,
                 Kms.description(requireNonNullElse(params.text("Description"), "")),
-                params.text("Policy") == null ? KeyPolicies.defaultFor(arn) : PolicyInput.read(call, arn),
+                params.text("Policy") == null ? KmsKeyPolicies.defaultFor(arn) : PolicyInput.read(call, arn),
                 tags);
         return call.shards().askFirst(state -> new KeyMetadata(state.keys().create(draft)));
     }

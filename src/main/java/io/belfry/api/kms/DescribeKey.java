@@ -2,17 +2,17 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.ManagedKeys;
-import io.belfry.model.Arn;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.ManagedKmsKeys;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class DescribeKey implements Action {
     @Override
     public Future<Result> handle(Call call) {
         Arn name = Kms.name(call, "KeyId");
-        if (ManagedKeys.hasAlias(name) && name.account().equals(call.caller().account())) {
-            Kms.authorized(call, ManagedKeys.draft(name));
+        if (ManagedKmsKeys.hasAlias(name) && name.account().equals(call.caller().account())) {
+            Kms.authorized(call, ManagedKmsKeys.draft(name));
             // As on AWS, asking about one of its keys is enough to have it made.
             return call.shards()
                     .askFirst(state -> state.keys().provideManaged(name))

@@ -2,8 +2,8 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KeyLife;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKeyLifecycle;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class EnableKeyRotation implements Action {
@@ -11,11 +11,11 @@ final class EnableKeyRotation implements Action {
     public Future<Result> handle(Call call) {
         int days = Kms.bounded(call.params(), "RotationPeriodInDays", 90, 2560, 365);
         return Kms.changeLiving(call, (key, context) -> {
-            KeyLife.Rotation before = Kms.enabled(key).life().rotation();
+            KmsKeyLifecycle.Rotation before = Kms.enabled(key).life().rotation();
             // Tools repeat the call, and that must not put the rotation off.
             return before != null && before.days() == days
                     ? key
-                    : key.withLife(key.life().withRotation(KeyLife.Rotation.every(days, context)));
+                    : key.withLife(key.life().withRotation(KmsKeyLifecycle.Rotation.every(days, context)));
         });
     }
 }

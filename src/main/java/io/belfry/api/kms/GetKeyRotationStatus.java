@@ -2,16 +2,17 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KeyLife;
-import io.belfry.kms.KmsKey;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.broker.kms.KmsKeyLifecycle;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class GetKeyRotationStatus implements Action {
     @Override
     public Future<Result> handle(Call call) {
         KmsKey key = Kms.key(call);
-        KeyLife.Rotation rotation = key.life().deletion() == null ? key.life().rotation() : null;
+        KmsKeyLifecycle.Rotation rotation =
+                key.life().deletion() == null ? key.life().rotation() : null;
         return Future.succeededFuture(out -> {
             out.text("KeyId", key.arn().toString());
             out.flag("KeyRotationEnabled", rotation != null);

@@ -1,10 +1,10 @@
 package io.belfry.api.kms;
 
-import io.belfry.kms.KeyLife;
-import io.belfry.kms.KmsKey;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.broker.kms.KmsKeyLifecycle;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Result;
 import java.util.List;
 import java.util.Map;
 
@@ -37,10 +37,10 @@ record KeyMetadata(KmsKey key) implements Result {
             out.text("KeyId", key.id());
             out.text("Arn", key.arn().toString());
             out.timestamp("CreationDate", key.life().createdMillis());
-            out.flag("Enabled", key.life().state() == KeyLife.State.ENABLED);
+            out.flag("Enabled", key.life().state() == KmsKeyLifecycle.State.ENABLED);
             out.text("Description", key.description());
             out.text("KeyState", stateOf(key));
-            KeyLife.Deadline deletion = key.life().deletion();
+            KmsKeyLifecycle.Deadline deletion = key.life().deletion();
             if (deletion != null) {
                 out.timestamp("DeletionDate", deletion.shownMillis());
             }

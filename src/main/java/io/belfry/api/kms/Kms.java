@@ -3,19 +3,19 @@ package io.belfry.api.kms;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Call;
-import io.belfry.kms.KeyLife;
-import io.belfry.kms.KeyNames;
-import io.belfry.kms.KeyPolicies;
-import io.belfry.kms.KeyStore;
-import io.belfry.kms.KmsKey;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.ErrorCode;
-import io.belfry.policy.AccessRequest;
-import io.belfry.state.ShardContext;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.broker.kms.KmsKeyLifecycle;
+import io.belfry.broker.kms.KmsKeyNames;
+import io.belfry.broker.kms.KmsKeyPolicies;
+import io.belfry.broker.kms.KmsKeyStore;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.policy.access.AccessRequest;
 import io.vertx.core.Future;
 import java.util.function.BiFunction;
 
@@ -28,7 +28,7 @@ final class Kms {
     /** The ARN of a key or alias in the caller's region. */
     static Arn name(Call call, String parameter) {
         Caller caller = call.caller();
-        Arn name = KeyNames.resolve(required(call.params(), parameter), caller.region(), caller.account());
+        Arn name = KmsKeyNames.resolve(required(call.params(), parameter), caller.region(), caller.account());
         if (!name.region().equals(caller.region())) {
             throw ErrorCode.KMS_NOT_FOUND.with(
                     "Invalid arn " + name.region() + ": the request is for " + caller.region());
@@ -39,7 +39,7 @@ final class Kms {
     /** As {@link #name}, for the actions that take no alias and serve no other account. */
     static Arn ownKey(Call call, String parameter) {
         Arn arn = name(call, parameter);
-        if (KeyNames.isAlias(arn)) {
+        if (KmsKeyNames.isAlias(arn)) {
             throw ErrorCode.KMS_INVALID_ARN.with("Key Aliases are not supported for this operation.");
         }
         if (!arn.account().equals(call.caller().account())) {
@@ -55,9 +55,9 @@ final class Kms {
     }
 
     static KmsKey find(Call call, Arn name) {
-        KmsKey key = call.catalog().vault().view().find(name);
+        KmsKey key = call.catalog().kmsCipher().view().find(name);
         if (key == null) {
-            throw KeyStore.notFound(name);
+            throw KmsKeyStore.notFound(name);
         }
         return authorized(call, key);
     }
@@ -72,8 +72,8 @@ final class Kms {
         call.permit()
                 .enforceOwnRule(
                         key.arn(),
-                        KeyPolicies.refusal(
-                                key, withTags, call.catalog().vault().view()));
+                        KmsKeyPolicies.refusal(
+                                key, withTags, call.catalog().kmsCipher().view()));
         return key;
     }
 
@@ -95,14 +95,14 @@ final class Kms {
     }
 
     static KmsKey living(KmsKey key) {
-        if (key.life().state() == KeyLife.State.PENDING_DELETION) {
+        if (key.life().state() == KmsKeyLifecycle.State.PENDING_DELETION) {
             throw ErrorCode.KMS_INVALID_STATE.with(key.arn() + " is pending deletion.");
         }
         return key;
     }
 
     static KmsKey enabled(KmsKey key) {
-        if (key.life().state() == KeyLife.State.DISABLED) {
+        if (key.life().state() == KmsKeyLifecycle.State.DISABLED) {
             throw ErrorCode.KMS_DISABLED.with(key.arn() + " is disabled.");
         }
         return key;

@@ -1,7 +1,7 @@
 package io.belfry.api.kms;
 
 import io.belfry.api.Api;
-import io.belfry.wire.Service;
+import io.belfry.common.wire.Service;
 
 /** The calls of KMS that manage symmetric keys. The keys serve topics and queues alone, so none encrypts for a caller. */
 public final class KmsApi {

@@ -2,21 +2,21 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.Alias;
-import io.belfry.kms.KeyNames;
-import io.belfry.kms.KeyStore;
-import io.belfry.kms.KeyView;
-import io.belfry.model.Arn;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.Alias;
+import io.belfry.broker.kms.KmsKeyDirectory;
+import io.belfry.broker.kms.KmsKeyNames;
+import io.belfry.broker.kms.KmsKeyStore;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ListAliases implements Action {
     @Override
     public Future<Result> handle(Call call) {
         Arn only = call.params().text("KeyId") == null ? null : Kms.ownKey(call, "KeyId");
-        KeyView view = call.catalog().vault().view();
+        KmsKeyDirectory view = call.catalog().kmsCipher().view();
         if (only != null && view.find(only) == null) {
-            throw KeyStore.notFound(only);
+            throw KmsKeyStore.notFound(only);
         }
         return Listing.of(
                 call,
@@ -27,7 +27,7 @@ final class ListAliases implements Action {
                 (out, alias) -> {
                     out.text("AliasName", alias.arn().resource());
                     out.text("AliasArn", alias.arn().toString());
-                    out.text("TargetKeyId", KeyNames.idOf(alias.key()));
+                    out.text("TargetKeyId", KmsKeyNames.idOf(alias.key()));
                     out.timestamp("CreationDate", alias.createdMillis());
                     out.timestamp("LastUpdatedDate", alias.updatedMillis());
                 });

@@ -2,8 +2,8 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
 

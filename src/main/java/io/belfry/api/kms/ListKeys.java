@@ -2,16 +2,17 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KmsKey;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ListKeys implements Action {
     @Override
     public Future<Result> handle(Call call) {
-        return Listing.of(call, "Keys", call.catalog().vault().view().keys(), key -> true, KmsKey::arn, (out, key) -> {
-            out.text("KeyId", key.id());
-            out.text("KeyArn", key.arn().toString());
-        });
+        return Listing.of(
+                call, "Keys", call.catalog().kmsCipher().view().keys(), key -> true, KmsKey::arn, (out, key) -> {
+                    out.text("KeyId", key.id());
+                    out.text("KeyArn", key.arn().toString());
+                });
     }
 }

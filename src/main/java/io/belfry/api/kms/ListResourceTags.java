@@ -2,8 +2,8 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KmsKey;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ListResourceTags implements Action {

@@ -2,12 +2,12 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.state.Directory;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Result;
+import io.belfry.broker.state.Directory;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.function.BiConsumer;
 import java.util.function.Function;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.policy.Policy;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.policy.access.Policy;
 
 /** A key policy as a request gives it. */
 final class PolicyInput {

@@ -2,8 +2,8 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.policy.Policy;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.Result;
+import io.belfry.policy.access.Policy;
 import io.vertx.core.Future;
 
 final class PutKeyPolicy implements Action {

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KeyLife;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKeyLifecycle;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ScheduleKeyDeletion implements Action {
@@ -14,8 +14,8 @@ final class ScheduleKeyDeletion implements Action {
         int days = Kms.bounded(call.params(), "PendingWindowInDays", 7, 30, 30);
         return Kms.change(
                         call,
-                        (key, context) ->
-                                Kms.living(key).withLife(key.life().endingAt(KeyLife.Deadline.inDays(days, context))))
+                        (key, context) -> Kms.living(key)
+                                .withLife(key.life().endingAt(KmsKeyLifecycle.Deadline.inDays(days, context))))
                 .map(key -> out -> {
                     out.text("KeyId", key.arn().toString());
                     out.timestamp(

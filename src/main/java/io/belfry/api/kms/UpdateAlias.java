@@ -2,9 +2,9 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.kms.KeyStore;
-import io.belfry.model.Arn;
-import io.belfry.wire.Result;
+import io.belfry.broker.kms.KmsKeyStore;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class UpdateAlias implements Action {
@@ -14,7 +14,7 @@ final class UpdateAlias implements Action {
         Arn target = Aliases.target(call);
         return Aliases.change(call, keys -> {
             if (keys.alias(alias) == null) {
-                throw KeyStore.notFound(alias);
+                throw KmsKeyStore.notFound(alias);
             }
             keys.point(alias, Kms.living(keys.require(target)));
         });

@@ -2,12 +2,12 @@ package io.belfry.api.logs;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.insight.logs.LogGroup;
-import io.belfry.insight.logs.LogGroups;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.logs.LogGroup;
+import io.belfry.monitoring.logs.LogGroups;
 import io.vertx.core.Future;
 import java.util.List;
 

@@ -2,12 +2,12 @@ package io.belfry.api.logs;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.insight.logs.LogEvent;
-import io.belfry.insight.logs.LogQuery;
-import io.belfry.model.ErrorCode;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.monitoring.logs.LogEvent;
+import io.belfry.monitoring.logs.LogQuery;
 import io.vertx.core.Future;
 import java.util.List;
 

@@ -1,14 +1,14 @@
 package io.belfry.api.logs;
 
 import io.belfry.api.Call;
-import io.belfry.insight.logs.LogEvent;
-import io.belfry.insight.logs.LogGroup;
-import io.belfry.insight.logs.LogGroups;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.wire.Output;
-import io.belfry.wire.Params;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Params;
+import io.belfry.monitoring.logs.LogEvent;
+import io.belfry.monitoring.logs.LogGroup;
+import io.belfry.monitoring.logs.LogGroups;
 import io.vertx.core.Future;
 import java.util.Objects;
 import java.util.function.BiFunction;

@@ -1,7 +1,7 @@
 package io.belfry.api.logs;
 
 import io.belfry.api.Api;
-import io.belfry.wire.Service;
+import io.belfry.common.wire.Service;
 
 /** The calls of CloudWatch Logs that read. Only delivery status logging writes. */
 public final class LogsApi {

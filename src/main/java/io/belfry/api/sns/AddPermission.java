@@ -4,12 +4,12 @@ import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Grant;
-import io.belfry.policy.Policy;
-import io.belfry.topic.SnsErrors;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.policy.access.Policy;
 import io.vertx.core.Future;
 import java.util.Set;
 

@@ -2,14 +2,14 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.api.Guarded;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.ErrorCode;
-import io.belfry.topic.SnsErrors;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.Subscription.Trust;
-import io.belfry.wire.Result;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.Subscription.Trust;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.HexFormat;
 import java.util.UUID;
@@ -28,7 +28,7 @@ final class ConfirmSubscription implements Action {
         if (arn == null || call.catalog().topics().get(arn) == null) {
             throw arn == null || call.signer() == null ? SnsErrors.invalid("Topic") : SnsErrors.noSuchTopic();
         }
-        call.permit().requireOfIdentity(Guarded.find(call.catalog(), arn));
+        call.permit().requireOfIdentity(PolicyResource.find(call.catalog(), arn));
         if (token.isEmpty() || !token.chars().allMatch(HexFormat::isHexDigit)) {
             throw ErrorCode.INVALID_PARAMETER.with("Invalid token");
         }

@@ -1,12 +1,12 @@
 package io.belfry.api.sns;
 
-import static io.belfry.topic.SnsErrors.invalid;
+import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.mobile.ApplicationArn;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.ApplicationArn;
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;

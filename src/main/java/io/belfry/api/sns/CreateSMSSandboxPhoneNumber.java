@@ -2,9 +2,9 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.crypto.Primitives;
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.common.crypto.Primitives;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 /** The one-time password goes the way of any other SMS. */

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.model.AttributeChanges;
-import io.belfry.model.Tags;
-import io.belfry.topic.SnsErrors;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.AttributeChanges;
+import io.belfry.common.model.Tags;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.belfry.api.sns;
 
-import static io.belfry.topic.SnsErrors.invalid;
+import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.api.Call;
 import io.belfry.api.Page;

@@ -3,10 +3,10 @@ package io.belfry.api.sns;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.api.Guarded;
-import io.belfry.model.Arn;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.Result;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class DeleteTopic implements Action {
@@ -16,7 +16,7 @@ final class DeleteTopic implements Action {
         TopicView topic = Sns.lookUp(call, arn);
         if (topic == null) {
             Sns.checkName(arn.resource(), arn.isFifo());
-            call.permit().requireOfIdentity(Guarded.plain(arn));
+            call.permit().requireOfIdentity(PolicyResource.plain(arn));
             return Future.succeededFuture(Result.NONE);
         }
         Sns.authorized(call, "SNS:DeleteTopic", Access.Reach.SHAREABLE, topic);

@@ -2,11 +2,11 @@ package io.belfry.api.sns;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.model.ApiException;
-import io.belfry.model.AttributeChanges;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.MessageAttribute;
-import io.belfry.model.Times;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.AttributeChanges;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.MessageAttribute;
+import io.belfry.common.model.Times;
 import java.time.Duration;
 import java.util.List;
 

@@ -1,20 +1,20 @@
 package io.belfry.api.sns;
 
-import static io.belfry.topic.SnsErrors.invalid;
+import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.api.Call;
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.broker.mobile.Platform;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.broker.topic.TopicSettings;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.wire.Result;
 import io.belfry.delivery.push.Payload;
 import io.belfry.delivery.sms.SmsRequest;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.mobile.Platform;
-import io.belfry.model.Arn;
-import io.belfry.model.Content;
-import io.belfry.store.Body;
-import io.belfry.topic.DirectTopic;
-import io.belfry.topic.SnsErrors;
-import io.belfry.topic.TopicSettings;
-import io.belfry.wire.Result;
+import io.belfry.storage.Body;
 import io.vertx.core.Future;
 import java.util.UUID;
 
@@ -34,7 +34,7 @@ final class DirectPublish {
             throw invalid("PhoneNumber Reason: " + given + " is not valid to publish to");
         }
         Arn home = SmsCalls.home(call);
-        Content content = new Draft(call, call.params(), "").contentFor(home, RULES);
+        Content content = new PublishInput(call, call.params(), "").contentFor(home, RULES);
         SnsErrors.reading(
                 "Message Reason: ",
                 () -> SmsRequest.of(content, "", call.backend().sms()));
@@ -45,7 +45,7 @@ final class DirectPublish {
     static Future<Result> toDevice(Call call) {
         DeviceArn target = PushCalls.device(call, "TargetArn");
         Platform platform = target.application().platform();
-        Content content = new Draft(call, call.params(), "")
+        Content content = new PublishInput(call, call.params(), "")
                 .contentFor(target.application().arn(), RULES);
         SnsErrors.reading(
                 "Message Reason: Invalid notification for protocol " + platform + ": ",

@@ -1,19 +1,19 @@
 package io.belfry.api.sns;
 
-import static io.belfry.topic.SnsErrors.invalid;
+import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.api.Grant;
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.net.HttpTarget;
+import io.belfry.common.wire.Params;
 import io.belfry.delivery.http.AddressGuard;
-import io.belfry.delivery.http.HttpTarget;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Ids;
-import io.belfry.model.Protocol;
-import io.belfry.queue.QueueLimits;
-import io.belfry.topic.Endpoint;
-import io.belfry.topic.SnsErrors;
-import io.belfry.wire.Params;
 import java.util.regex.Pattern;
 
 /** What each protocol takes as a subscription's endpoint. */

@@ -2,7 +2,7 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 /** No topic has one, since {@link PutDataProtectionPolicy} refuses them. */

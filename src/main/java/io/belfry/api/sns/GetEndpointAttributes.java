@@ -2,9 +2,9 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.mobile.Device;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.Device;
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class GetEndpointAttributes implements Action {

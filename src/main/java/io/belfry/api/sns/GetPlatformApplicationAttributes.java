@@ -2,9 +2,9 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.mobile.Application;
-import io.belfry.mobile.ApplicationArn;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.Application;
+import io.belfry.broker.mobile.ApplicationArn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class GetPlatformApplicationAttributes implements Action {

@@ -2,11 +2,11 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.AttributeChanges;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.SubscriptionSettings;
-import io.belfry.topic.TopicSettings;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionSettings;
+import io.belfry.broker.topic.TopicSettings;
+import io.belfry.common.model.AttributeChanges;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -3,11 +3,11 @@ package io.belfry.api.sns;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.mobile.ApplicationArn;
-import io.belfry.mobile.Device;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.ApplicationArn;
+import io.belfry.broker.mobile.Device;
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ListEndpointsByPlatformApplication implements Action {

@@ -3,9 +3,9 @@ package io.belfry.api.sns;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.mobile.Sms;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.Sms;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ListPhoneNumbersOptedOut implements Action {

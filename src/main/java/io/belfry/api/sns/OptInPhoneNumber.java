@@ -2,8 +2,8 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class OptInPhoneNumber implements Action {

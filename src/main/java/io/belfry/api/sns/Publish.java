@@ -2,12 +2,12 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.model.Accepted;
-import io.belfry.model.Arn;
-import io.belfry.topic.SnsErrors;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class Publish implements Action {
@@ -31,10 +31,10 @@ final class Publish implements Action {
             return DirectPublish.toDevice(call);
         }
         return Publishing.to(call, arn, (topic, key) -> {
-            Draft.Outgoing message = new Draft(call, params, "").prepareFor(topic, key);
+            PublishInput.Outgoing message = new PublishInput(call, params, "").prepareFor(topic, key);
             return call.shards().ask(arn, state -> {
                 Accepted accepted = message.publishTo(state.topics().require(arn));
-                return out -> Draft.Outgoing.writeAnswer(out, accepted);
+                return out -> PublishInput.Outgoing.writeAnswer(out, accepted);
             });
         });
     }

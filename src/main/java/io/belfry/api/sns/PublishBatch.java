@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.crypto.KeyWrap;
-import io.belfry.model.Accepted;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Ids;
-import io.belfry.queue.QueueLimits;
-import io.belfry.topic.Topic;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.topic.Topic;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.crypto.KeyWrap;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Ids;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,14 +36,14 @@ final class PublishBatch implements Action {
 
     private static Future<Result> publish(Call call, TopicView view, @Nullable KeyWrap key) {
         Arn arn = view.info().arn();
-        Map<String, Draft> drafts = read(call);
+        Map<String, PublishInput> drafts = read(call);
         call.permit().charge(drafts.size() - 1);
-        if (drafts.values().stream().mapToInt(Draft::size).sum()
+        if (drafts.values().stream().mapToInt(PublishInput::size).sum()
                 > view.info().settings().messageLimit()) {
             throw ErrorCode.SNS_BATCH_TOO_LONG.with(
                     "The length of all the messages put together is more than the limit.");
         }
-        Map<String, Draft.Outgoing> messages = new LinkedHashMap<>();
+        Map<String, PublishInput.Outgoing> messages = new LinkedHashMap<>();
         drafts.forEach((id, draft) -> messages.put(id, draft.prepareFor(view, key)));
         return call.shards().ask(arn, state -> {
             Topic topic = state.topics().require(arn);
@@ -53,7 +53,7 @@ final class PublishBatch implements Action {
         });
     }
 
-    private static Map<String, Draft> read(Call call) {
+    private static Map<String, PublishInput> read(Call call) {
         List<Params> entries = call.params().structs(ENTRIES);
         if (entries.isEmpty()) {
             throw ErrorCode.SNS_EMPTY_BATCH.with("The batch request doesn't contain any entries.");
@@ -61,14 +61,17 @@ final class PublishBatch implements Action {
         if (entries.size() > QueueLimits.MAX_BATCH_ENTRIES) {
             throw ErrorCode.SNS_TOO_MANY_ENTRIES.with("The batch request contains more entries than permissible.");
         }
-        Map<String, Draft> drafts = new LinkedHashMap<>();
+        Map<String, PublishInput> drafts = new LinkedHashMap<>();
         for (Params entry : entries) {
             String id = requireNonNullElse(entry.text("Id"), "");
             if (!Ids.isName(id, MAX_ID_LENGTH)) {
                 String fault = id.length() > MAX_ID_LENGTH ? "is too long: " : "contains an impermissible character: ";
                 throw ErrorCode.SNS_INVALID_BATCH_ID.with("The Id of a batch entry in the batch request " + fault + id);
             }
-            if (drafts.put(id, new Draft(call, entry, "publishBatchRequestEntries." + (drafts.size() + 1) + ".member."))
+            if (drafts.put(
+                            id,
+                            new PublishInput(
+                                    call, entry, "publishBatchRequestEntries." + (drafts.size() + 1) + ".member."))
                     != null) {
                 throw ErrorCode.SNS_BATCH_IDS_NOT_DISTINCT.with(
                         "Two or more batch entries in the request have the same Id.");
@@ -80,7 +83,7 @@ final class PublishBatch implements Action {
     private static void write(Output out, Map<String, Accepted> answers) {
         out.structs(SUCCESSFUL, answers.entrySet(), (entry, answer) -> {
             entry.text("Id", answer.getKey());
-            Draft.Outgoing.writeAnswer(entry, answer.getValue());
+            PublishInput.Outgoing.writeAnswer(entry, answer.getValue());
         });
         out.texts(FAILED, List.of());
     }

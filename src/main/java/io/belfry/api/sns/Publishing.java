@@ -2,15 +2,15 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Access;
 import io.belfry.api.Call;
-import io.belfry.api.KeyAccess;
-import io.belfry.crypto.KeyWrap;
-import io.belfry.meter.TopicCount;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.shard.ShardAway;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.Result;
+import io.belfry.api.KmsAccess;
+import io.belfry.broker.shard.ShardAway;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.crypto.KeyWrap;
+import io.belfry.common.meter.TopicCount;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +31,7 @@ final class Publishing {
             Sns.authorized(call, Publish.PERMISSION, Access.Reach.SHAREABLE, topic);
             call.backend().disk().requireRoom();
             call.backend().keptBudget().requireRoom(arn);
-            return KeyAccess.writing(call, arn, topic.info().settings().kmsKeyId(), key -> publish.run(topic, key))
+            return KmsAccess.writing(call, arn, topic.info().settings().kmsKeyId(), key -> publish.run(topic, key))
                     .onFailure(fault -> count(call, arn, fault));
         } catch (ApiException refusal) {
             count(call, arn, refusal);

@@ -1,13 +1,13 @@
 package io.belfry.api.sns;
 
 import io.belfry.api.Call;
-import io.belfry.mobile.ApplicationArn;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.mobile.Mobile;
-import io.belfry.model.Arn;
-import io.belfry.topic.SnsErrors;
-import io.belfry.wire.MapField;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.ApplicationArn;
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.broker.mobile.Mobile;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.MapField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.function.Consumer;

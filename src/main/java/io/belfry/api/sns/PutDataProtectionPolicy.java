@@ -2,8 +2,8 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.topic.SnsErrors;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 

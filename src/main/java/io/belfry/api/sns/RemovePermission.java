@@ -3,8 +3,8 @@ package io.belfry.api.sns;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class RemovePermission implements Action {

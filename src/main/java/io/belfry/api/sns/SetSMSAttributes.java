@@ -2,9 +2,9 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.mobile.SmsSettings;
-import io.belfry.model.ErrorCode;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.SmsSettings;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.Map;
 

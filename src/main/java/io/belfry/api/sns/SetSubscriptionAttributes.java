@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.topic.Subscription;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class SetSubscriptionAttributes implements Action {

@@ -1,17 +1,17 @@
 package io.belfry.api.sns;
 
-import static io.belfry.topic.SnsErrors.invalid;
+import static io.belfry.broker.topic.SnsErrors.invalid;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Call;
-import io.belfry.mobile.Mobile;
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.mobile.Sms;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.wire.ListField;
-import io.belfry.wire.MapField;
-import io.belfry.wire.Result;
+import io.belfry.broker.mobile.Mobile;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.broker.mobile.Sms;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.MapField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -1,25 +1,25 @@
 package io.belfry.api.sns;
 
-import static io.belfry.topic.SnsErrors.invalid;
+import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.api.Access.Reach;
 import io.belfry.api.Call;
-import io.belfry.api.Guarded;
 import io.belfry.api.Page;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Ids;
-import io.belfry.policy.AccessRequest;
-import io.belfry.topic.DirectTopic;
-import io.belfry.topic.SnsErrors;
-import io.belfry.topic.Topic;
-import io.belfry.topic.TopicSettings;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.MapField;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.broker.topic.Topic;
+import io.belfry.broker.topic.TopicSettings;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Ids;
+import io.belfry.common.wire.MapField;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
+import io.belfry.policy.access.AccessRequest;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -105,7 +105,7 @@ final class Sns {
 
     static TopicView authorized(
             Call call, String action, Reach reach, TopicView topic, UnaryOperator<AccessRequest> request) {
-        call.permit().require(action, reach, Guarded.of(topic.info()), request);
+        call.permit().require(action, reach, PolicyResource.of(topic.info()), request);
         return topic;
     }
 

@@ -1,7 +1,7 @@
 package io.belfry.api.sns;
 
 import io.belfry.api.Api;
-import io.belfry.wire.Service;
+import io.belfry.common.wire.Service;
 
 /** Amazon SNS. */
 public final class SnsApi {

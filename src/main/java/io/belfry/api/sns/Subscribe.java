@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.model.Protocol;
-import io.belfry.shard.Neighbours;
-import io.belfry.topic.Subscribers;
-import io.belfry.topic.Subscription;
-import io.belfry.wire.Result;
+import io.belfry.broker.shard.OtherNodes;
+import io.belfry.broker.topic.Subscribers;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.UUID;
 
@@ -27,7 +27,7 @@ final class Subscribe implements Action {
                 Sns.find(call, arn),
                 asked -> asked.withSubscription(protocol.awsName(), address));
         call.permit().note(protocol.awsName());
-        Neighbours cluster = call.shards().neighbours();
+        OtherNodes cluster = call.shards().otherNodes();
         var request = new Subscribers.Request(
                 cluster == null
                         ? UUID.randomUUID()

@@ -1,13 +1,13 @@
 package io.belfry.api.sns;
 
 import io.belfry.api.Call;
-import io.belfry.api.Guarded;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Ids;
-import io.belfry.topic.SnsErrors;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.TopicView;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Ids;
 import java.util.UUID;
 
 /** The two parts of a subscription's ARN. */
@@ -22,7 +22,7 @@ record SubscriptionArn(Arn topic, UUID id) {
             throw SnsErrors.invalid("SubscriptionId");
         }
         Arn topic = Arn.of("sns", arn.region(), arn.account(), arn.resource().substring(0, colon));
-        call.permit().requireOfIdentity(Guarded.find(call.catalog(), topic));
+        call.permit().requireOfIdentity(PolicyResource.find(call.catalog(), topic));
         return new SubscriptionArn(topic, id);
     }
 

@@ -2,13 +2,12 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.delivery.http.HttpTarget;
-import io.belfry.topic.SnsErrors;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -21,7 +20,7 @@ final class SubscriptionListing {
 
     private SubscriptionListing() {}
 
-    record Position(String topic, long space) {
+    record Position(String topic, long generation) {
         static Position read(Call call, String prefix) {
             String[] parts = Sns.pageStart(call, prefix).split(" ", 2);
             try {
@@ -38,12 +37,13 @@ final class SubscriptionListing {
         List<Subscription> found = new ArrayList<>();
         for (Iterator<TopicView> each = topics.iterator(); each.hasNext() && found.size() <= Sns.PAGE_SIZE; ) {
             TopicView topic = each.next();
-            topic.subscriptionsFrom(topic.info().arn().toString().equals(from.topic) ? from.space : 0).stream()
+            topic.subscriptionsFrom(topic.info().arn().toString().equals(from.topic) ? from.generation : 0).stream()
                     .filter(wanted)
                     .limit(Sns.PAGE_SIZE + 1L - found.size())
                     .forEach(found::add);
         }
-        Page<Subscription> page = Page.of(found.iterator(), Sns.PAGE_SIZE, next -> next.topic() + " " + next.space());
+        Page<Subscription> page =
+                Page.of(found.iterator(), Sns.PAGE_SIZE, next -> next.topic() + " " + next.generation());
         return Future.succeededFuture(out -> {
             out.structs(SUBSCRIPTIONS, page.items(), SubscriptionListing::write);
             out.text("NextToken", page.nextToken());
@@ -57,7 +57,7 @@ final class SubscriptionListing {
                 pending ? "PendingConfirmation" : subscription.arn().toString());
         out.text("Owner", subscription.owner());
         out.text("Protocol", subscription.endpoint().protocol().awsName());
-        out.text("Endpoint", HttpTarget.shown(subscription.endpoint()));
+        out.text("Endpoint", subscription.endpoint().masked());
         out.text("TopicArn", subscription.topic().toString());
     }
 }

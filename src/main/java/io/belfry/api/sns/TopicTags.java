@@ -2,11 +2,11 @@ package io.belfry.api.sns;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Tags;
-import io.belfry.topic.SnsErrors;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Params;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Tags;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Params;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -2,9 +2,9 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Caller;
-import io.belfry.topic.Topic;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.Topic;
+import io.belfry.common.model.Caller;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 /** Every notification carries this call as a link, so it needs no signature. */

@@ -2,9 +2,9 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.topic.TopicView;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Result;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
 

@@ -3,8 +3,8 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.wire.Result;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ChangeMessageVisibility implements Action {
@@ -13,7 +13,7 @@ final class ChangeMessageVisibility implements Action {
     @Override
     public Future<Result> handle(Call call) {
         Arn arn = Sqs.queue(call, PERMISSION, Access.Reach.SHAREABLE).arn();
-        Batch.Work work = new ReceiptWork(call, call.params(), false).changeVisibility(call.params());
+        BatchEntries.Work work = new ReceiptWork(call, call.params(), false).changeVisibility(call.params());
         return call.shards().ask(arn, state -> work.applyTo(state.queues().require(arn)));
     }
 }

@@ -2,13 +2,13 @@ package io.belfry.api.sqs;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Ids;
-import io.belfry.model.Tags;
-import io.belfry.queue.QueueLimits;
-import io.belfry.wire.MapField;
-import io.belfry.wire.Result;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Tags;
+import io.belfry.common.wire.MapField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.Map;
 

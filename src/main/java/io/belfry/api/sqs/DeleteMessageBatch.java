@@ -3,14 +3,14 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
 
 final class DeleteMessageBatch implements Action {
-    private static final Batch BATCH = new Batch("DeleteMessageBatch");
+    private static final BatchEntries BATCH = new BatchEntries("DeleteMessageBatch");
 
     @Override
     public Future<Result> handle(Call call) {

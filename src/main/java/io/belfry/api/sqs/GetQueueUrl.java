@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.queue.QueueInfo;
-import io.belfry.queue.Queues;
-import io.belfry.wire.Result;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.queue.Queues;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class GetQueueUrl implements Action {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Arn;
-import io.belfry.queue.MoveTask;
-import io.belfry.queue.MoveTasks;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Output;
-import io.belfry.wire.Result;
+import io.belfry.broker.queue.MoveTask;
+import io.belfry.broker.queue.MoveTasks;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Output;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;

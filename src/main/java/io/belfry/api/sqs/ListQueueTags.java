@@ -3,7 +3,7 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.Map;
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class ListQueues implements Action {

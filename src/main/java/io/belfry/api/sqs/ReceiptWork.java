@@ -1,13 +1,13 @@
 package io.belfry.api.sqs;
 
 import io.belfry.api.Call;
-import io.belfry.model.ApiException;
-import io.belfry.model.ErrorCode;
-import io.belfry.queue.QueueLimits;
-import io.belfry.queue.Receipt;
-import io.belfry.queue.ReceiptOutcome;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.queue.Receipt;
+import io.belfry.broker.queue.ReceiptOutcome;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 
 /** Deleting a message or changing its visibility, alone or in a batch, and the wording of what can go wrong. */
 final class ReceiptWork {
@@ -26,11 +26,11 @@ final class ReceiptWork {
         this.receipt = parsed;
     }
 
-    Batch.Work delete() {
+    BatchEntries.Work delete() {
         return queue -> answer(queue.delete(receipt), 0);
     }
 
-    Batch.Work changeVisibility(Params params) {
+    BatchEntries.Work changeVisibility(Params params) {
         Integer seconds = Sqs.bounded(
                 params,
                 "VisibilityTimeout",

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.api.KeyAccess;
-import io.belfry.queue.QueueInfo;
-import io.belfry.queue.QueueLimits;
-import io.belfry.queue.QueueSettings;
-import io.belfry.queue.ReceiveRequest;
-import io.belfry.queue.Received;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.api.KmsAccess;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.queue.QueueSettings;
+import io.belfry.broker.queue.ReceiveRequest;
+import io.belfry.broker.queue.Received;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;
@@ -23,7 +23,7 @@ final class ReceiveMessage implements Action {
         QueueInfo queue = Sqs.queue(call, "sqs:ReceiveMessage", Access.Reach.SHAREABLE);
         ReceiveRequest request = read(call, queue);
         ReceiveAnswer answer = new ReceiveAnswer(call);
-        return KeyAccess.receiving(
+        return KmsAccess.receiving(
                         call,
                         queue.arn(),
                         queue.settings().encryption().kmsKeyId(),
@@ -78,7 +78,7 @@ final class ReceiveMessage implements Action {
                 requireNonNullElse(visibility, settings.visibilitySeconds()),
                 requireNonNullElse(wait, settings.waitSeconds()),
                 settings.fifo() == null ? null : Sqs.token(params, "ReceiveRequestAttemptId"),
-                KeyAccess.user(call, queue.arn()),
+                KmsAccess.user(call, queue.arn()),
                 call.transport().waitForMessages());
     }
 }

@@ -3,9 +3,9 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Accepted;
-import io.belfry.queue.QueueInfo;
-import io.belfry.wire.Result;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 final class SendMessage implements Action {
@@ -15,7 +15,7 @@ final class SendMessage implements Action {
     public Future<Result> handle(Call call) {
         QueueInfo queue = Sqs.queue(call, PERMISSION, Access.Reach.SHAREABLE);
         call.backend().disk().requireRoom();
-        Draft draft = new Draft(call, call.params());
+        SendInput draft = new SendInput(call, call.params());
         if (draft.isEmpty()) {
             throw Sqs.missing("MessageBody");
         }
@@ -23,7 +23,7 @@ final class SendMessage implements Action {
         return Sqs.writing(call, queue, key -> send(call, queue, draft.check(queue, key)));
     }
 
-    private static Future<Result> send(Call call, QueueInfo queue, Draft.Outgoing message) {
+    private static Future<Result> send(Call call, QueueInfo queue, SendInput.Outgoing message) {
         return call.shards().ask(queue.arn(), state -> {
             Accepted accepted = message.sendTo(state.queues().require(queue.arn()));
             return out -> message.writeAnswer(out, accepted);

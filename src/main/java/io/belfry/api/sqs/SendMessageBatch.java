@@ -3,28 +3,28 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.model.Accepted;
-import io.belfry.model.ErrorCode;
-import io.belfry.queue.QueueInfo;
-import io.belfry.queue.QueueLimits;
-import io.belfry.wire.Params;
-import io.belfry.wire.Result;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
 
 final class SendMessageBatch implements Action {
-    private static final Batch BATCH = new Batch("SendMessageBatch");
+    private static final BatchEntries BATCH = new BatchEntries("SendMessageBatch");
 
     @Override
     public Future<Result> handle(Call call) {
         QueueInfo queue = Sqs.queue(call, SendMessage.PERMISSION, Access.Reach.SHAREABLE);
         call.backend().disk().requireRoom();
         List<Params> entries = BATCH.entries(call.params());
-        List<Draft> drafts = new ArrayList<>(entries.size());
+        List<SendInput> drafts = new ArrayList<>(entries.size());
         int size = 0;
         for (Params entry : entries) {
-            Draft draft = new Draft(call, entry);
+            SendInput draft = new SendInput(call, entry);
             draft.requireIds(queue);
             drafts.add(draft);
             size += draft.size();
@@ -41,7 +41,7 @@ final class SendMessageBatch implements Action {
                         throw ErrorCode.EMPTY_VALUE.with(
                                 "No Value Found for SendMessageBatchRequestEntry." + (index + 1) + ".MessageBody.");
                     }
-                    Draft.Outgoing message = drafts.get(index).check(queue, key);
+                    SendInput.Outgoing message = drafts.get(index).check(queue, key);
                     return target -> {
                         Accepted accepted = message.sendTo(target);
                         return out -> message.writeAnswer(out, accepted);

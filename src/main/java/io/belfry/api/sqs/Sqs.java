@@ -3,22 +3,22 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access.Reach;
 import io.belfry.api.Call;
 import io.belfry.api.Grant;
-import io.belfry.api.Guarded;
-import io.belfry.api.KeyAccess;
+import io.belfry.api.KmsAccess;
 import io.belfry.api.Permit;
-import io.belfry.crypto.KeyWrap;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.Caller;
-import io.belfry.model.ErrorCode;
-import io.belfry.model.Ids;
-import io.belfry.model.Tags;
-import io.belfry.policy.Identity;
-import io.belfry.queue.QueueInfo;
-import io.belfry.queue.Queues;
-import io.belfry.wire.ListField;
-import io.belfry.wire.MapField;
-import io.belfry.wire.Params;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.queue.Queues;
+import io.belfry.common.crypto.KeyWrap;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Tags;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.MapField;
+import io.belfry.common.wire.Params;
+import io.belfry.policy.access.Identity;
 import io.vertx.core.Future;
 import java.util.Map;
 import java.util.function.Function;
@@ -75,13 +75,13 @@ final class Sqs {
                 && call.permit().who().identity() instanceof Identity.Anonymous) {
             throw Permit.unsigned();
         }
-        call.permit().require(action, reach, Guarded.of(queue));
+        call.permit().require(action, reach, PolicyResource.of(queue));
         return queue;
     }
 
-    /** As {@link KeyAccess#writing}. */
+    /** As {@link KmsAccess#writing}. */
     static <T> Future<T> writing(Call call, QueueInfo queue, Function<@Nullable KeyWrap, Future<T>> action) {
-        return KeyAccess.writing(
+        return KmsAccess.writing(
                 call, queue.arn(), queue.settings().encryption().kmsKeyId(), action);
     }
 

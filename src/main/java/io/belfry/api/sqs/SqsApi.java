@@ -1,7 +1,7 @@
 package io.belfry.api.sqs;
 
 import io.belfry.api.Api;
-import io.belfry.wire.Service;
+import io.belfry.common.wire.Service;
 
 /** Amazon SQS. */
 public final class SqsApi {

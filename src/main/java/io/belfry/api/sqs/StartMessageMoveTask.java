@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.api.KeyAccess;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.queue.MoveTask;
-import io.belfry.queue.QueueInfo;
-import io.belfry.queue.QueueLimits;
-import io.belfry.wire.Result;
+import io.belfry.api.KmsAccess;
+import io.belfry.broker.queue.MoveTask;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.stream.Stream;
@@ -52,11 +52,11 @@ final class StartMessageMoveTask implements Action {
     private static Future<?> checkKeys(Call call, Arn source, List<QueueInfo> feeders, @Nullable Arn destination) {
         List<Arn> origins = feeders.stream().map(QueueInfo::arn).toList();
         Stream<Future<?>> reads = Stream.concat(Stream.of(source), origins.stream())
-                .map(queue -> KeyAccess.toRead(call, queue, keyOf(call, queue)));
+                .map(queue -> KmsAccess.toRead(call, queue, keyOf(call, queue)));
         Stream<Future<?>> writes = (destination == null ? origins : List.of(destination))
                 .stream()
                         .map(queue ->
-                                KeyAccess.writing(call, queue, keyOf(call, queue), key -> Future.succeededFuture()));
+                                KmsAccess.writing(call, queue, keyOf(call, queue), key -> Future.succeededFuture()));
         return Future.all(Stream.concat(reads, writes).toList());
     }
 

@@ -3,10 +3,10 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.api.Guarded;
-import io.belfry.model.Arn;
-import io.belfry.queue.QueueInfo;
-import io.belfry.wire.Result;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.Map;
 
@@ -16,7 +16,9 @@ final class TagQueue implements Action {
         QueueInfo queue = Sqs.named(call);
         Arn arn = queue.arn();
         Map<String, String> added = call.params().textMap(Sqs.TAGS);
-        call.permit().require("sqs:TagQueue", Access.Reach.OWNER, Guarded.of(queue), asked -> asked.addingTags(added));
+        call.permit()
+                .require(
+                        "sqs:TagQueue", Access.Reach.OWNER, PolicyResource.of(queue), asked -> asked.addingTags(added));
         if (added.isEmpty()) {
             throw Sqs.missing("Tags");
         }

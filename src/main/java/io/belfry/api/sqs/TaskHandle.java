@@ -1,10 +1,10 @@
 package io.belfry.api.sqs;
 
 import io.belfry.api.Page;
-import io.belfry.model.ApiException;
-import io.belfry.model.Arn;
-import io.belfry.model.ErrorCode;
-import io.belfry.queue.MoveTask;
+import io.belfry.broker.queue.MoveTask;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
 import java.util.function.Supplier;
 
 /** Names a move task to its caller. It grants nothing: cancelling is checked against the queue. */

@@ -3,11 +3,11 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.api.Guarded;
-import io.belfry.model.Arn;
-import io.belfry.queue.QueueInfo;
-import io.belfry.wire.ListField;
-import io.belfry.wire.Result;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.common.model.Arn;
+import io.belfry.common.wire.ListField;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.List;
 
@@ -20,7 +20,11 @@ final class UntagQueue implements Action {
         Arn arn = queue.arn();
         List<String> keys = call.params().texts(KEYS);
         call.permit()
-                .require("sqs:UntagQueue", Access.Reach.OWNER, Guarded.of(queue), asked -> asked.removingTags(keys));
+                .require(
+                        "sqs:UntagQueue",
+                        Access.Reach.OWNER,
+                        PolicyResource.of(queue),
+                        asked -> asked.removingTags(keys));
         if (keys.isEmpty()) {
             throw Sqs.missing("TagKeys");
         }

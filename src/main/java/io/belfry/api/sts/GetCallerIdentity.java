@@ -2,7 +2,7 @@ package io.belfry.api.sts;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.wire.Result;
+import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
 /** As on AWS it needs no permission, and no policy can deny it. */

@@ -1,7 +1,7 @@
 package io.belfry.api.sts;
 
 import io.belfry.api.Api;
-import io.belfry.wire.Service;
+import io.belfry.common.wire.Service;
 
 /** AWS STS, for the tools that ask who they are before they begin. */
 public final class StsApi {

@@ -3,20 +3,21 @@ package io.belfry.delivery.email;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.broker.state.Directory;
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Form;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.model.Publication;
+import io.belfry.config.EmailConfig;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.model.Content;
-import io.belfry.model.Form;
-import io.belfry.model.Protocol;
-import io.belfry.model.Publication;
-import io.belfry.state.Directory;
-import io.belfry.topic.Attempt;
-import io.belfry.topic.Outcome;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.TopicView;
 import io.vertx.core.Future;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public final class EmailSender implements Sender, AutoCloseable {
     private final @Nullable DevInbox inbox;
 
     public EmailSender(
-            @Nullable EmailSetup setup,
+            @Nullable EmailConfig setup,
             @Nullable DevInbox inbox,
             Directory<TopicView> topics,
             Envelopes envelopes,
@@ -52,7 +53,7 @@ public final class EmailSender implements Sender, AutoCloseable {
         if (box == null) {
             return Future.succeededFuture(new Outcome.Rejected(Reasons.noProvider("email", "email")));
         }
-        return write(attempt).map(letter -> box.add(attempt, letter.to(), letter.body(), detailsOf(attempt, letter)));
+        return write(attempt).map(mail -> box.add(attempt, mail.to(), mail.body(), detailsOf(attempt, mail)));
     }
 
     @Override
@@ -62,7 +63,7 @@ public final class EmailSender implements Sender, AutoCloseable {
         }
     }
 
-    private Future<Letter> write(Attempt attempt) {
+    private Future<Mail> write(Attempt attempt) {
         Form form = attempt.form();
         Subscription subscription = attempt.subscription();
         Content content = attempt.body().content();
@@ -80,7 +81,7 @@ public final class EmailSender implements Sender, AutoCloseable {
         // Replies quote this id, so it must not give away the subscription's, which is enough to unsubscribe.
         String id = publication.messageId() + "."
                 + Integer.toHexString(subscription.id().hashCode()) + (form.replayed() ? ".replay" : "");
-        return body.map(text -> new Letter(
+        return body.map(text -> new Mail(
                 id,
                 publication.timestampMillis(),
                 name.isBlank() ? null : name,
@@ -113,12 +114,12 @@ public final class EmailSender implements Sender, AutoCloseable {
         };
     }
 
-    private InboxItem.Mail detailsOf(Attempt attempt, Letter letter) {
+    private InboxItem.Mail detailsOf(Attempt attempt, Mail mail) {
         Subscription subscription = attempt.subscription();
         boolean confirmation = attempt.form().isConfirmation();
         return new InboxItem.Mail(
-                letter.senderName(),
-                letter.subject(),
+                mail.senderName(),
+                mail.subject(),
                 confirmation
                         ? envelopes.linksOf(subscription.id()).confirm(subscription.topic(), tokenOf(attempt))
                         : null,

@@ -1,9 +1,10 @@
 package io.belfry.delivery.email;
 
+import io.belfry.broker.topic.Outcome;
+import io.belfry.config.EmailConfig;
+import io.belfry.config.Secret;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.delivery.provider.Secret;
 import io.belfry.delivery.provider.Workers;
-import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Session;
@@ -21,25 +22,25 @@ import org.eclipse.angus.mail.smtp.SMTPSendFailedException;
 import org.eclipse.angus.mail.util.MailStreamProvider;
 import org.jspecify.annotations.Nullable;
 
-/** Hands letters to the relay, over a few connections that stay open. */
+/** Hands mails to the relay, over a few connections that stay open. */
 final class SmtpClient implements AutoCloseable {
     private static final int CLOSING = 421;
     private static final int AUTHENTICATION_REQUIRED = 530;
 
-    private final EmailSetup setup;
+    private final EmailConfig setup;
     private final Duration timeout;
     private final Workers workers;
     private final Deque<Transport> idle = new ConcurrentLinkedDeque<>();
     private @Nullable Session session;
 
-    SmtpClient(EmailSetup setup, Duration timeout) {
+    SmtpClient(EmailConfig setup, Duration timeout) {
         this.setup = setup;
         this.timeout = timeout;
         this.workers = new Workers("belfry-smtp", setup.connections());
     }
 
-    Future<Outcome> send(Letter letter) {
-        return workers.run(() -> hand(letter))
+    Future<Outcome> send(Mail mail) {
+        return workers.run(() -> hand(mail))
                 .otherwise(fault -> Reasons.ofFault(
                         "the mail relay " + setup.relay() + " cannot be used", fault, Outcome.Retry::new));
     }
@@ -50,15 +51,15 @@ final class SmtpClient implements AutoCloseable {
         idle.forEach(SmtpClient::hangUp);
     }
 
-    private Outcome hand(Letter letter) throws IOException {
+    private Outcome hand(Mail mail) throws IOException {
         try {
-            MimeLetter message = new MimeLetter(session(), setup, letter);
+            MimeMail message = new MimeMail(session(), setup, mail);
             Transport used = idle.poll();
             if (used != null) {
                 try {
                     return sendOver(used, message);
                 } catch (MessagingException e) {
-                    // Relays hang up on connections that are idle or have carried their share. That costs a letter no
+                    // Relays hang up on connections that are idle or have carried their share. That costs a mail no
                     // attempt.
                     if (message.hasLeft()) {
                         throw e;
@@ -74,7 +75,7 @@ final class SmtpClient implements AutoCloseable {
     }
 
     /** Throws if the connection is lost. */
-    private Outcome sendOver(Transport connection, MimeLetter message) throws MessagingException {
+    private Outcome sendOver(Transport connection, MimeMail message) throws MessagingException {
         Outcome outcome = new Outcome.Delivered(250);
         try {
             connection.sendMessage(message, message.getAllRecipients());
@@ -133,7 +134,7 @@ final class SmtpClient implements AutoCloseable {
     /** Made on first use, since it would slow the server's start. */
     private synchronized Session session() {
         if (session == null) {
-            // Unless it is named, the library searches the class path for this with every letter.
+            // Unless it is named, the library searches the class path for this with every mail.
             System.getProperties().putIfAbsent(StreamProvider.class.getName(), MailStreamProvider.class.getName());
             Properties smtp = new Properties();
             for (String kind : List.of("connectiontimeout", "timeout", "writetimeout")) {

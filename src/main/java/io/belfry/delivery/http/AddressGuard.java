@@ -1,5 +1,7 @@
 package io.belfry.delivery.http;
 
+import io.belfry.common.net.AddressRange;
+import io.belfry.common.net.IpLiterals;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.util.Arrays;

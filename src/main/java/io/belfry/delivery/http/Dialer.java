@@ -1,5 +1,6 @@
 package io.belfry.delivery.http;
 
+import io.belfry.common.net.HttpTarget;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -32,9 +33,9 @@ final class Dialer {
         boolean isWaiting();
 
         /** Hands over a connection early, so that a timeout can close it. */
-        void opening(Connection connection);
+        void opening(EndpointConnection connection);
 
-        void opened(Connection connection);
+        void opened(EndpointConnection connection);
 
         void refused(String reason);
 
@@ -130,7 +131,7 @@ final class Dialer {
                 connectToNext(firstFailure == null ? connecting.cause() : firstFailure);
                 return;
             }
-            Connection connection = new Connection(connecting.channel());
+            EndpointConnection connection = new EndpointConnection(connecting.channel());
             channels.add(connecting.channel());
             listener.opening(connection);
             connecting.addListener(connected -> {
@@ -142,7 +143,7 @@ final class Dialer {
             });
         }
 
-        private void connected(Connection connection) {
+        private void connected(EndpointConnection connection) {
             if (!target.isSecure()) {
                 listener.opened(connection);
                 return;
@@ -153,7 +154,7 @@ final class Dialer {
                             handler -> shakeHands(connection, handler), cause -> listener.failed(TLS_FAILED, cause));
         }
 
-        private void shakeHands(Connection connection, SslHandler handler) {
+        private void shakeHands(EndpointConnection connection, SslHandler handler) {
             if (!connection.channel().isActive()) {
                 listener.failed(TLS_FAILED, new ClosedChannelException());
                 return;

@@ -2,7 +2,8 @@ package io.belfry.delivery.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.belfry.model.Digests;
+import io.belfry.common.model.Digests;
+import io.belfry.common.net.UrlCredentials;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +41,7 @@ record DigestChallenge(String realm, String nonce, @Nullable String opaque, Stri
         return null;
     }
 
-    String authorization(Credentials credentials, String method, String uri, String clientNonce) {
+    String authorization(UrlCredentials credentials, String method, String uri, String clientNonce) {
         String secret = hash(credentials.user(), realm, credentials.password());
         if (algorithm.toLowerCase(Locale.ROOT).endsWith("-sess")) {
             secret = hash(secret, nonce, clientNonce);

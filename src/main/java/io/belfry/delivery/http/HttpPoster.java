@@ -1,5 +1,6 @@
 package io.belfry.delivery.http;
 
+import io.belfry.common.net.HttpTarget;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -49,9 +50,9 @@ public final class HttpPoster {
      * Makes one attempt; the future never fails. Every call must come from the same event-loop context, and the
      * caller bounds how many posts a lane has under way. Lanes are compared with {@code equals}.
      */
-    public Future<Answer> post(Object lane, HttpTarget target, MultiMap headers, Buffer body) {
+    public Future<PostResult> post(Object lane, HttpTarget target, MultiMap headers, Buffer body) {
         ContextInternal context = vertx.getOrCreateContext();
-        return new Posting(context, dialer, idle, new Post(lane, target, headers, body)).start(timeout);
+        return new PostAttempt(context, dialer, idle, new PostRequest(lane, target, headers, body)).start(timeout);
     }
 
     /** Closes every connection, from any thread. Posts under way end as unreachable. */

@@ -1,14 +1,15 @@
 package io.belfry.delivery.http;
 
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.WebhookSecret;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Form;
+import io.belfry.common.net.HttpTarget;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
-import io.belfry.model.Clock;
-import io.belfry.model.Content;
-import io.belfry.model.Form;
-import io.belfry.topic.Attempt;
-import io.belfry.topic.Outcome;
-import io.belfry.topic.Subscription;
-import io.belfry.topic.WebhookSecret;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
@@ -69,7 +70,7 @@ public final class HttpSender implements Sender {
         if (copy.traceHeader() != null) {
             headers.add("X-Amzn-Trace-Id", copy.traceHeader());
         }
-        WebhookSecret secret = subscription.settings().handling().webhookSecret();
+        WebhookSecret secret = subscription.settings().options().webhookSecret();
         if (secret != null) {
             long seconds = clock.outsideMillis() / 1000;
             headers.add("webhook-id", messageId)
@@ -81,14 +82,14 @@ public final class HttpSender implements Sender {
                 .add("Accept-Encoding", "gzip,deflate");
     }
 
-    private static Outcome outcomeOf(Answer answer) {
-        if (answer instanceof Answer.Unreachable unreachable) {
+    private static Outcome outcomeOf(PostResult answer) {
+        if (answer instanceof PostResult.Unreachable unreachable) {
             return new Outcome.Retry(unreachable.reason()).quoting(unreachable.said());
         }
-        if (answer instanceof Answer.Refused refused) {
+        if (answer instanceof PostResult.Refused refused) {
             return new Outcome.Rejected(refused.reason());
         }
-        int status = ((Answer.Status) answer).code();
+        int status = ((PostResult.Status) answer).code();
         if (status / 100 == 2) {
             return new Outcome.Delivered(status);
         }

@@ -15,12 +15,12 @@ final class IdleConnections {
     /** Bounds the file descriptors that a wide fan-out leaves open. */
     private static final int MAX_IDLE = 1024;
 
-    private record Idle(Connection connection, ScheduledFuture<?> expiry) {}
+    private record Idle(EndpointConnection connection, ScheduledFuture<?> expiry) {}
 
-    private final Map<Post.Route, Deque<Idle>> stacks = new HashMap<>();
+    private final Map<PostRequest.Route, Deque<Idle>> stacks = new HashMap<>();
     private int count;
 
-    void keep(Post.Route route, Connection connection) {
+    void keep(PostRequest.Route route, EndpointConnection connection) {
         if (count == MAX_IDLE) {
             connection.close();
             return;
@@ -33,22 +33,22 @@ final class IdleConnections {
 
     /** The most recently used connection that is still open, so that spare ones expire. */
     @Nullable
-    Connection take(Post.Route route) {
-        Connection connection;
+    EndpointConnection take(PostRequest.Route route) {
+        EndpointConnection connection;
         do {
             connection = remove(route, true);
         } while (connection != null && !connection.channel().isActive());
         return connection;
     }
 
-    private void closeOldest(Post.Route route) {
-        Connection oldest = remove(route, false);
+    private void closeOldest(PostRequest.Route route) {
+        EndpointConnection oldest = remove(route, false);
         if (oldest != null) {
             oldest.close();
         }
     }
 
-    private @Nullable Connection remove(Post.Route route, boolean newest) {
+    private @Nullable EndpointConnection remove(PostRequest.Route route, boolean newest) {
         Deque<Idle> stack = stacks.get(route);
         if (stack == null) {
             return null;

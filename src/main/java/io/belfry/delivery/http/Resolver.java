@@ -1,5 +1,6 @@
 package io.belfry.delivery.http;
 
+import io.belfry.common.net.HttpTarget;
 import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.resolver.ResolvedAddressTypes;

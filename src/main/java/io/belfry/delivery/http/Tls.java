@@ -1,5 +1,7 @@
 package io.belfry.delivery.http;
 
+import io.belfry.common.net.HttpTarget;
+import io.belfry.common.net.IpLiterals;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;

@@ -1,11 +1,11 @@
 package io.belfry.delivery.inbox;
 
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
 import io.belfry.delivery.Envelopes;
-import io.belfry.model.Arn;
-import io.belfry.model.Clock;
-import io.belfry.topic.Attempt;
-import io.belfry.topic.DirectTopic;
-import io.belfry.topic.Outcome;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;

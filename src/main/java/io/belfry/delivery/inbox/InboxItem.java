@@ -1,6 +1,6 @@
 package io.belfry.delivery.inbox;
 
-import io.belfry.mobile.Platform;
+import io.belfry.broker.mobile.Platform;
 import org.jspecify.annotations.Nullable;
 
 /**

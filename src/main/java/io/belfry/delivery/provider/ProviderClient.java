@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Json;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import io.belfry.common.net.TrustedCertificates;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -54,7 +55,8 @@ public final class ProviderClient {
     }
 
     /** @param identity a client certificate */
-    public ProviderClient(Vertx vertx, URI endpoint, Trust trust, @Nullable KeyCertOptions identity, Duration timeout) {
+    public ProviderClient(
+            Vertx vertx, URI endpoint, TrustedCertificates trust, @Nullable KeyCertOptions identity, Duration timeout) {
         HttpClientOptions options = new HttpClientOptions()
                 .setTrustOptions(trust.options())
                 .setKeyCertOptions(identity)

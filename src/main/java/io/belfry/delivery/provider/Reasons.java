@@ -2,7 +2,7 @@ package io.belfry.delivery.provider;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.topic.Outcome;
+import io.belfry.broker.topic.Outcome;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
 import java.net.UnknownHostException;

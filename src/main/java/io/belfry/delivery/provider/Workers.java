@@ -1,6 +1,6 @@
 package io.belfry.delivery.provider;
 
-import io.belfry.shard.Mailbox;
+import io.belfry.broker.shard.Mailbox;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;

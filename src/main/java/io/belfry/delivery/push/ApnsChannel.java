@@ -2,15 +2,16 @@ package io.belfry.delivery.push;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.broker.mobile.Platform;
+import io.belfry.broker.mobile.PlatformCredentials;
+import io.belfry.broker.mobile.PushFailure;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import io.belfry.config.PushConfig;
 import io.belfry.delivery.provider.ProviderClient;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.mobile.Credentials;
-import io.belfry.mobile.Platform;
-import io.belfry.mobile.PushFailure;
-import io.belfry.model.Ids;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Json;
-import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -44,7 +45,8 @@ final class ApnsChannel implements PushChannel {
     private String bearer = "";
     private long bearerUntil;
 
-    ApnsChannel(PushSetup.Apns setup, Platform platform, Credentials credentials, Vertx vertx, Duration timeout) {
+    ApnsChannel(
+            PushConfig.Apns setup, Platform platform, PlatformCredentials credentials, Vertx vertx, Duration timeout) {
         String principal = requireNonNull(credentials.principal());
         String secret = requireNonNull(credentials.secret());
         endpoint = platform.name().endsWith("_SANDBOX") ? setup.sandboxEndpoint() : setup.endpoint();

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.delivery.provider.Hints;
-import io.belfry.mobile.Platform;
-import io.belfry.model.Content;
-import io.belfry.model.Json;
+import io.belfry.broker.mobile.Platform;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Json;
+import io.belfry.delivery.provider.ReservedAttributes;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -72,7 +72,10 @@ record ApnsPayload(
 
     private static @Nullable String hint(
             Content message, Platform platform, String name, Pattern syntax, String expected) {
-        String own = Hints.read(message, PayloadRules.ATTRIBUTES + platform + '.' + name, syntax, expected);
-        return own != null ? own : Hints.read(message, PayloadRules.ATTRIBUTES + "APNS." + name, syntax, expected);
+        String own =
+                ReservedAttributes.read(message, PayloadRules.ATTRIBUTES + platform + '.' + name, syntax, expected);
+        return own != null
+                ? own
+                : ReservedAttributes.read(message, PayloadRules.ATTRIBUTES + "APNS." + name, syntax, expected);
     }
 }

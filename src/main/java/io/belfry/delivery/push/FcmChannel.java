@@ -3,13 +3,14 @@ package io.belfry.delivery.push;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.belfry.broker.mobile.PlatformCredentials;
+import io.belfry.broker.mobile.PushFailure;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import io.belfry.config.PushConfig;
 import io.belfry.delivery.provider.ProviderClient;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.mobile.Credentials;
-import io.belfry.mobile.PushFailure;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Json;
-import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -29,7 +30,7 @@ final class FcmChannel implements PushChannel {
     private static final long ASSERTION_SECONDS = 3600;
     private static final Pattern PROJECT = Pattern.compile("[a-z0-9][a-z0-9.:-]{0,127}");
 
-    private final PushSetup.Fcm setup;
+    private final PushConfig.Fcm setup;
     private final ProviderClient client;
     private final JwtKey key;
     private final String account;
@@ -41,7 +42,7 @@ final class FcmChannel implements PushChannel {
     private String bearer = "";
     private long grantUntil;
 
-    FcmChannel(PushSetup.Fcm setup, Credentials credentials, Vertx vertx, Duration timeout) {
+    FcmChannel(PushConfig.Fcm setup, PlatformCredentials credentials, Vertx vertx, Duration timeout) {
         JsonNode file = serviceAccount(requireNonNull(credentials.secret()));
         this.setup = setup;
         this.key = JwtKey.parse(

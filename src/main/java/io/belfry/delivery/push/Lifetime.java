@@ -2,8 +2,8 @@ package io.belfry.delivery.push;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.delivery.provider.Hints;
-import io.belfry.model.Content;
+import io.belfry.common.model.Content;
+import io.belfry.delivery.provider.ReservedAttributes;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ public record Lifetime(long publishedMillis, long seconds, boolean fromAttribute
     static Lifetime of(Content message, @Nullable Long inPayload, String... platforms) {
         long published = message.requirePublication().timestampMillis();
         for (String platform : platforms) {
-            String given = Hints.read(
+            String given = ReservedAttributes.read(
                     message, PayloadRules.ATTRIBUTES + platform + ".TTL", SECONDS, "a whole number of seconds");
             if (given != null) {
                 return new Lifetime(published, Long.parseLong(given), true);

@@ -2,9 +2,9 @@ package io.belfry.delivery.push;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.mobile.Platform;
-import io.belfry.model.Content;
-import io.belfry.model.Protocol;
+import io.belfry.broker.mobile.Platform;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Protocol;
 
 /** A message in its platform's form, checked as far as it can be without the platform. */
 public sealed interface Payload permits ApnsPayload, FcmPayload, Payload.Other {

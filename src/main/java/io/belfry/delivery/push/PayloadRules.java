@@ -2,8 +2,8 @@ package io.belfry.delivery.push;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Json;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
 
 /** What the platforms' payloads have in common. */
 final class PayloadRules {

@@ -1,22 +1,22 @@
 package io.belfry.delivery.push;
 
-import io.belfry.kms.KeyRefusal;
-import io.belfry.kms.KeyUser;
-import io.belfry.model.Arn;
-import io.belfry.model.Content;
-import io.belfry.model.Ids;
-import io.belfry.shard.Errand;
-import io.belfry.shard.ShardState;
-import io.belfry.state.ShardContext;
-import io.belfry.store.Body;
-import io.belfry.store.LockedBody;
-import io.belfry.topic.Notices;
-import io.belfry.topic.Outcome;
-import io.belfry.topic.Topic;
+import io.belfry.broker.kms.KmsCaller;
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.topic.Notices;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.Topic;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Ids;
+import io.belfry.storage.Body;
+import io.belfry.storage.LockedBody;
 import org.jspecify.annotations.Nullable;
 
 /** Brings a platform application's event to the topic that it asked for. */
-record PublishEvent(Arn arn, @Nullable String subject, byte[] text) implements Errand<Outcome> {
+record PublishEvent(Arn arn, @Nullable String subject, byte[] text) implements RemoteStep<Outcome> {
     @Override
     public Outcome run(ShardState state) {
         Topic topic = state.topics().find(arn);
@@ -32,10 +32,11 @@ record PublishEvent(Arn arn, @Nullable String subject, byte[] text) implements E
             body = keyId == null
                     ? Body.seal(event, context.sealer())
                     : LockedBody.under(
-                            state.vault().keyToWrite(keyId, arn, KeyUser.sns(arn, arn, context.wallTime())), event);
-        } catch (KeyRefusal refusal) {
+                            state.kmsCipher().keyToWrite(keyId, arn, KmsCaller.sns(arn, arn, context.wallTime())),
+                            event);
+        } catch (KmsRefusal refusal) {
             String reason = "the key of the event topic " + arn + " cannot be used: " + refusal.getMessage();
-            return refusal.isPassing() ? new Outcome.Retry(reason) : new Outcome.Rejected(reason);
+            return refusal.isTransient() ? new Outcome.Retry(reason) : new Outcome.Rejected(reason);
         }
         topic.publish(body);
         return Outcome.DELIVERED;

@@ -1,6 +1,6 @@
 package io.belfry.delivery.push;
 
-import io.belfry.topic.Outcome;
+import io.belfry.broker.topic.Outcome;
 import io.vertx.core.Future;
 
 /** One application's way to its platform. Making or using one throws InvalidDocumentException for unusable credentials. */

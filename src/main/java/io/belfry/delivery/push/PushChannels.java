@@ -1,9 +1,10 @@
 package io.belfry.delivery.push;
 
+import io.belfry.broker.mobile.ApplicationArn;
+import io.belfry.broker.mobile.Platform;
+import io.belfry.broker.mobile.PlatformCredentials;
+import io.belfry.config.PushConfig;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.mobile.ApplicationArn;
-import io.belfry.mobile.Credentials;
-import io.belfry.mobile.Platform;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -14,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 final class PushChannels {
     private static final int MAX_OPEN = 256;
 
-    private final PushSetup setup;
+    private final PushConfig setup;
     private final Vertx vertx;
     private final Duration timeout;
 
     /** The least recently used comes first. */
     private final Map<ApplicationArn, Open> open = new LinkedHashMap<>(16, 0.75f, true);
 
-    private record Open(Credentials credentials, PushChannel channel) {}
+    private record Open(PlatformCredentials credentials, PushChannel channel) {}
 
-    PushChannels(PushSetup setup, Vertx vertx, Duration timeout) {
+    PushChannels(PushConfig setup, Vertx vertx, Duration timeout) {
         this.setup = setup;
         this.vertx = vertx;
         this.timeout = timeout;
@@ -31,7 +32,7 @@ final class PushChannels {
 
     /** Null if its platform has no provider. */
     @Nullable
-    PushChannel of(ApplicationArn application, Credentials credentials) {
+    PushChannel of(ApplicationArn application, PlatformCredentials credentials) {
         Open known = open.get(application);
         if (known != null && known.credentials.equals(credentials)) {
             return known.channel;
@@ -58,7 +59,7 @@ final class PushChannels {
                 : "Belfry has no sender for the platform " + platform;
     }
 
-    private @Nullable PushChannel create(Platform platform, Credentials credentials) {
+    private @Nullable PushChannel create(Platform platform, PlatformCredentials credentials) {
         if (platform.isApple() && setup.apns() != null) {
             return new ApnsChannel(setup.apns(), platform, credentials, vertx, timeout);
         }

@@ -1,24 +1,25 @@
 package io.belfry.delivery.push;
 
+import io.belfry.broker.mobile.DeviceArn;
+import io.belfry.broker.mobile.DeviceStatus;
+import io.belfry.broker.mobile.Mobile;
+import io.belfry.broker.mobile.Platform;
+import io.belfry.broker.mobile.PushFailure;
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.config.PushConfig;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.mobile.DeviceArn;
-import io.belfry.mobile.Mobile;
-import io.belfry.mobile.Platform;
-import io.belfry.mobile.PushFailure;
-import io.belfry.mobile.Reach;
-import io.belfry.model.Arn;
-import io.belfry.model.Clock;
-import io.belfry.model.Content;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.shard.Errand;
-import io.belfry.shard.ShardState;
-import io.belfry.shard.Shards;
-import io.belfry.topic.Attempt;
-import io.belfry.topic.DirectTopic;
-import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -31,14 +32,14 @@ public final class PushSender implements Sender {
     private final @Nullable DevInbox inbox;
     private final Clock clock;
 
-    private record LookUp(DeviceArn device) implements Errand<Reach> {
+    private record LookUp(DeviceArn device) implements RemoteStep<DeviceStatus> {
         @Override
-        public Reach run(ShardState state) {
+        public DeviceStatus run(ShardState state) {
             return state.mobile().devices().reach(device);
         }
     }
 
-    private record Disable(DeviceArn device, String token) implements Errand<Boolean> {
+    private record Disable(DeviceArn device, String token) implements RemoteStep<Boolean> {
         @Override
         public Boolean run(ShardState state) {
             state.mobile().devices().disable(device, token);
@@ -47,7 +48,7 @@ public final class PushSender implements Sender {
     }
 
     public PushSender(
-            PushSetup setup, @Nullable DevInbox inbox, Shards shards, Vertx vertx, Clock clock, Duration timeout) {
+            PushConfig setup, @Nullable DevInbox inbox, Shards shards, Vertx vertx, Clock clock, Duration timeout) {
         this.shards = shards;
         this.channels = new PushChannels(setup, vertx, timeout);
         this.inbox = inbox;
@@ -80,8 +81,9 @@ public final class PushSender implements Sender {
         }
         int home = shards.catalog().shardOf(Mobile.homeOf(destination));
         return shards.send(home, new LookUp(device)).compose(reach -> {
-            if (!(reach instanceof Reach.Open open)) {
-                return Future.succeededFuture(PushFailure.ENDPOINT_DISABLED.because(((Reach.Closed) reach).reason()));
+            if (!(reach instanceof DeviceStatus.Open open)) {
+                return Future.succeededFuture(
+                        PushFailure.ENDPOINT_DISABLED.because(((DeviceStatus.Closed) reach).reason()));
             }
             return hand(attempt, device, open, payload)
                     .compose(outcome -> outcome instanceof Outcome.Rejected
@@ -92,7 +94,7 @@ public final class PushSender implements Sender {
         });
     }
 
-    private Future<Outcome> hand(Attempt attempt, DeviceArn device, Reach.Open reach, Payload payload) {
+    private Future<Outcome> hand(Attempt attempt, DeviceArn device, DeviceStatus.Open reach, Payload payload) {
         Platform platform = device.application().platform();
         long now = clock.wallMillis();
         try {

@@ -2,10 +2,10 @@ package io.belfry.delivery.signing;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.belfry.model.Digests;
-import io.belfry.model.SetupException;
-import io.belfry.store.RecordReader;
-import io.belfry.store.RecordWriter;
+import io.belfry.common.model.Digests;
+import io.belfry.common.model.SetupException;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
@@ -16,8 +16,6 @@ import java.util.List;
 
 /** The key that signs notifications, and the certificate by which receivers verify them. Thread-safe. */
 public final class SigningKey {
-    /** What AWS's Java verifiers expect in most regions. They check the certificate's name, but not its issuer. */
-    public static final String USUAL_NAME = "sns.amazonaws.com";
 
     private static final int PEM_LINE_LENGTH = 64;
     // What precedes the digest in a PKCS #1 v1.5 signature: RFC 8017, section 9.2.

@@ -2,11 +2,13 @@ package io.belfry.delivery.sms;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.broker.queue.Receipt;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.config.SmsProvider;
+import io.belfry.config.SmsRules;
 import io.belfry.delivery.provider.Reasons;
 import io.belfry.delivery.provider.Workers;
-import io.belfry.queue.Receipt;
-import io.belfry.store.Keys;
-import io.belfry.topic.Outcome;
+import io.belfry.storage.StoreKeys;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.time.Duration;
@@ -33,7 +35,7 @@ final class SmppGateway implements SmsGateway {
     private static final int MAX_SHORT_CODE_DIGITS = 8;
     private static final long THROTTLE_PAUSE_MILLIS = 250;
     private static final int THROTTLE_PAUSES = 12;
-    private static final Set<Integer> PASSING = Set.of(
+    private static final Set<Integer> TRANSIENT = Set.of(
             SMPPConstant.STAT_ESME_RTHROTTLED,
             SMPPConstant.STAT_ESME_RMSGQFUL,
             SMPPConstant.STAT_ESME_RSYSERR,
@@ -47,7 +49,7 @@ final class SmppGateway implements SmsGateway {
     private final AtomicInteger references =
             new AtomicInteger(ThreadLocalRandom.current().nextInt());
 
-    SmppGateway(SmsProvider.Smpp setup, Replies replies, Duration timeout) {
+    SmppGateway(SmsProvider.Smpp setup, SmsReplies replies, Duration timeout) {
         this.setup = setup;
         this.link = new SmppLink(setup, new SmppReplies(replies), timeout);
         this.workers = new Workers("belfry-smpp", setup.window());
@@ -79,7 +81,7 @@ final class SmppGateway implements SmsGateway {
                     ? new byte[0]
                     : new byte[] {5, 0, 3, reference, (byte) parts.size(), (byte) (sent + 1)};
             try {
-                submit(session, text, Keys.concat(header, parts.get(sent)));
+                submit(session, text, StoreKeys.concat(header, parts.get(sent)));
                 sent++;
             } catch (NegativeResponseException refusal) {
                 // Waiting here keeps to the centre's rate, and spares the parts that it has taken already.
@@ -134,7 +136,7 @@ final class SmppGateway implements SmsGateway {
         boolean optedOut = setup.optOutErrors().contains(status);
         String reason = "the SMS centre refused " + what + ": " + Reasons.of(refusal);
         return new Receipt(
-                !optedOut && PASSING.contains(status) ? new Outcome.Retry(reason) : new Outcome.Rejected(reason),
+                !optedOut && TRANSIENT.contains(status) ? new Outcome.Retry(reason) : new Outcome.Rejected(reason),
                 optedOut);
     }
 }

@@ -1,9 +1,10 @@
 package io.belfry.delivery.sms;
 
+import io.belfry.common.model.Printable;
+import io.belfry.config.ProviderServer;
+import io.belfry.config.SmsProvider;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.delivery.provider.Relay;
 import io.belfry.delivery.provider.Workers;
-import io.belfry.model.Printable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -118,7 +119,7 @@ final class SmppLink implements AutoCloseable {
     }
 
     private Socket connect() throws IOException {
-        Relay centre = setup.centre();
+        ProviderServer centre = setup.centre();
         Socket socket = new Socket();
         try {
             socket.setTcpNoDelay(true);

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.model.ApiException;
+import io.belfry.common.model.ApiException;
 import org.jsmpp.SMPPConstant;
 import org.jsmpp.bean.AlertNotification;
 import org.jsmpp.bean.Alphabet;
@@ -17,7 +17,7 @@ import org.jsmpp.session.MessageReceiverListener;
 import org.jsmpp.session.Session;
 
 /** Takes what the SMS centre delivers. A reply is acknowledged only once it is stored, so the centre repeats one that was not. */
-record SmppReplies(Replies replies) implements MessageReceiverListener {
+record SmppReplies(SmsReplies replies) implements MessageReceiverListener {
     @Override
     public void onAcceptDeliverSm(DeliverSm message) throws ProcessRequestException {
         if (message.isSmscDeliveryReceipt() || message.getSourceAddr() == null) {

@@ -1,7 +1,7 @@
 package io.belfry.delivery.sms;
 
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.topic.Outcome;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.broker.topic.Outcome;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 

@@ -3,14 +3,15 @@ package io.belfry.delivery.sms;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.delivery.provider.Hints;
-import io.belfry.mobile.Clearance;
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.mobile.SmsSettings;
-import io.belfry.mobile.Spending;
-import io.belfry.model.Content;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.model.Protocol;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.broker.mobile.SmsApproval;
+import io.belfry.broker.mobile.SmsSettings;
+import io.belfry.broker.mobile.Spending;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Protocol;
+import io.belfry.config.SmsRules;
+import io.belfry.delivery.provider.ReservedAttributes;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -46,21 +47,23 @@ public record SmsRequest(
         String text = displayName.isBlank() || named.codePointCount(0, named.length()) > MAX_CHARACTERS ? own : named;
         SmsParts parts = SmsParts.of(text);
         long price = rules.priceMicros() * parts.parts().size();
-        String maxPrice = Hints.read(message, "AWS.SNS.SMS.MaxPrice", PRICE, "a sum in dollars, such as 0.50");
+        String maxPrice =
+                ReservedAttributes.read(message, "AWS.SNS.SMS.MaxPrice", PRICE, "a sum in dollars, such as 0.50");
         if (maxPrice != null && price > Spending.microsOf(maxPrice)) {
             throw new InvalidDocumentException("the text would cost more than its MaxPrice");
         }
-        String number = Hints.read(message, ORIGINATION, SmsRules.NUMBER, "a phone number or a short code");
+        String number =
+                ReservedAttributes.read(message, ORIGINATION, SmsRules.NUMBER, "a phone number or a short code");
         if (number != null && rules.hasProvider() && !rules.numbers().contains(number)) {
             throw new InvalidDocumentException(
                     "the attribute " + ORIGINATION + " must be one of the config file's origination-numbers");
         }
-        String senderId = Hints.read(
+        String senderId = ReservedAttributes.read(
                 message,
                 "AWS.SNS.SMS.SenderID",
                 SmsSettings.SENDER_ID,
                 "1 to 11 letters, digits and hyphens, with a letter among them");
-        String type = Hints.read(message, "AWS.SNS.SMS.SMSType", TYPE, "Promotional or Transactional");
+        String type = ReservedAttributes.read(message, "AWS.SNS.SMS.SMSType", TYPE, "Promotional or Transactional");
         return new SmsRequest(
                 text,
                 parts,
@@ -70,7 +73,7 @@ public record SmsRequest(
     }
 
     /** The message's own wishes come first, then the account's, then the config file's. */
-    SmsGateway.Text to(PhoneNumber number, Clearance.Given account, SmsRules rules) {
+    SmsGateway.Text to(PhoneNumber number, SmsApproval.Given account, SmsRules rules) {
         boolean urgent = requireNonNullElse(transactional, account.transactional());
         String sender = Stream.of(from, account.senderId(), urgent ? rules.transactionalFrom() : null, rules.from())
                 .filter(Objects::nonNull)

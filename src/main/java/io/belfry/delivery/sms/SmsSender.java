@@ -1,23 +1,25 @@
 package io.belfry.delivery.sms;
 
+import io.belfry.broker.mobile.Mobile;
+import io.belfry.broker.mobile.PhoneNumber;
+import io.belfry.broker.mobile.Sms;
+import io.belfry.broker.mobile.SmsApproval;
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.config.SmsProvider;
+import io.belfry.config.SmsRules;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.mobile.Clearance;
-import io.belfry.mobile.Mobile;
-import io.belfry.mobile.PhoneNumber;
-import io.belfry.mobile.Sms;
-import io.belfry.model.Arn;
-import io.belfry.model.Content;
-import io.belfry.model.InvalidDocumentException;
-import io.belfry.shard.Errand;
-import io.belfry.shard.ShardState;
-import io.belfry.shard.Shards;
-import io.belfry.topic.Attempt;
-import io.belfry.topic.DirectTopic;
-import io.belfry.topic.Outcome;
-import io.belfry.topic.TopicView;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -32,14 +34,14 @@ public final class SmsSender implements Sender, AutoCloseable {
     private final @Nullable DevInbox inbox;
 
     private record Clear(Arn home, PhoneNumber number, UUID messageId, long price, boolean sandbox)
-            implements Errand<Clearance> {
+            implements RemoteStep<SmsApproval> {
         @Override
-        public Clearance run(ShardState state) {
+        public SmsApproval run(ShardState state) {
             return state.mobile().sms(home).clear(number, messageId, price, sandbox);
         }
     }
 
-    private record Unsent(Arn home, PhoneNumber number, long price, boolean optedOut) implements Errand<Boolean> {
+    private record Unsent(Arn home, PhoneNumber number, long price, boolean optedOut) implements RemoteStep<Boolean> {
         @Override
         public Boolean run(ShardState state) {
             Sms sms = state.mobile().sms(home);
@@ -62,7 +64,7 @@ public final class SmsSender implements Sender, AutoCloseable {
         this.rules = rules;
         this.inbox = inbox;
         if (provider instanceof SmsProvider.Smpp smpp) {
-            gateway = new SmppGateway(smpp, new Replies(shards), timeout);
+            gateway = new SmppGateway(smpp, new SmsReplies(shards), timeout);
         } else {
             gateway = provider instanceof SmsProvider.Twilio twilio ? new TwilioGateway(twilio, vertx, timeout) : null;
         }
@@ -98,9 +100,9 @@ public final class SmsSender implements Sender, AutoCloseable {
         return shards.send(
                         shard,
                         new Clear(home, number, content.requirePublication().messageId(), price, rules.sandbox()))
-                .compose(clearance -> clearance instanceof Clearance.Refused refused
+                .compose(clearance -> clearance instanceof SmsApproval.Refused refused
                         ? rejected(refused.reason())
-                        : hand(attempt, request.to(number, (Clearance.Given) clearance, rules))
+                        : hand(attempt, request.to(number, (SmsApproval.Given) clearance, rules))
                                 .compose(receipt -> receipt.outcome() instanceof Outcome.Delivered
                                                 || (price == 0 && !receipt.optedOut())
                                         ? Future.succeededFuture(receipt.outcome())

@@ -3,11 +3,12 @@ package io.belfry.delivery.sms;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.belfry.broker.queue.Receipt;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.common.model.AttributeChanges;
+import io.belfry.config.SmsProvider;
 import io.belfry.delivery.provider.ProviderClient;
 import io.belfry.delivery.provider.Reasons;
-import io.belfry.model.AttributeChanges;
-import io.belfry.queue.Receipt;
-import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
@@ -55,8 +56,8 @@ final class TwilioGateway implements SmsGateway {
         int code = error.path("code").asInt();
         String reason = "the SMS provider answered " + status + (code == 0 ? "" : ", error " + code);
         // A wrong token is the operator's to mend, and no fault of this message.
-        boolean passing = status / 100 == 5 || status == 429 || status == 401;
-        Outcome outcome = passing ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason);
+        boolean isTransient = status / 100 == 5 || status == 429 || status == 401;
+        Outcome outcome = isTransient ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason);
         return new Receipt(
                 outcome.quoting(
                         code == 0 ? "" : Reasons.brief(error.path("message").asText())),

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.client.AlarmClient;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Session;
-import io.belfry.insight.alarms.Alarm;
-import io.belfry.model.Arn;
-import io.belfry.model.Json;
+import io.belfry.cli.client.AlarmClient;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Json;
+import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.testing.TestServer;
 import java.time.Duration;
 import java.util.List;

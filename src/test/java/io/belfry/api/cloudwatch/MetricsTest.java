@@ -4,9 +4,9 @@ import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.belfry.insight.metrics.FirstShard;
-import io.belfry.store.Kind;
-import io.belfry.store.Row;
+import io.belfry.monitoring.metrics.FirstShard;
+import io.belfry.storage.Kind;
+import io.belfry.storage.Row;
 import io.belfry.testing.PlainHttp;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,11 +2,12 @@ package io.belfry.delivery.email;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.delivery.provider.Relay;
-import io.belfry.delivery.provider.Trust;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.common.net.TrustedCertificates;
+import io.belfry.config.EmailConfig;
+import io.belfry.config.ProviderServer;
 import io.belfry.testing.TlsFiles;
 import io.belfry.testing.providers.ScriptedRelay;
-import io.belfry.topic.Outcome;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,7 +33,9 @@ class SmtpClientTest {
     void tlsIsUsedFromTheStartOrAfterStartTls() throws IOException {
         for (boolean atOnce : List.of(true, false)) {
             try (ScriptedRelay relay = new ScriptedRelay(tls, atOnce)) {
-                assertThat(sendOne(new Relay("127.0.0.1", relay.port(), atOnce), Trust.read(tls.certificate())))
+                assertThat(sendOne(
+                                new ProviderServer("127.0.0.1", relay.port(), atOnce),
+                                TrustedCertificates.read(tls.certificate())))
                         .isInstanceOf(Outcome.Delivered.class);
                 assertThat(relay.takenInClear()).isZero();
             }
@@ -41,17 +44,17 @@ class SmtpClientTest {
 
     @Test
     void nothingGoesToARelayThatIsNotTrustedOrOffersNoTls() throws IOException {
-        Trust trust = Trust.read(tls.certificate());
+        TrustedCertificates trust = TrustedCertificates.read(tls.certificate());
         try (ScriptedRelay secure = new ScriptedRelay(tls, false);
                 ScriptedRelay plain = new ScriptedRelay(null, false)) {
-            assertThat(sendOne(new Relay("127.0.0.1", secure.port(), false), Trust.SYSTEM)
+            assertThat(sendOne(new ProviderServer("127.0.0.1", secure.port(), false), TrustedCertificates.SYSTEM)
                             .reason())
                     .contains("certification path");
-            assertThat(sendOne(new Relay("localhost", secure.port(), false), trust)
+            assertThat(sendOne(new ProviderServer("localhost", secure.port(), false), trust)
                             .reason())
                     .contains("localhost")
                     .containsAnyOf("No name matching", "verify identity");
-            assertThat(sendOne(new Relay("127.0.0.1", plain.port(), false), trust)
+            assertThat(sendOne(new ProviderServer("127.0.0.1", plain.port(), false), trust)
                             .reason())
                     .contains("STARTTLS is required");
             assertThat(secure.taken() + plain.taken()).isZero();
@@ -61,7 +64,8 @@ class SmtpClientTest {
     @Test
     void theRelaysCodeDecidesAndAClosedConnectionIsReplaced() throws IOException {
         try (ScriptedRelay relay = new ScriptedRelay(null, false);
-                SmtpClient client = client(new Relay("127.0.0.1", relay.port(), false), false, Trust.SYSTEM, 30)) {
+                SmtpClient client = client(
+                        new ProviderServer("127.0.0.1", relay.port(), false), false, TrustedCertificates.SYSTEM, 30)) {
             assertThat(send(client, "code550@example.org").await())
                     .isEqualTo(new Outcome.Rejected(550, "the mail relay answered 550", "not this one"));
             assertThat(send(client, "code451@example.org").await()).isInstanceOf(Outcome.Retry.class);
@@ -80,8 +84,11 @@ class SmtpClientTest {
     @Timeout(60)
     void lettersDoNotEachWaitOutARelayThatHangs() throws IOException {
         try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
-                SmtpClient client =
-                        client(new Relay("127.0.0.1", silent.getLocalPort(), false), false, Trust.SYSTEM, 1)) {
+                SmtpClient client = client(
+                        new ProviderServer("127.0.0.1", silent.getLocalPort(), false),
+                        false,
+                        TrustedCertificates.SYSTEM,
+                        1)) {
             List<Future<Outcome>> outcomes = IntStream.range(0, 200)
                     .mapToObj(i -> send(client, "reader@example.org"))
                     .toList();
@@ -91,19 +98,19 @@ class SmtpClientTest {
         }
     }
 
-    private static Outcome sendOne(Relay relay, Trust trust) {
+    private static Outcome sendOne(ProviderServer relay, TrustedCertificates trust) {
         try (SmtpClient client = client(relay, !relay.tls(), trust, 30)) {
             return send(client, "reader@example.org").await().worded(false);
         }
     }
 
-    private static SmtpClient client(Relay relay, boolean startTls, Trust trust, int seconds) {
+    private static SmtpClient client(ProviderServer relay, boolean startTls, TrustedCertificates trust, int seconds) {
         return new SmtpClient(
-                new EmailSetup(relay, startTls, trust, null, null, "events@example.org", null, 1),
+                new EmailConfig(relay, startTls, trust, null, null, "events@example.org", null, 1),
                 Duration.ofSeconds(seconds));
     }
 
     private static Future<Outcome> send(SmtpClient client, String to) {
-        return client.send(new Letter("id", 0, null, to, "subject", "body", null));
+        return client.send(new Mail("id", 0, null, to, "subject", "body", null));
     }
 }

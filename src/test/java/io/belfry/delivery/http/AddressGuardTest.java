@@ -3,7 +3,9 @@ package io.belfry.delivery.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.model.InvalidDocumentException;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.net.AddressRange;
+import io.belfry.common.net.IpLiterals;
 import io.netty.util.NetUtil;
 import java.net.Inet6Address;
 import java.util.List;

@@ -2,6 +2,7 @@ package io.belfry.delivery.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.common.net.UrlCredentials;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,7 +20,7 @@ class DigestChallengeTest {
                 List.of("Digest realm=\"http-auth@example.org\", qop=\"auth, auth-int\", algorithm=" + algorithm
                         + ", nonce=\"7ypf/xlj9XXwfDPEoM4URrv/xwf94BcCAzFZH4GiTo0v\", opaque=\"kept\""));
         String authorization = challenge.authorization(
-                new Credentials("Mufasa", "Circle of Life"),
+                new UrlCredentials("Mufasa", "Circle of Life"),
                 "GET",
                 "/dir/index.html",
                 "f2/wE4q74E6zIJEtWaHKaf5wv/H5QzzpXusqGemxURZJ");

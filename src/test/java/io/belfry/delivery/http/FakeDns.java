@@ -1,5 +1,6 @@
 package io.belfry.delivery.http;
 
+import io.belfry.common.net.IpLiterals;
 import io.netty.resolver.dns.DnsNameResolverBuilder;
 import io.netty.resolver.dns.SingletonDnsServerAddressStreamProvider;
 import io.vertx.core.Vertx;

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.abort;
 
+import io.belfry.common.net.AddressRange;
+import io.belfry.common.net.IpLiterals;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerOptions;
@@ -48,7 +50,7 @@ class HttpPosterTest extends PosterFixture {
                     .putHeader("Location", "/moved")
                     .end();
         });
-        assertThat(post(url)).isEqualTo(new Answer.Status(status));
+        assertThat(post(url)).isEqualTo(new PostResult.Status(status));
         assertThat(seen).containsExactly("/");
     }
 
@@ -68,15 +70,15 @@ class HttpPosterTest extends PosterFixture {
                 request.response().end();
             }
         });
-        List<Future<Answer>> hung =
+        List<Future<PostResult>> hung =
                 IntStream.range(0, 64).mapToObj(i -> startPost("hung", url)).toList();
         await().until(() -> opened.get() == 64);
         assertThat(post(url + "/well")).isEqualTo(OK);
         assertThat(hung).noneMatch(Future::isComplete);
 
         resultOf(poster.close());
-        assertThat(hung).allMatch(answer -> resultOf(answer) instanceof Answer.Unreachable);
-        assertThat(post(url + "/well")).isInstanceOf(Answer.Unreachable.class);
+        assertThat(hung).allMatch(answer -> resultOf(answer) instanceof PostResult.Unreachable);
+        assertThat(post(url + "/well")).isInstanceOf(PostResult.Unreachable.class);
     }
 
     @ParameterizedTest
@@ -187,12 +189,12 @@ class HttpPosterTest extends PosterFixture {
         usePoster(new AddressGuard(false, List.of()), PATIENT, null);
         assertThat(post("http://hook:" + port))
                 .isInstanceOfSatisfying(
-                        Answer.Refused.class,
+                        PostResult.Refused.class,
                         refused -> assertThat(refused.reason()).contains("delivery.allow"));
 
         usePoster(new AddressGuard(false, List.of(AddressRange.parse("127.0.0.2"))), PATIENT, null);
         try (Socket allowed = refusing("127.0.0.2", port)) {
-            assertThat(post("http://twice:" + allowed.getLocalPort())).isInstanceOf(Answer.Unreachable.class);
+            assertThat(post("http://twice:" + allowed.getLocalPort())).isInstanceOf(PostResult.Unreachable.class);
         }
         assertThat(opened).hasValue(0);
     }
@@ -212,7 +214,7 @@ class HttpPosterTest extends PosterFixture {
         assertThat(seen.get(0)).isEqualTo("Basic YW5uOnDDqQ== héllo");
         assertThat(seen.get(1)).contains("uri=\"/in?a=b\"").endsWith("héllo");
 
-        assertThat(post(url.replace("//", "//bob:wrong@"))).isEqualTo(new Answer.Status(401));
+        assertThat(post(url.replace("//", "//bob:wrong@"))).isEqualTo(new PostResult.Status(401));
         assertThat(seen).hasSize(4);
     }
 

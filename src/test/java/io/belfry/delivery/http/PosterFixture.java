@@ -1,5 +1,6 @@
 package io.belfry.delivery.http;
 
+import io.belfry.common.net.HttpTarget;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -22,7 +23,7 @@ abstract class PosterFixture {
     static final AddressGuard LOOPBACK = new AddressGuard(true, List.of());
     static final Duration PATIENT = Duration.ofSeconds(60);
     static final Duration BRIEF = Duration.ofMillis(700);
-    static final Answer OK = new Answer.Status(200);
+    static final PostResult OK = new PostResult.Status(200);
 
     final AtomicInteger opened = new AtomicInteger();
     final AtomicInteger closed = new AtomicInteger();
@@ -54,12 +55,12 @@ abstract class PosterFixture {
         poster = new HttpPoster(vertx, guard, timeout, trust, dns.asOnlyServer());
     }
 
-    Answer post(String url) {
+    PostResult post(String url) {
         return resultOf(startPost("lane", url));
     }
 
-    Future<Answer> startPost(Object lane, String url) {
-        Promise<Answer> answer = Promise.promise();
+    Future<PostResult> startPost(Object lane, String url) {
+        Promise<PostResult> answer = Promise.promise();
         context.runOnContext(run -> poster.post(lane, HttpTarget.parse(url), headers, body)
                 .onComplete(result -> {
                     if (context.equals(Vertx.currentContext())) {
@@ -104,8 +105,8 @@ abstract class PosterFixture {
                         .actualPort();
     }
 
-    static String reasonOf(Answer unreachable) {
-        return ((Answer.Unreachable) unreachable).reason();
+    static String reasonOf(PostResult unreachable) {
+        return ((PostResult.Unreachable) unreachable).reason();
     }
 
     static <T> T resultOf(Future<T> future) {

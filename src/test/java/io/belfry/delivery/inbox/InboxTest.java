@@ -2,12 +2,12 @@ package io.belfry.delivery.inbox;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.admin.ClearInbox;
-import io.belfry.admin.InboxQuery;
-import io.belfry.admin.ListInbox;
+import io.belfry.api.admin.ClearInbox;
+import io.belfry.api.admin.InboxQuery;
+import io.belfry.api.admin.ListInbox;
+import io.belfry.broker.mobile.Platform;
+import io.belfry.common.model.Json;
 import io.belfry.delivery.inbox.InboxItem.Channel;
-import io.belfry.mobile.Platform;
-import io.belfry.model.Json;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.model.Arn;
-import io.belfry.model.Content;
-import io.belfry.model.Json;
-import io.belfry.model.MessageAttribute;
-import io.belfry.topic.Notices;
-import io.belfry.topic.TopicSettings;
+import io.belfry.broker.topic.Notices;
+import io.belfry.broker.topic.TopicSettings;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.MessageAttribute;
 import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;

@@ -3,14 +3,14 @@ package io.belfry.delivery.push;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.model.Arn;
-import io.belfry.model.Json;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Json;
 import io.belfry.testing.TlsFiles;
 import io.belfry.testing.providers.HttpStandIn;
 import io.belfry.testing.providers.HttpStandIn.Reply;
 import io.belfry.testing.providers.ProvidedTest;
 import io.belfry.testing.providers.PushKeys;
-import io.belfry.topic.DirectTopic;
 import io.vertx.core.http.HttpVersion;
 import java.time.Instant;
 import java.util.List;

@@ -1,19 +1,20 @@
 package io.belfry.delivery.signing;
 
-import static io.belfry.admin.SigningKeyAction.LIST;
-import static io.belfry.admin.SigningKeyAction.REVOKE;
-import static io.belfry.admin.SigningKeyAction.ROTATE;
+import static io.belfry.api.admin.SigningKeyAction.LIST;
+import static io.belfry.api.admin.SigningKeyAction.REVOKE;
+import static io.belfry.api.admin.SigningKeyAction.ROTATE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.belfry.admin.SigningKeyAction;
-import io.belfry.admin.SigningKeyAction.Listed;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Session;
+import io.belfry.api.admin.SigningKeyAction;
+import io.belfry.api.admin.SigningKeyAction.Listed;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Json;
 import io.belfry.config.Config;
-import io.belfry.model.Json;
+import io.belfry.config.Signing;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;
@@ -107,10 +108,10 @@ class RotationTest {
         start("signing: {certificate-name: " + name + "}");
 
         List<Listed> keys = admin(LIST, NOTHING);
-        assertThat(keys).extracting(Listed::certificateName).containsExactly(SigningKey.USUAL_NAME, name);
+        assertThat(keys).extracting(Listed::certificateName).containsExactly(Signing.USUAL_CERTIFICATE_NAME, name);
         assertVerifies(look().get("before"), keys.get(1));
         assertThat(certificate(keys.get(0)).getSubjectX500Principal().getName())
-                .isEqualTo("CN=" + SigningKey.USUAL_NAME);
+                .isEqualTo("CN=" + Signing.USUAL_CERTIFICATE_NAME);
         assertThat(certificate(keys.get(1)).getSubjectX500Principal().getName()).isEqualTo("CN=" + name);
         assertThat(certificate(keys.get(1)).getSubjectAlternativeNames()).containsExactly(List.of(2, name));
     }

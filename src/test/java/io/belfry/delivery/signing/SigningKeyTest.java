@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.store.RecordWriter;
+import io.belfry.config.Signing;
+import io.belfry.storage.RecordWriter;
 import java.io.ByteArrayInputStream;
 import java.security.Signature;
 import java.security.cert.CertificateFactory;
@@ -21,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SigningKeyTest {
-    private static final SigningKey KEY = SigningKey.generate(SigningKey.USUAL_NAME);
+    private static final SigningKey KEY = SigningKey.generate(Signing.USUAL_CERTIFICATE_NAME);
     private static final byte[] TEXT = "Message\nhéllo\n".getBytes(UTF_8);
 
     @ParameterizedTest
@@ -52,7 +53,8 @@ class SigningKeyTest {
     void eachKeyHasItsOwnFileName() {
         assertThat(KEY.fileName())
                 .matches("SimpleNotificationService-[0-9a-f]{32}\\.pem")
-                .isNotEqualTo(SigningKey.generate(SigningKey.USUAL_NAME).fileName());
+                .isNotEqualTo(
+                        SigningKey.generate(Signing.USUAL_CERTIFICATE_NAME).fileName());
     }
 
     @Test

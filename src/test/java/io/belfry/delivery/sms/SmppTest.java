@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.belfry.broker.topic.DirectTopic;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Clients;
 import io.belfry.testing.TlsFiles;
 import io.belfry.testing.providers.ProvidedTest;
 import io.belfry.testing.providers.SmsCentre;
-import io.belfry.topic.DirectTopic;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

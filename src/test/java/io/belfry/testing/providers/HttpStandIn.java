@@ -1,7 +1,7 @@
 package io.belfry.testing.providers;
 
+import io.belfry.common.wire.FormFields;
 import io.belfry.testing.TlsFiles;
-import io.belfry.wire.FormFields;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.http.HttpServerOptions;

@@ -1,13 +1,13 @@
 package io.belfry.testing.providers;
 
-import io.belfry.admin.GetRedrive;
-import io.belfry.admin.Operation;
-import io.belfry.admin.StartRedrive;
-import io.belfry.admin.Trace;
-import io.belfry.client.ClientProfile;
-import io.belfry.client.Session;
-import io.belfry.insight.redrive.Redrive;
-import io.belfry.model.Json;
+import io.belfry.api.admin.GetRedrive;
+import io.belfry.api.admin.Operation;
+import io.belfry.api.admin.StartRedrive;
+import io.belfry.api.admin.Trace;
+import io.belfry.broker.redrive.Redrive;
+import io.belfry.cli.client.ClientProfile;
+import io.belfry.cli.client.Session;
+import io.belfry.common.model.Json;
 import io.belfry.testing.Clients;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.TestServer;

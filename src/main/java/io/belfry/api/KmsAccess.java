@@ -1,0 +1,78 @@
+package io.belfry.api;
+
+import io.belfry.broker.kms.KmsCaller;
+import io.belfry.broker.kms.KmsCipher;
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.shard.Mailbox;
+import io.belfry.common.crypto.KeyWrap;
+import io.belfry.common.model.Arn;
+import io.vertx.core.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A caller's use of a topic's or a queue's KMS key. A key that is not yet at hand is waited for, off the event loop. */
+public final class KmsAccess {
+    private static final long PATIENCE_SECONDS = 10;
+
+    private KmsAccess() {}
+
+    public static KmsCaller user(Call call, Arn via) {
+        return call.permit().who().asKeyUser(via);
+    }
+
+    /** Runs the action with what makes the resource's locks, or with null if it has no key. */
+    public static <T> Future<T> writing(
+            Call call, Arn resource, @Nullable String keyId, Function<@Nullable KeyWrap, Future<T>> action) {
+        if (keyId == null) {
+            return action.apply(null);
+        }
+        return patiently(
+                        call, resource, keyId, kmsCipher -> kmsCipher.keyToWrite(keyId, resource, user(call, resource)))
+                .compose(action);
+    }
+
+    /** Fails unless the caller may read what is under the resource's present key. */
+    public static Future<?> toRead(Call call, Arn resource, @Nullable String keyId) {
+        return keyId == null
+                ? Future.succeededFuture()
+                : patiently(call, resource, keyId, kmsCipher -> {
+                    kmsCipher.checkRead(keyId, resource, user(call, resource));
+                    return true;
+                });
+    }
+
+    /** Runs a receive, which is judged message by message, once the queue's key has had its chance to arrive. */
+    public static <T> Future<T> receiving(Call call, Arn queue, @Nullable String keyId, Supplier<Future<T>> receive) {
+        return keyId != null && call.catalog().kmsCipher().awaits(keyId, queue)
+                ? fetched(call, queue, keyId).compose(done -> receive.get())
+                : receive.get();
+    }
+
+    private static <T> Future<T> patiently(Call call, Arn resource, String keyId, Function<KmsCipher, T> use) {
+        KmsCipher kmsCipher = call.catalog().kmsCipher();
+        try {
+            return Future.succeededFuture(use.apply(kmsCipher));
+        } catch (KmsRefusal first) {
+            if (!first.isTransient()) {
+                return Future.failedFuture(first.at(resource));
+            }
+        }
+        return fetched(call, resource, keyId).map(done -> {
+            try {
+                return use.apply(kmsCipher);
+            } catch (KmsRefusal refusal) {
+                throw refusal.at(resource);
+            }
+        });
+    }
+
+    private static Future<Boolean> fetched(Call call, Arn resource, String keyId) {
+        return Mailbox.bringHere(call.catalog()
+                .kmsCipher()
+                .fetch(keyId, resource)
+                .handle((result, failure) -> true)
+                .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS));
+    }
+}

@@ -1,0 +1,203 @@
+package io.belfry.api.access;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.shard.SettingsSink;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.config.Accounts;
+import io.belfry.policy.access.Identity;
+import io.belfry.policy.access.UserPolicies;
+import io.belfry.storage.Change;
+import io.belfry.storage.Kind;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds, makes and revokes access keys. A change holds before it is acknowledged. Any thread may use it. */
+public final class AccessKeys implements SettingsSink {
+    private static final Logger LOG = LoggerFactory.getLogger(AccessKeys.class);
+    private static final int MAX_KEYS_EACH = 100;
+    private static final Identity OPERATOR = new Identity.Root(Caller.DEFAULT_ACCOUNT);
+
+    private final Shards shards;
+    private final ActiveAccessKeys view;
+    private final Sealer sealer;
+    private final @Nullable AccessKey root;
+    /** By the name of a holder's record: the ids that it had, since a revoked key just goes missing from it. */
+    private final Map<String, List<String>> followed = new HashMap<>();
+
+    /** Ends the long polls of keys that have changed. */
+    private record EndLapsedPolls() implements RemoteStep<Boolean> {
+        @Override
+        public Boolean run(ShardState state) {
+            state.queues().endAbandonedPolls();
+            return true;
+        }
+    }
+
+    public AccessKeys(Shards shards, Sealer sealer, @Nullable AccessKey root, Accounts declared) {
+        this.sealer = sealer;
+        this.root = root;
+        this.shards = shards;
+        this.view = new ActiveAccessKeys(root, declared);
+    }
+
+    @Override
+    public void apply(int shard, Change change) {
+        if (Kind.of(change.key()) != Kind.KEY_HOLDER) {
+            return;
+        }
+        byte[] sealed = change.value();
+        StoredPrincipal holder = sealed == null ? null : StoredPrincipal.open(sealer, sealed);
+        List<String> ids = holder == null
+                ? List.of()
+                : holder.keys().stream().map(StoredPrincipal.Secret::id).toList();
+        List<String> before = requireNonNullElse(followed.put(Kind.nameIn(change.key()), ids), List.of());
+        before.stream().filter(id -> !ids.contains(id)).forEach(view::remove);
+        if (holder != null) {
+            view.show(holder);
+        }
+    }
+
+    /** On one machine, once the shards run. A cluster's nodes follow the settings instead. */
+    public void load() {
+        shards.askFirst(state -> StoredPrincipal.readAll(state.context()))
+                .await()
+                .forEach(view::show);
+        if (root != null && view.find(root.id()) == null && list().stream().noneMatch(AccessKeys::isOperators)) {
+            LOG.warn(
+                    "The root key has been revoked, and there is no other. Set a new one with BELFRY_ROOT_ACCESS_KEY_ID and BELFRY_ROOT_SECRET_ACCESS_KEY.");
+        }
+    }
+
+    /** The same object for as long as the key and its policies stay as they are. */
+    public @Nullable AccessKey find(String id) {
+        AccessKeyInfo found = view.find(id);
+        return found == null ? null : found.key();
+    }
+
+    /** By account, user and id. */
+    public List<AccessKeyInfo> list() {
+        return view.all().stream()
+                .sorted(Comparator.comparing((AccessKeyInfo info) -> info.key().account())
+                        .thenComparing(info -> requireNonNullElse(info.user(), ""))
+                        .thenComparing(info -> info.key().id()))
+                .toList();
+    }
+
+    /**
+     * @param user null for the account's root; one that does not exist yet is made
+     * @param policies of a new user; null leaves an existing user's as they are
+     */
+    public Future<AccessKey> create(String account, @Nullable String user, @Nullable UserPolicies policies) {
+        AccessKey made = AccessKey.generate(account);
+        return shards.askFirst(state -> {
+            StoredPrincipal holder = StoredPrincipal.read(state.context(), account, user);
+            if (holder.keys().size() >= MAX_KEYS_EACH) {
+                throw invalid("A user or a root can have " + MAX_KEYS_EACH + " keys. Revoke one first.");
+            }
+            if (policies != null) {
+                refuseDeclared(holder);
+                if (!holder.keys().isEmpty() && !policies.saysTheSameAs(holder.policies())) {
+                    throw invalid(
+                            "The user " + user
+                                    + " exists with other policies. Change them with 'belfry key policy', or leave out --policy.");
+                }
+                holder = holder.keys().isEmpty() ? holder.with(policies) : holder;
+            }
+            save(
+                    state,
+                    holder.with(new StoredPrincipal.Secret(
+                            made.id(), made.secret(), state.context().wallTime())));
+            return new AccessKey(made.id(), made.secret(), view.identityOf(holder));
+        });
+    }
+
+    public Future<?> setPolicies(String account, String user, UserPolicies policies) {
+        return change(state -> {
+            StoredPrincipal holder = StoredPrincipal.read(state.context(), account, user);
+            refuseDeclared(holder);
+            if (holder.keys().isEmpty()) {
+                throw ErrorCode.NOT_FOUND.with(
+                        "The account " + account + " has no user " + user + ". 'belfry key create --user' makes one.");
+            }
+            save(state, holder.with(policies));
+        });
+    }
+
+    public Future<?> revoke(String id) {
+        return change(state -> {
+            AccessKeyInfo info = view.find(id);
+            if (info == null) {
+                throw noSuchKey();
+            }
+            if (isOperators(info) && !hasAnotherOperatorKey(state, id)) {
+                throw invalid(
+                        "This is the last root key of the default account. Make another first, with 'belfry key create'.");
+            }
+            StoredPrincipal holder = StoredPrincipal.read(
+                            state.context(), info.key().account(), info.user())
+                    .without(id);
+            save(state, info.origin() == AccessKeyInfo.Origin.COMMAND ? holder : holder.revoking(id));
+            state.context().afterCommit(() -> view.remove(id));
+        });
+    }
+
+    /** It does not repeat the id, which might be a secret in the wrong place. */
+    public static ApiException noSuchKey() {
+        return ErrorCode.NOT_FOUND.with("There is no such access key. 'belfry key list' shows their ids.");
+    }
+
+    /** By the store, since the view does not show yet what this turn has revoked. */
+    private boolean hasAnotherOperatorKey(ShardState state, String id) {
+        StoredPrincipal root = StoredPrincipal.read(state.context(), Caller.DEFAULT_ACCOUNT, null);
+        Stream<String> declared = view.all().stream()
+                .filter(info -> isOperators(info) && info.origin() != AccessKeyInfo.Origin.COMMAND)
+                .map(info -> info.key().id());
+        return Stream.concat(declared, root.keys().stream().map(StoredPrincipal.Secret::id))
+                .anyMatch(other -> !other.equals(id) && !root.revoked().contains(other));
+    }
+
+    private static boolean isOperators(AccessKeyInfo info) {
+        return info.key().identity().equals(OPERATOR);
+    }
+
+    private Future<?> change(Consumer<ShardState> step) {
+        return shards.tellFirst(step)
+                .compose(done -> Future.join(IntStream.range(0, shards.catalog().shardCount())
+                                .mapToObj(shard -> shards.send(shard, new EndLapsedPolls()))
+                                .toList())
+                        // A shard that fails has ended its polls anyway.
+                        .otherwiseEmpty());
+    }
+
+    private void save(ShardState state, StoredPrincipal holder) {
+        holder.save(state.context());
+        state.context().afterCommit(() -> view.show(holder));
+    }
+
+    private void refuseDeclared(StoredPrincipal holder) {
+        if (view.declared(holder.account(), holder.user()) != null) {
+            throw invalid("The config file declares the user " + holder.user() + ", so its policies are set there.");
+        }
+    }
+
+    private static ApiException invalid(String message) {
+        return ErrorCode.INVALID_PARAMETER.with(message);
+    }
+}

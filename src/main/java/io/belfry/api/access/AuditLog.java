@@ -1,0 +1,104 @@
+package io.belfry.api.access;
+
+import io.belfry.common.meter.GuardMeters;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.SetupException;
+import io.belfry.delivery.Envelopes;
+import io.belfry.policy.access.Identity;
+import io.belfry.storage.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes and refusals, as lines of JSON. They have a file each, so that no flood of refusals pushes a change out.
+ * Adding a record never blocks.
+ */
+public final class AuditLog implements AutoCloseable {
+    static final int PER_SECOND = 10;
+    static final int BURST = 200;
+    private static final long FLUSH_MILLIS = 200;
+
+    private final Clock clock;
+
+    /** Changes, then refusals. Empty where there is no folder to write to. */
+    private final List<AuditFile> files;
+
+    private final Map<Flow, TokenBucket> allowances = new ConcurrentHashMap<>();
+    private final ScheduledExecutorService writer = new ScheduledThreadPoolExecutor(1, task -> {
+        Thread thread = new Thread(task, "belfry-audit");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    /** Each is limited by itself, so that one account's flood hides nothing of another's. */
+    private record Flow(String account, @Nullable ErrorCode error) {}
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the writer is shut down.
+    public AuditLog(@Nullable Path directory, long maxFileBytes, Clock clock, GuardMeters meters) {
+        this.clock = clock;
+        if (directory == null) {
+            files = List.of();
+            return;
+        }
+        try {
+            PrivateFiles.createFolder(directory);
+        } catch (IOException e) {
+            throw new SetupException("Cannot make the audit directory " + directory + ": " + e.getMessage(), e);
+        }
+        files = Stream.of("audit-changes.jsonl", "audit-refusals.jsonl")
+                .map(name -> new AuditFile(directory.resolve(name), maxFileBytes, meters))
+                .toList();
+        writer.scheduleWithFixedDelay(this::flush, FLUSH_MILLIS, FLUSH_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Whether an error says "not you, not now or not so much", and is no mere mistake in a request. */
+    public static boolean isRefusal(ErrorCode error) {
+        return error.status() == 403
+                || switch (error) {
+                    case THROTTLING, THROTTLING_EXCEPTION, INCOMPLETE_SIGNATURE, REQUEST_TOO_LARGE -> true;
+                    default -> error.code().contains("AccessDenied");
+                };
+    }
+
+    /**
+     * @param error null for a change that was made
+     * @param record from the time; asked for only if it will be written
+     */
+    public void add(Identity who, @Nullable ErrorCode error, Function<String, AuditRecord> record) {
+        if (files.isEmpty()) {
+            return;
+        }
+        AuditFile file = files.get(error == null ? 0 : 1);
+        long now = clock.monotonicMillis();
+        boolean limited = error != null || who instanceof Identity.Anonymous;
+        if (limited
+                && !allowances
+                        .computeIfAbsent(
+                                new Flow(who.account(), error), absent -> new TokenBucket(PER_SECOND, BURST, now))
+                        .take(now)) {
+            file.leaveOut(1);
+        } else {
+            file.add(record.apply(Envelopes.timestamp(clock.wallMillis())));
+        }
+    }
+
+    private synchronized void flush() {
+        files.forEach(file -> file.flush(clock.wallMillis()));
+    }
+
+    @Override
+    public void close() {
+        writer.shutdown();
+        flush();
+    }
+}

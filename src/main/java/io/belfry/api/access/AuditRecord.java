@@ -1,0 +1,33 @@
+package io.belfry.api.access;
+
+import io.belfry.common.model.Printable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One line of the audit log. No field takes a request's own text unchecked, but for the resource's name.
+ *
+ * @param error the code that the caller got, or null for a change that was made
+ */
+public record AuditRecord(
+        String time,
+        @Nullable String sourceIp,
+        @Nullable String accessKeyId,
+        @Nullable String principal,
+        @Nullable String region,
+        @Nullable String action,
+        @Nullable String resource,
+        @Nullable String error,
+        @Nullable String detail) {
+    private static final int MAX_TEXT = 400;
+
+    public AuditRecord {
+        resource = shortened(resource);
+        detail = shortened(detail);
+    }
+
+    private static @Nullable String shortened(@Nullable String text) {
+        return text == null
+                ? null
+                : Printable.of(text.length() > MAX_TEXT ? text.substring(0, MAX_TEXT) + "..." : text);
+    }
+}

@@ -1,0 +1,45 @@
+package io.belfry.api.admin;
+
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The API behind the commands: what Belfry can tell and do beyond SNS and SQS. */
+public final class AdminApi {
+    public static final String PATH = "/admin/";
+    /** The service that its requests are signed for. */
+    public static final String SIGNING_NAME = "belfry";
+
+    public static final Map<String, AdminAction<?, ?>> ACTIONS = Stream.<AdminAction<?, ?>>of(
+                    BackupAction.END,
+                    BackupAction.READ,
+                    BackupAction.START,
+                    new CancelRedrive(),
+                    new ClearInbox(),
+                    new CreateAccessKey(),
+                    new DescribeCluster(),
+                    new DescribeTotals(),
+                    new DiscardUndelivered(),
+                    new Doctor(),
+                    new GetRedrive(),
+                    new Inventory(),
+                    new ListInbox(),
+                    new ListAccessKeys(),
+                    new ListQueueStats(),
+                    new ListSubscriptionStats(),
+                    new ListTopicStats(),
+                    new ListUndelivered(),
+                    new Peek(),
+                    new PutUserPolicies(),
+                    new RecentMessages(),
+                    new RevokeAccessKey(),
+                    SigningKeyAction.LIST,
+                    SigningKeyAction.REVOKE,
+                    SigningKeyAction.ROTATE,
+                    new StartRedrive(),
+                    new TestFilter(),
+                    new Trace())
+            .collect(Collectors.toUnmodifiableMap(action -> action.operation().name(), action -> action));
+
+    private AdminApi() {}
+}

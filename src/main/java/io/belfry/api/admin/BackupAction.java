@@ -1,0 +1,84 @@
+package io.belfry.api.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.broker.backup.RecordPage;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.delivery.Envelopes;
+import io.belfry.policy.access.Identity;
+import io.belfry.storage.DataFolder;
+import io.vertx.core.Future;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A backup is started, read page by page, and ended. The server writes no file for it. */
+public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminCall, Future<A>> work)
+        implements AdminAction<Q, A> {
+    public static final BackupAction<Start, Started> START =
+            new BackupAction<>(new Operation<>("StartBackup", Start.class, Started.class), BackupAction::start);
+    public static final BackupAction<Place, RecordPage> READ = new BackupAction<>(
+            new Operation<>("GetBackupPage", Place.class, RecordPage.class),
+            (place, call) ->
+                    call.backups().read(required(place.id), place.shard, requireNonNullElse(place.after, new byte[0])));
+    public static final BackupAction<End, Ended> END =
+            new BackupAction<>(new Operation<>("EndBackup", End.class, Ended.class), BackupAction::end);
+
+    public record Start(boolean withMasterKey) {}
+
+    /** @param masterKey only if it lies in the data folder, and a caller with a real key asked for it */
+    public record Started(
+            String id,
+            int formatVersion,
+            String taken,
+            int shards,
+            boolean masterKeyIsInFile,
+            @Nullable String masterKey) {}
+
+    /** @param after the last key of the page before */
+    @SuppressWarnings("ArrayRecordComponent")
+    public record Place(@Nullable String id, int shard, byte @Nullable [] after) {}
+
+    public record End(@Nullable String id) {}
+
+    public record Ended(boolean wasOpen) {}
+
+    @Override
+    public Future<A> handle(Q request, AdminCall call) {
+        call.permit().settle();
+        // No policy can grant it: with the master key, a backup shows every account's messages and keys.
+        if (!call.permit().who().identity().equals(new Identity.Root(Caller.DEFAULT_ACCOUNT))) {
+            throw ErrorCode.ACCESS_DENIED.with("A backup holds the whole server, so only the root of the account "
+                    + Caller.DEFAULT_ACCOUNT + " takes one.");
+        }
+        return work.apply(request, call);
+    }
+
+    private static Future<Started> start(Start request, AdminCall call) {
+        String taken = Envelopes.timestamp(call.backend().clock().wallMillis());
+        String inFile = call.backups().masterKeyInFile();
+        // Under --dev anyone is root, and the folder's keys would still be good when it is served without.
+        String given = request.withMasterKey && call.permit().who().key() != null ? inFile : null;
+        return call.backups().start().map(id -> {
+            call.permit().note("backup " + id + (given == null ? ", without" : ", with") + " the master key");
+            return new Started(
+                    id, DataFolder.FORMAT_VERSION, taken, call.catalog().shardCount(), inFile != null, given);
+        });
+    }
+
+    private static Future<Ended> end(End request, AdminCall call) {
+        return call.backups().end(required(request.id)).map(wasOpen -> {
+            if (wasOpen) {
+                call.permit().note("backup " + request.id);
+            }
+            return new Ended(wasOpen);
+        });
+    }
+
+    private static String required(@Nullable String id) {
+        if (id == null) {
+            throw AdminCall.invalid("The backup's id is missing.");
+        }
+        return id;
+    }
+}

@@ -1,0 +1,27 @@
+package io.belfry.api.admin;
+
+import io.belfry.cluster.Cluster;
+import io.belfry.cluster.ClusterView;
+import io.vertx.core.Future;
+import java.util.List;
+
+/** The nodes and shards of a cluster. One machine has none of either to show. */
+public final class DescribeCluster implements AdminAction<DescribeCluster.Request, ClusterView> {
+    public static final Operation<Request, ClusterView> OPERATION =
+            new Operation<>("DescribeCluster", Request.class, ClusterView.class);
+
+    public record Request() {}
+
+    @Override
+    public Operation<Request, ClusterView> operation() {
+        return OPERATION;
+    }
+
+    @Override
+    public Future<ClusterView> handle(Request request, AdminCall call) {
+        call.requireDefaultAccount("Nodes and shards belong");
+        return call.shards().otherNodes() instanceof Cluster cluster
+                ? cluster.view()
+                : Future.succeededFuture(new ClusterView(List.of(), List.of()));
+    }
+}

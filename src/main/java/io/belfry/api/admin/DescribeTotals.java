@@ -1,0 +1,73 @@
+package io.belfry.api.admin;
+
+import io.belfry.common.model.Arn;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+
+/** The sums over all that the caller may see of its account. */
+public final class DescribeTotals implements AdminAction<DescribeTotals.Request, DescribeTotals.Answer> {
+    public static final Operation<Request, Answer> OPERATION =
+            new Operation<>("DescribeTotals", Request.class, Answer.class);
+
+    public record Request() {}
+
+    /** @param regions those that have a topic or a queue, in order */
+    public record Answer(long atMillis, List<String> regions, OfTopics topics, OfQueues queues) {}
+
+    public record OfTopics(
+            int count, long subscriptions, long published, long delivered, long failed, long waiting, long kept) {}
+
+    /** @param visible without the dead letters */
+    public record OfQueues(int count, long visible, long inFlight, long deadLetters, long sent) {}
+
+    @Override
+    public Operation<Request, Answer> operation() {
+        return OPERATION;
+    }
+
+    @Override
+    public Future<Answer> handle(Request request, AdminCall call) {
+        return VisibleResources.run(call, DescribeTotals::addUp);
+    }
+
+    private static Answer addUp(VisibleResources survey) {
+        Predicate<Arn> holdsDeadLetters = survey.deadLetterQueues();
+        Set<String> regions = new TreeSet<>();
+        List<TopicStats> topics = new ArrayList<>();
+        List<QueueStats> queues = new ArrayList<>();
+        survey.topics(null).forEach(topic -> {
+            regions.add(topic.info().arn().region());
+            topics.add(TopicStats.of(survey.meters(), topic));
+        });
+        survey.queues().forEach(queue -> {
+            regions.add(queue.arn().region());
+            queues.add(QueueStats.of(survey, queue, holdsDeadLetters.test(queue.arn())));
+        });
+        return new Answer(
+                survey.nowMillis(),
+                List.copyOf(regions),
+                new OfTopics(
+                        topics.size(),
+                        sum(topics, TopicStats::subscriptions),
+                        sum(topics, TopicStats::published),
+                        sum(topics, TopicStats::delivered),
+                        sum(topics, TopicStats::failed),
+                        sum(topics, TopicStats::waiting),
+                        sum(topics, TopicStats::kept)),
+                new OfQueues(
+                        queues.size(),
+                        sum(queues, queue -> queue.holdsDeadLetters() ? 0 : queue.visible()),
+                        sum(queues, QueueStats::inFlight),
+                        sum(queues, queue -> queue.holdsDeadLetters() ? queue.visible() : 0),
+                        sum(queues, QueueStats::sent)));
+    }
+
+    private static <T> long sum(List<T> all, ToLongFunction<T> count) {
+        return all.stream().mapToLong(count).sum();
+    }
+}

@@ -1,0 +1,70 @@
+package io.belfry.api.admin;
+
+import io.belfry.api.admin.doctor.DoctorReport;
+import io.belfry.api.admin.doctor.DoctorRun;
+import io.belfry.api.admin.doctor.Scope;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Protocol;
+import io.vertx.core.Future;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Audits the caller's topics, subscriptions, queues and alarms. It changes nothing. */
+public final class Doctor implements AdminAction<Doctor.Request, DoctorReport> {
+    public static final Operation<Request, DoctorReport> OPERATION =
+            new Operation<>("Doctor", Request.class, DoctorReport.class);
+
+    /**
+     * @param topic to audit that one alone, with its queues; null for the whole account, in every region
+     * @param limit how many findings of each problem are worded; all are counted
+     */
+    public record Request(@Nullable String topic, @Nullable Integer limit) {}
+
+    @Override
+    public Operation<Request, DoctorReport> operation() {
+        return OPERATION;
+    }
+
+    @Override
+    public Future<DoctorReport> handle(Request request, AdminCall call) {
+        TopicView topic = request.topic == null ? null : call.topic(request.topic);
+        Scope scope = new Scope(
+                call.caller().account(), topic == null ? null : topic.info().arn());
+        int limit = AdminCall.bounded("limit", request.limit, 10, 1000);
+        // On the monitor's threads, since it walks every resource and waits for shards.
+        return call.backend().monitor().withAlarms(alarms -> {
+            requireToSee(call, topic);
+            return new DoctorRun(call.backend(), alarms, scope, limit).run();
+        });
+    }
+
+    /** Findings quote subscriptions, messages' attributes and queues' policies, so a user must be allowed all in scope. */
+    private static void requireToSee(AdminCall call, @Nullable TopicView only) {
+        if (call.permit().who().isRootOf(call.caller().account())) {
+            return;
+        }
+        Collection<TopicView> topics = only == null ? call.catalog().topics().list("", "") : List.of(only);
+        topics.stream().map(topic -> topic.info().arn()).filter(call::owns).forEach(topic -> {
+            call.arn("sns", topic.toString());
+            call.requireToo(AdminCall.READ_SUBSCRIPTIONS, topic);
+            call.requireToo(AdminCall.READ_MESSAGES, topic);
+        });
+        Stream<Arn> queues = only == null
+                ? call.catalog().queues().list("", "").stream().map(QueueInfo::arn)
+                : only.subscriptionsFrom(0).stream().flatMap(Doctor::queuesOf);
+        queues.filter(call::owns).forEach(queue -> call.requireToo("sqs:GetQueueAttributes", queue));
+    }
+
+    private static Stream<Arn> queuesOf(Subscription subscription) {
+        Endpoint endpoint = subscription.endpoint();
+        return Stream.concat(
+                Stream.ofNullable(subscription.settings().deadLetterQueue()),
+                endpoint.protocol() == Protocol.SQS ? Stream.of(Arn.parse(endpoint.address())) : Stream.empty());
+    }
+}

@@ -1,0 +1,33 @@
+package io.belfry.api.admin;
+
+import io.belfry.common.model.ErrorCode;
+import io.belfry.delivery.inbox.DevInbox;
+import io.belfry.delivery.inbox.InboxItem;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which of the caller's inbox items a request means. What is left out matches all.
+ *
+ * @param after an item's number, for the later ones
+ */
+public record InboxQuery(
+        InboxItem.@Nullable Channel channel,
+        @Nullable String to,
+        @Nullable Long after) {
+    public static final InboxQuery ALL = new InboxQuery(null, null, null);
+
+    boolean matches(InboxItem item) {
+        return (channel == null || channel == item.channel())
+                && (to == null || to.equalsIgnoreCase(item.to()))
+                && (after == null || item.number() > after);
+    }
+
+    static DevInbox inboxOf(AdminCall call) {
+        DevInbox inbox = call.backend().inbox();
+        if (inbox == null) {
+            throw ErrorCode.INVALID_STATE.with(
+                    "Only a server that runs with --dev has an inbox. Here, 'belfry undelivered' lists what had no provider.");
+        }
+        return inbox;
+    }
+}

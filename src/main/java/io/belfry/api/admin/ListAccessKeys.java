@@ -1,0 +1,87 @@
+package io.belfry.api.admin;
+
+import io.belfry.api.access.AccessKeyInfo;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.common.model.Caller;
+import io.belfry.delivery.Envelopes;
+import io.belfry.policy.access.Identity;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The keys in force, without their secrets. */
+public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request, ListAccessKeys.Answer> {
+    public static final Operation<Request, Answer> OPERATION =
+            new Operation<>("ListAccessKeys", Request.class, Answer.class);
+
+    /** Null stands for all that the caller may see. */
+    public record Request(
+            @Nullable String account, @Nullable String user) {}
+
+    public record Answer(List<Listed> keys) {}
+
+    /**
+     * @param principal an ARN, or a service's name
+     * @param origin {@code start}, {@code config} or {@code command}
+     */
+    public record Listed(
+            String accessKeyId,
+            String account,
+            @Nullable String user,
+            String principal,
+            @Nullable String sourceArn,
+            @Nullable List<String> policies,
+            String origin,
+            @Nullable String createdAt) {}
+
+    @Override
+    public Operation<Request, Answer> operation() {
+        return OPERATION;
+    }
+
+    @Override
+    public Future<Answer> handle(Request request, AdminCall call) {
+        AccessKeyOwner wanted = AccessKeyOwner.named(call, request.account, request.user);
+        if (request.user != null || !call.caller().account().equals(wanted.account())) {
+            wanted.require(call);
+        } else {
+            // The listing leaves out the holders that the caller may not see.
+            call.permit().requirePossible();
+            call.permit().waive();
+        }
+        return Future.succeededFuture(new Answer(call.backend().access().keys().list().stream()
+                .filter(info -> request.account == null
+                        || request.account.equals(info.key().account()))
+                .filter(info -> request.user == null || request.user.equals(info.user()))
+                .filter(info -> isVisible(call, AccessKeyOwner.of(info.key().identity())))
+                .map(ListAccessKeys::show)
+                .toList()));
+    }
+
+    static @Nullable List<String> policiesOf(AccessKey key) {
+        return key.identity() instanceof Identity.User user
+                ? List.copyOf(user.policies().byName().keySet())
+                : null;
+    }
+
+    private static boolean isVisible(AdminCall call, AccessKeyOwner holder) {
+        return AccessKeyOwner.isManaged(call, holder.account()) && call.mayCallOn(holder.arn());
+    }
+
+    private static Listed show(AccessKeyInfo info) {
+        AccessKey key = info.key();
+        Long created = info.createdAtMillis();
+        return new Listed(
+                key.id(),
+                key.account(),
+                info.user(),
+                key.identity().in(Caller.DEFAULT_REGION).principalArn(),
+                key.identity() instanceof Identity.ServicePrincipal service
+                        ? service.source().toString()
+                        : null,
+                policiesOf(key),
+                info.origin().name().toLowerCase(Locale.ROOT),
+                created == null ? null : Envelopes.timestamp(created));
+    }
+}

@@ -1,0 +1,80 @@
+package io.belfry.api.admin;
+
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Protocol;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Subscriptions with their counts, a page at a time, the worst first. For one topic, this is its fan-out. */
+public final class ListSubscriptionStats
+        implements AdminAction<ListSubscriptionStats.Request, ListSubscriptionStats.Answer> {
+    public static final Operation<Request, Answer> OPERATION =
+            new Operation<>("ListSubscriptionStats", Request.class, Answer.class);
+
+    /**
+     * @param arn a topic or a subscription; null for the whole account
+     * @param queue an ARN, for those that deliver to it or put their dead letters there
+     * @param search a part of the endpoint, in any case
+     * @param troubledOnly to leave out the healthy ones
+     * @param keptOnly to leave out those with no kept deliveries
+     */
+    public record Request(
+            @Nullable String arn,
+            @Nullable String queue,
+            @Nullable String search,
+            boolean troubledOnly,
+            boolean keptOnly,
+            int offset,
+            @Nullable Integer limit) {}
+
+    /** @param total of all pages */
+    public record Answer(long atMillis, int total, List<SubscriptionStats> items) {}
+
+    private record Ranked(Subscription subscription, SubscriptionHealth condition) {}
+
+    @Override
+    public Operation<Request, Answer> operation() {
+        return OPERATION;
+    }
+
+    @Override
+    public Future<Answer> handle(Request request, AdminCall call) {
+        SubscriptionName one = request.arn == null ? null : SubscriptionName.of(call.arn("sns", request.arn));
+        String topicName = one == null ? request.arn : one.topic().toString();
+        TopicView topic = topicName == null ? null : call.topicWithSubscriptions(topicName);
+        RankedPage excerpt = RankedPage.of(request.search, request.offset, request.limit);
+        return VisibleResources.run(call, survey -> {
+            Stream<Subscription> candidates = one == null
+                    ? survey.subscriptions(topic)
+                    : Stream.ofNullable(one.findIn(survey.catalog().topics()));
+            List<Ranked> found = candidates
+                    .filter(each -> request.queue == null || feeds(each, request.queue))
+                    // As it is shown, or a search could spell out an endpoint's password.
+                    .filter(each -> excerpt.search().isEmpty()
+                            || excerpt.finds(each.endpoint().masked()))
+                    .filter(each -> !request.keptOnly
+                            || survey.meters().keptFor(each.arn()).count() > 0)
+                    .map(each -> new Ranked(each, SubscriptionHealth.of(survey.meters(), each)))
+                    .filter(each -> !request.troubledOnly || each.condition != SubscriptionHealth.HEALTHY)
+                    .toList();
+            return new Answer(
+                    survey.nowMillis(),
+                    found.size(),
+                    excerpt.from(found, Comparator.comparing(Ranked::condition)).stream()
+                            .map(each -> SubscriptionStats.of(survey, each.subscription, each.condition))
+                            .toList());
+        });
+    }
+
+    private static boolean feeds(Subscription subscription, String queue) {
+        return (subscription.endpoint().protocol() == Protocol.SQS
+                        && subscription.endpoint().address().equals(queue))
+                || queue.equals(Objects.toString(subscription.settings().deadLetterQueue(), null));
+    }
+}

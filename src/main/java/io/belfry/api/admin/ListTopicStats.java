@@ -1,0 +1,47 @@
+package io.belfry.api.admin;
+
+import io.belfry.broker.topic.TopicView;
+import io.vertx.core.Future;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The caller's topics with their counts, a page at a time. Those in trouble come first, and the rest by ARN. */
+public final class ListTopicStats implements AdminAction<ListTopicStats.Request, ListTopicStats.Answer> {
+    public static final Operation<Request, Answer> OPERATION =
+            new Operation<>("ListTopicStats", Request.class, Answer.class);
+
+    private static final Comparator<TopicStats> TROUBLE_FIRST =
+            Comparator.comparing((TopicStats topic) -> topic.failing() == 0).thenComparing(topic -> topic.kept() == 0);
+
+    /**
+     * @param topic to get that one alone
+     * @param search a part of the name, in any case
+     */
+    public record Request(
+            @Nullable String topic,
+            @Nullable String search,
+            int offset,
+            @Nullable Integer limit) {}
+
+    /** @param total of all pages */
+    public record Answer(long atMillis, int total, List<TopicStats> items) {}
+
+    @Override
+    public Operation<Request, Answer> operation() {
+        return OPERATION;
+    }
+
+    @Override
+    public Future<Answer> handle(Request request, AdminCall call) {
+        TopicView only = request.topic == null ? null : call.topicWithSubscriptions(request.topic);
+        RankedPage excerpt = RankedPage.of(request.search, request.offset, request.limit);
+        return VisibleResources.run(call, survey -> {
+            List<TopicStats> found = survey.topics(only)
+                    .filter(topic -> excerpt.finds(topic.info().arn().resource()))
+                    .map(topic -> TopicStats.of(survey.meters(), topic))
+                    .toList();
+            return new Answer(survey.nowMillis(), found.size(), excerpt.from(found, TROUBLE_FIRST));
+        });
+    }
+}

@@ -1,0 +1,178 @@
+package io.belfry.api.admin;
+
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.StoredSearch;
+import io.belfry.broker.trace.MessageTrace;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.common.model.Arn;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** All that the shards know of one message. */
+record MessageTraces(List<MessageTrace> all) {
+
+    /** Shards share a clock only to the millisecond, and within one a failure precedes what comes of it. */
+    private static final Comparator<MessageTrace.Stepped> IN_ORDER = Comparator.comparingLong(
+                    MessageTrace.Stepped::atMillis)
+            .thenComparingInt(stepped -> switch (stepped.step().stage()) {
+                case WAITING, REPUBLISHED -> -1;
+                case FAILED, REFUSED -> 0;
+                case DEAD_LETTER_REFUSED -> 1;
+                default -> 2;
+            });
+
+    private record Recall(UUID messageId) implements RemoteStep<List<MessageTrace>> {
+        @Override
+        public List<MessageTrace> run(ShardState state) {
+            return state.topics().traces().tracesOf(messageId);
+        }
+    }
+
+    private record Search(UUID messageId, byte[] from) implements RemoteStep<StoredSearch.Found> {
+        @Override
+        public StoredSearch.Found run(ShardState state) {
+            return state.topics().storedSearch().search(messageId, from);
+        }
+    }
+
+    /** Memory first. The stores are searched unless memory has the publish and what became of each copy. */
+    static Future<MessageTraces> find(Shards shards, UUID messageId) {
+        return remembered(shards, messageId).compose(first -> {
+            MessageTrace.Published published = first.published();
+            if (published != null
+                    && first.copiesAccountedFor() >= published.matched().size()) {
+                return Future.succeededFuture(first);
+            }
+            Arn topic = first.topic();
+            IntStream places = topic == null
+                    ? IntStream.range(0, shards.catalog().shardCount())
+                    : IntStream.of(shards.catalog().shardOf(topic));
+            // Memory is asked again, for what was delivered during the search.
+            return Future.all(places.mapToObj(shard -> search(shards, shard, messageId))
+                            .toList())
+                    .compose(stored ->
+                            remembered(shards, messageId).map(again -> again.plus(merge(stored.list()), first)));
+        });
+    }
+
+    private static Future<MessageTraces> remembered(Shards shards, UUID messageId) {
+        return shards.sendToEach(new Recall(messageId)).map(MessageTraces::merge);
+    }
+
+    /** A failed redrive says nothing of where its copy lies. */
+    private long copiesAccountedFor() {
+        return only(MessageTrace.Stepped.class)
+                .filter(stepped -> !stepped.step().isFailedRedrive())
+                .map(MessageTrace.Stepped::subscription)
+                .distinct()
+                .count();
+    }
+
+    /** Adds what is stored, unless memory has it too, or has seen that copy move on since the search began. */
+    MessageTraces plus(MessageTraces stored, MessageTraces atStart) {
+        record Key(UUID subscription, Stage stage) {}
+        Set<Key> known = only(MessageTrace.Stepped.class)
+                .map(stepped -> new Key(stepped.subscription(), stepped.step().stage()))
+                .collect(Collectors.toSet());
+        Set<MessageTrace> earlier = Set.copyOf(atStart.all);
+        Set<UUID> movedOn = only(MessageTrace.Stepped.class)
+                .filter(stepped -> !stepped.step().isFailedRedrive() && !earlier.contains(stepped))
+                .map(MessageTrace.Stepped::subscription)
+                .collect(Collectors.toSet());
+        return merge(List.of(
+                all,
+                stored.all.stream()
+                        .filter(each -> !(each instanceof MessageTrace.Stepped stepped
+                                && (movedOn.contains(stepped.subscription())
+                                        || known.contains(new Key(
+                                                stepped.subscription(),
+                                                stepped.step().stage())))))
+                        .toList()));
+    }
+
+    private static Future<List<MessageTrace>> search(Shards shards, int shard, UUID messageId) {
+        List<MessageTrace> found = new ArrayList<>();
+        return Slices.untilNull(
+                        StoredSearch.start(),
+                        from -> shards.send(shard, new Search(messageId, from)).map(slice -> {
+                            found.addAll(slice.traces());
+                            return slice.next();
+                        }))
+                .map(found);
+    }
+
+    private static MessageTraces merge(List<List<MessageTrace>> byShard) {
+        return new MessageTraces(byShard.stream().flatMap(List::stream).toList());
+    }
+
+    @Nullable
+    Arn topic() {
+        MessageTrace.Published published = published();
+        MessageTrace.Scheduled scheduled = scheduled();
+        if (published != null) {
+            return published.topic();
+        }
+        return scheduled != null
+                ? scheduled.topic()
+                : only(MessageTrace.Stepped.class)
+                        .map(MessageTrace.Stepped::topic)
+                        .filter(Objects::nonNull)
+                        .findAny()
+                        .orElse(null);
+    }
+
+    MessageTrace.@Nullable Published published() {
+        return only(MessageTrace.Published.class).findAny().orElse(null);
+    }
+
+    MessageTrace.@Nullable Scheduled scheduled() {
+        return only(MessageTrace.Scheduled.class).findAny().orElse(null);
+    }
+
+    Map<UUID, List<MessageTrace.Stepped>> stepsBySubscription() {
+        Map<UUID, List<MessageTrace.Stepped>> steps = only(MessageTrace.Stepped.class)
+                .sorted(IN_ORDER)
+                .collect(Collectors.groupingBy(
+                        MessageTrace.Stepped::subscription,
+                        LinkedHashMap::new,
+                        Collectors.toCollection(ArrayList::new)));
+        only(MessageTrace.Emptied.class).forEach(emptied -> {
+            List<MessageTrace.Stepped> own = steps.get(emptied.subscription());
+            MessageTrace.Stepped fate = own == null ? null : fateOf(own);
+            if (own != null && fate != null && fate.step().stage().isKept() && fate.atMillis() <= emptied.atMillis()) {
+                own.add(new MessageTrace.Stepped(
+                        fate.topic(),
+                        fate.subscription(),
+                        emptied.atMillis(),
+                        TraceStep.of(Stage.DISCARDED, "on request")));
+            }
+        });
+        return steps;
+    }
+
+    /** The step that says where a copy is now: a redrive that fails leaves it where it was. Null if there are none. */
+    static MessageTrace.@Nullable Stepped fateOf(List<MessageTrace.Stepped> steps) {
+        return steps.stream()
+                .reduce((fate, next) ->
+                        next.step().isFailedRedrive() && fate.step().stage().canBeRedriven() ? fate : next)
+                .orElse(null);
+    }
+
+    private <T extends MessageTrace> Stream<T> only(Class<T> type) {
+        return all.stream().filter(type::isInstance).map(type::cast);
+    }
+}

@@ -1,0 +1,41 @@
+package io.belfry.api.admin;
+
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.QueueCount;
+import io.belfry.common.model.Arn;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue's counts. Those of traffic are since the server started.
+ *
+ * @param oldestSeconds the age of the oldest message that can be received
+ */
+public record QueueStats(
+        String arn,
+        boolean holdsDeadLetters,
+        @Nullable String deadLetterQueue,
+        long visible,
+        long inFlight,
+        long delayed,
+        long oldestSeconds,
+        long sent,
+        long deleted) {
+
+    static QueueStats of(VisibleResources survey, QueueInfo queue, boolean holdsDeadLetters) {
+        Meters meters = survey.meters();
+        Arn arn = queue.arn();
+        long oldestSince = meters.read(arn, QueueCount.OLDEST_SINCE_MILLIS);
+        return new QueueStats(
+                arn.toString(),
+                holdsDeadLetters,
+                Objects.toString(queue.deadLetterQueue(), null),
+                meters.read(arn, QueueCount.VISIBLE),
+                meters.read(arn, QueueCount.IN_FLIGHT),
+                meters.read(arn, QueueCount.DELAYED),
+                oldestSince == 0 ? 0 : Math.max(0, survey.nowMillis() - oldestSince) / 1000,
+                meters.read(arn, QueueCount.SENT),
+                meters.read(arn, QueueCount.DELETED));
+    }
+}

@@ -1,0 +1,23 @@
+package io.belfry.api.admin;
+
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Content;
+import io.belfry.storage.Body;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic's message in an answer that is of use without it.
+ *
+ * @param content null if there is no message, or it is withheld
+ * @param withheld why its KMS key does not let the caller read it
+ */
+record ShownMessage(@Nullable Content content, @Nullable String withheld) {
+    static ShownMessage of(AdminCall call, @Nullable Body body) {
+        try {
+            return new ShownMessage(
+                    body == null ? null : call.read(body, body.publication().source()), null);
+        } catch (ApiException keyRefusal) {
+            return new ShownMessage(null, keyRefusal.getMessage());
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.belfry.api.admin;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.api.Access;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.redrive.Order;
+import io.belfry.broker.redrive.Order.Source;
+import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.common.model.Arn;
+import io.vertx.core.Future;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Starts to send a subscription its kept deliveries, its dead letters or its topic's archive. */
+public final class StartRedrive implements AdminAction<StartRedrive.Request, Redrive> {
+    public static final Operation<Request, Redrive> OPERATION =
+            new Operation<>("StartRedrive", Request.class, Redrive.class);
+
+    /**
+     * @param source null for its kept deliveries
+     * @param sinceMillis of the failure, or of the publish for the archive; so is {@code untilMillis}
+     * @param toTopic whether to offer each message to all the topic's subscriptions instead
+     */
+    public record Request(
+            @Nullable String subscription,
+            @Nullable Source source,
+            @Nullable Long sinceMillis,
+            @Nullable Long untilMillis,
+            @Nullable Integer perSecond,
+            boolean toTopic) {}
+
+    @Override
+    public Operation<Request, Redrive> operation() {
+        return OPERATION;
+    }
+
+    @Override
+    public Future<Redrive> handle(Request request, AdminCall call) {
+        SubscriptionName name = authorized(request, call);
+        long since = Math.max(0, requireNonNullElse(request.sinceMillis, 0L));
+        if (request.untilMillis != null && request.untilMillis < since) {
+            throw AdminCall.invalid("The end must not be before the start.");
+        }
+        long until = requireNonNullElse(request.untilMillis, Long.MAX_VALUE);
+        Subscription subscription = name.findIn(call.catalog().topics());
+        if (request.source == Source.DEAD_LETTER_QUEUE) {
+            checkKey(call, subscription);
+        }
+        return call.redrives()
+                .start(new Order(
+                        name,
+                        requireNonNullElse(request.source, Source.KEPT),
+                        since,
+                        until,
+                        AdminCall.bounded("rate", request.perSecond, 0, 1_000_000),
+                        request.toTopic,
+                        subscription != null
+                                && subscription.settings().options().isPaused()));
+    }
+
+    /** Taking messages out of a dead-letter queue is consuming them. */
+    private static void checkKey(AdminCall call, @Nullable Subscription subscription) {
+        Arn arn = subscription == null ? null : subscription.settings().deadLetterQueue();
+        QueueInfo queue = arn == null ? null : call.catalog().queues().get(arn);
+        String keyId = queue == null ? null : queue.settings().encryption().kmsKeyId();
+        if (arn != null && keyId != null) {
+            try {
+                call.catalog().kmsCipher().checkRead(keyId, arn, call.keyUser(arn));
+            } catch (KmsRefusal refusal) {
+                throw refusal.at(arn);
+            }
+        }
+    }
+
+    private static SubscriptionName authorized(Request request, AdminCall call) {
+        SubscriptionName name = call.subscription(request.subscription);
+        call.requireToo(AdminCall.STEER_SUBSCRIPTION, name.topic());
+        if (request.toTopic) {
+            call.requireToo("SNS:Publish", name.topic());
+        }
+        Subscription subscription = name.findIn(call.catalog().topics());
+        Arn deadLetters = subscription == null ? null : subscription.settings().deadLetterQueue();
+        if (request.source == Source.DEAD_LETTER_QUEUE && deadLetters != null) {
+            // It is in the subscriber's account, which need not be the topic's.
+            for (String action : List.of("sqs:ReceiveMessage", "sqs:DeleteMessage")) {
+                call.permit().require(action, Access.Reach.SHAREABLE, PolicyResource.find(call.catalog(), deadLetters));
+            }
+        }
+        return name;
+    }
+}

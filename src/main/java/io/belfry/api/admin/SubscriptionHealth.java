@@ -1,0 +1,29 @@
+package io.belfry.api.admin;
+
+import io.belfry.broker.topic.Subscription;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.SubscriptionCount;
+
+/** How a subscription is doing, from the worst to the best. */
+public enum SubscriptionHealth {
+    /** Its latest delivery failed. */
+    FAILING,
+    /** It has kept deliveries, which wait for a redrive. */
+    KEEPING,
+    PENDING,
+    PAUSED,
+    HEALTHY;
+
+    static SubscriptionHealth of(Meters meters, Subscription subscription) {
+        if (subscription.status() == Subscription.Status.PENDING) {
+            return PENDING;
+        }
+        if (subscription.settings().options().isPaused()) {
+            return PAUSED;
+        }
+        if (meters.find(subscription.topic(), subscription.id()).get(SubscriptionCount.FAILURES_IN_A_ROW) > 0) {
+            return FAILING;
+        }
+        return meters.keptFor(subscription.arn()).count() > 0 ? KEEPING : HEALTHY;
+    }
+}

@@ -1,0 +1,119 @@
+package io.belfry.api.admin.doctor;
+
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Arn;
+import io.belfry.monitoring.alarms.Alarm;
+import io.belfry.monitoring.alarms.AlarmState;
+import io.belfry.monitoring.metrics.Metric;
+import io.belfry.monitoring.metrics.Series;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Topics whose loss no alarm would report, and alarms that would report it to nobody. */
+final class AlarmCheck implements Check {
+    private @Nullable Coverage coverage;
+
+    /** @param notified topics that alarms tell; an alarm on one of those would only tell itself */
+    private record Coverage(List<Alarm> alarms, Set<Series> watched, Set<Arn> notified) {
+        static Coverage of(List<Alarm> alarms) {
+            Coverage coverage = new Coverage(alarms, new HashSet<>(), new LinkedHashSet<>());
+            for (Alarm alarm : alarms) {
+                List<Arn> told = alarm.definition().topicsFor(AlarmState.ALARM);
+                if (alarm.actionsEnabled() && !told.isEmpty()) {
+                    coverage.watched.addAll(alarm.definition().watched());
+                    coverage.notified.addAll(told);
+                }
+            }
+            return coverage;
+        }
+
+        boolean lacks(Arn resource, Metric... anyOf) {
+            return Arrays.stream(anyOf).noneMatch(metric -> watched.contains(new Series(resource, metric)));
+        }
+    }
+
+    @Override
+    public void topic(DoctorRun audit, TopicView topic) {
+        Coverage known = coverage(audit);
+        Arn arn = topic.info().arn();
+        if (DirectTopic.is(arn) || topic.confirmedCount() == 0 || known.notified.contains(arn)) {
+            return;
+        }
+        Collection<Subscription> subscriptions = topic.subscriptionsFrom(0);
+        List<String> unwatched = new ArrayList<>();
+        if (known.lacks(arn, Metric.FAILED)) {
+            unwatched.add("a failed delivery");
+        }
+        if (subscriptions.stream()
+                        .map(each -> each.settings().deadLetterQueue())
+                        .anyMatch(queue -> queue != null
+                                && audit.scope().owns(queue)
+                                && known.lacks(queue, Metric.VISIBLE, Metric.SENT, Metric.OLDEST_AGE))
+                && known.lacks(arn, Metric.DEAD_LETTERED)) {
+            unwatched.add("a message in a dead-letter queue");
+        }
+        if (known.lacks(arn, Metric.FILTERED)
+                && subscriptions.stream().anyMatch(each -> each.settings().filter() != null)) {
+            unwatched.add("a jump in what filters stop");
+        }
+        if (!unwatched.isEmpty()) {
+            audit.report(
+                    Problem.NO_ALARM,
+                    () -> Wording.of(
+                            arn,
+                            "No alarm would tell anyone of " + String.join(", or of ", unwatched) + ".",
+                            "Make the usual alarms, unless Prometheus watches this server.",
+                            Commands.belfry(
+                                    "alarms",
+                                    "create",
+                                    arn,
+                                    "--notify",
+                                    known.notified.stream()
+                                            .filter(arn::sharesAccountAndRegionWith)
+                                            .map(Arn::toString)
+                                            .findFirst()
+                                            .orElse("PAGER_TOPIC_ARN"))));
+        }
+    }
+
+    @Override
+    public void finish(DoctorRun audit) {
+        Set<Arn> seen = new HashSet<>();
+        for (Alarm alarm : coverage(audit).alarms) {
+            if (audit.scope().topic() != null
+                    && alarm.definition().watched().stream()
+                            .map(Series::resource)
+                            .noneMatch(audit.scope()::covers)) {
+                continue;
+            }
+            for (Arn told : alarm.definition().topicsFor(AlarmState.ALARM)) {
+                TopicView topic = audit.catalog().topics().get(told);
+                if ((topic == null || topic.confirmedCount() == 0) && seen.add(told)) {
+                    audit.report(
+                            Problem.ALARM_TELLS_NOBODY,
+                            () -> Wording.of(
+                                    told,
+                                    "Alarms such as " + alarm.definition().name() + " notify this topic, which "
+                                            + (topic == null ? "does not exist." : "has no confirmed subscription."),
+                                    (topic == null ? "Create it, and subscribe" : "Subscribe")
+                                            + " whoever should be told."));
+                }
+            }
+        }
+    }
+
+    private Coverage coverage(DoctorRun audit) {
+        if (coverage == null) {
+            coverage = Coverage.of(audit.alarms());
+        }
+        return coverage;
+    }
+}

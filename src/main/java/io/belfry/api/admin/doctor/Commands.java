@@ -1,0 +1,69 @@
+package io.belfry.api.admin.doctor;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.belfry.broker.queue.TopicSendCheck;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Json;
+import java.util.Arrays;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that fixes are made of. Users' text goes into them, so every word is quoted for a POSIX shell. */
+final class Commands {
+    private static final Pattern PLAIN = Pattern.compile("[\\w:/.,=@+-]+");
+
+    private Commands() {}
+
+    static String belfry(Object... words) {
+        return line(Stream.of("belfry"), words);
+    }
+
+    /** For the resource's service and region. */
+    static String aws(Arn resource, String action, Object... words) {
+        return line(Stream.of("aws", resource.service(), action, "--region", resource.region()), words);
+    }
+
+    static String setSubscription(Subscription subscription, String name, String value) {
+        return aws(
+                subscription.topic(),
+                "set-subscription-attributes",
+                "--subscription-arn",
+                subscription.arn(),
+                "--attribute-name",
+                name,
+                "--attribute-value",
+                value);
+    }
+
+    static String setQueue(Arn queue, String name, String value) {
+        return aws(
+                queue,
+                "set-queue-attributes",
+                "--queue-url",
+                queue.resource(),
+                "--attributes",
+                Json.write(Json.object().put(name, value)));
+    }
+
+    /** @param topic that the queue is to admit */
+    static String createQueue(Arn queue, @Nullable Arn topic) {
+        ObjectNode attributes = Json.object();
+        if (queue.isFifo()) {
+            attributes.put("FifoQueue", "true");
+        }
+        if (topic != null) {
+            attributes.put(
+                    "Policy", TopicSendCheck.admitting(null, queue, topic).json());
+        }
+        return aws(queue, "create-queue", "--queue-name", queue.resource(), "--attributes", Json.write(attributes));
+    }
+
+    private static String line(Stream<String> start, Object... words) {
+        return Stream.concat(start, Arrays.stream(words).map(Object::toString))
+                .map(word -> PLAIN.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" "));
+    }
+}

@@ -1,0 +1,22 @@
+package io.belfry.api.admin.doctor;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What an audit found.
+ *
+ * @param healthy whether there is no fault
+ * @param findings the gravest first, and a limited number of each problem
+ * @param counts of all findings, also those that are left out
+ */
+public record DoctorReport(boolean healthy, Audited audited, List<Finding> findings, Map<Problem, Long> counts) {
+    public record Audited(long topics, long subscriptions, long queues) {}
+
+    public long count(Severity severity) {
+        return counts.entrySet().stream()
+                .filter(count -> count.getKey().severity() == severity)
+                .mapToLong(Map.Entry::getValue)
+                .sum();
+    }
+}

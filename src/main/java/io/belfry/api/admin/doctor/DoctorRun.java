@@ -1,0 +1,137 @@
+package io.belfry.api.admin.doctor;
+
+import io.belfry.api.Backend;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.meter.Meter;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Arn;
+import io.belfry.monitoring.alarms.Alarm;
+import io.belfry.monitoring.alarms.Alarms;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of the doctor: a single walk over the catalog, which shows each resource to every check. It may wait for shards. */
+public final class DoctorRun {
+    private final Backend backend;
+    private final Alarms alarms;
+    private final Scope scope;
+    private final int limit;
+    private final long nowMillis;
+    private final Map<Problem, Long> counts = new EnumMap<>(Problem.class);
+    private final List<Finding> findings = new ArrayList<>();
+
+    /** @param limit how many findings of each problem are worded */
+    public DoctorRun(Backend backend, Alarms alarms, Scope scope, int limit) {
+        this.backend = backend;
+        this.alarms = alarms;
+        this.scope = scope;
+        this.limit = limit;
+        this.nowMillis = backend.clock().wallMillis();
+    }
+
+    public DoctorReport run() {
+        List<Check> checks = Checks.all();
+        List<TopicView> topics = topics();
+        long subscriptions = 0;
+        for (TopicView topic : topics) {
+            checks.forEach(check -> check.topic(this, topic));
+            for (Subscription subscription : topic.subscriptionsFrom(0)) {
+                checks.forEach(check -> check.subscription(this, topic, subscription));
+                subscriptions++;
+            }
+        }
+        List<QueueInfo> queues = queues(topics);
+        queues.forEach(queue -> checks.forEach(check -> check.queue(this, queue)));
+        checks.forEach(check -> check.finish(this));
+        findings.sort(Comparator.comparing(Finding::severity).thenComparing(Finding::problem));
+        boolean healthy = counts.keySet().stream().noneMatch(problem -> problem.severity() == Severity.FAULT);
+        return new DoctorReport(
+                healthy, new DoctorReport.Audited(topics.size(), subscriptions, queues.size()), findings, counts);
+    }
+
+    void report(Problem problem, Supplier<Wording> lazily) {
+        if (counts.merge(problem, 1L, Long::sum) <= limit) {
+            Wording wording = lazily.get();
+            findings.add(new Finding(
+                    problem,
+                    problem.severity(),
+                    wording.resource(),
+                    wording.detail(),
+                    wording.fix(),
+                    wording.commands()));
+        }
+    }
+
+    /** Waits for the shard that owns the resource. */
+    <T> T ask(Arn resource, RemoteStep<T> step) {
+        return backend.shards().send(resource, step).await();
+    }
+
+    Backend backend() {
+        return backend;
+    }
+
+    Catalog catalog() {
+        return backend.shards().catalog();
+    }
+
+    Meters meters() {
+        return catalog().meters();
+    }
+
+    Meter<SubscriptionCount> meterOf(Subscription subscription) {
+        return meters().find(subscription.topic(), subscription.id());
+    }
+
+    /** The account's, in every region. */
+    List<Alarm> alarms() {
+        return alarms.list("").stream().filter(alarm -> scope.owns(alarm.arn())).toList();
+    }
+
+    Scope scope() {
+        return scope;
+    }
+
+    long nowMillis() {
+        return nowMillis;
+    }
+
+    private List<TopicView> topics() {
+        return catalog().topics().list(Objects.toString(scope.topic(), ""), "").stream()
+                .filter(topic -> scope.covers(topic.info().arn()))
+                .toList();
+    }
+
+    /** For one topic: the queues that it delivers or dead-letters to, and their own dead-letter queues. */
+    private List<QueueInfo> queues(List<TopicView> topics) {
+        Stream<QueueInfo> queues = scope.topic() == null
+                ? catalog().queues().list("", "").stream()
+                : topics.stream()
+                        .flatMap(topic -> topic.subscriptionsFrom(0).stream())
+                        .flatMap(each -> Stream.concat(
+                                existing(each.endpoint().queue()),
+                                existing(each.settings().deadLetterQueue())))
+                        .flatMap(queue -> Stream.concat(Stream.of(queue), existing(DeadLetterCheck.targetOf(queue))));
+        Set<Arn> seen = new HashSet<>();
+        return queues.filter(queue -> scope.owns(queue.arn()) && (scope.topic() == null || seen.add(queue.arn())))
+                .toList();
+    }
+
+    private Stream<QueueInfo> existing(@Nullable Arn queue) {
+        return Stream.ofNullable(queue == null ? null : catalog().queues().get(queue));
+    }
+}

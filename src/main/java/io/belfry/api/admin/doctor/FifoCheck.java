@@ -1,0 +1,40 @@
+package io.belfry.api.admin.doctor;
+
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.meter.TopicCount;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Words;
+
+/** FIFO topics that pay for order and do not get it, or get more of it than they can use. */
+final class FifoCheck implements Check {
+    private static final int ENOUGH_MESSAGES = 10;
+
+    @Override
+    public void topic(DoctorRun audit, TopicView topic) {
+        Arn arn = topic.info().arn();
+        long published = arn.isFifo() ? audit.meters().read(arn, TopicCount.PUBLISHED) : 0;
+        if (published >= ENOUGH_MESSAGES && audit.meters().read(arn, TopicCount.GROUP_CHANGES) == 0) {
+            audit.report(
+                    Problem.FIFO_SINGLE_GROUP,
+                    () -> Wording.of(
+                            arn,
+                            "All " + Words.count(published, "message")
+                                    + " since the server started are in one message group. Only one consumer can work at a time, and one bad message blocks the rest.",
+                            "Unless you need one order over everything, use a MessageGroupId for each order, customer or device."));
+        }
+    }
+
+    @Override
+    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+        if (subscription.topic().isFifo() && !subscription.endpoint().isFifoQueue()) {
+            audit.report(
+                    Problem.FIFO_TO_STANDARD_QUEUE,
+                    () -> Wording.of(
+                            subscription.arn(),
+                            "The topic is FIFO and " + subscription.endpoint().address()
+                                    + " is a standard queue, which may reorder and repeat messages.",
+                            "Subscribe a FIFO queue instead, if its consumer needs the order."));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package io.belfry.api.admin.doctor;
+
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.Topic;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.broker.trace.Traces;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.meter.TopicCount;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.MessageAttribute;
+import io.belfry.common.model.Words;
+import io.belfry.delivery.Envelopes;
+import io.belfry.policy.filter.FilterInput;
+import io.belfry.policy.filter.FilterPolicy;
+import io.belfry.policy.filter.FilterScope;
+import io.belfry.policy.filter.Verdict;
+import io.belfry.storage.Body;
+import io.belfry.storage.LockedBody;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Filters that pass nearly nothing. That may be their purpose, so it is a fault only if the messages lack what the filter asks about. */
+final class FilterCheck implements Check {
+    /** Each costs a question to a shard. */
+    private static final int MAX_EXPLAINED = 200;
+
+    private long fannedOut;
+    private int filters;
+    private int explained;
+
+    record LatestMessages(Arn topic) implements RemoteStep<List<Body>> {
+        @Override
+        public List<Body> run(ShardState state) {
+            Topic found = state.topics().find(topic);
+            return found == null
+                    ? List.of()
+                    : state.topics().traces().recent(found.info().id(), 0, FilterTally.SAMPLE).messages().stream()
+                            // A finding quotes the message, which only those whom its KMS key allows may read.
+                            .filter(body -> !(body instanceof LockedBody))
+                            .toList();
+        }
+    }
+
+    /** @param attributes the names that the message has */
+    private record Rejection(Verdict.Mismatch why, List<String> attributes) {
+        boolean lacksKey() {
+            return why.cause() != Verdict.Cause.DIFFERENT_VALUE;
+        }
+
+        /** Such as eventType, or type, for event_type. */
+        boolean hasLookAlike() {
+            String key = lettersOf(why.key());
+            return attributes.stream()
+                    .map(Rejection::lettersOf)
+                    .anyMatch(name ->
+                            Math.min(name.length(), key.length()) > 2 && (name.contains(key) || key.contains(name)));
+        }
+
+        private static String lettersOf(String name) {
+            return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+        }
+    }
+
+    @Override
+    public void topic(DoctorRun audit, TopicView topic) {
+        fannedOut = audit.meters().read(topic.info().arn(), TopicCount.FANNED_OUT);
+        filters = fannedOut < FilterTally.SAMPLE
+                ? 0
+                : (int) topic.subscriptionsFrom(0).stream()
+                        .filter(each -> each.settings().filter() != null)
+                        .count();
+    }
+
+    @Override
+    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+        FilterPolicy filter = subscription.settings().filter();
+        if (filter == null || filters == 0) {
+            return;
+        }
+        FilterTally tally = FilterTally.of(fannedOut, audit.meterOf(subscription));
+        if (!tally.hasStopped() && !tally.passesNearlyNothing(filters)) {
+            return;
+        }
+        List<Rejection> latest = explained++ < MAX_EXPLAINED ? rejections(audit, subscription, filter) : List.of();
+        boolean keyIsGone =
+                latest.size() == FilterTally.SAMPLE && latest.stream().allMatch(Rejection::lacksKey);
+        // A key that few messages have can be meant, as long as it was never otherwise and others take the rest.
+        boolean unmeant = keyIsGone
+                && (tally.hasStopped()
+                        || (tally.passed() == 0 && (latest.get(0).hasLookAlike() || topic.confirmedCount() == 1)));
+        audit.report(
+                unmeant ? Problem.FILTER_KEY_MISSING : Problem.FILTER_REJECTS_NEARLY_ALL,
+                () -> wording(audit, topic, subscription, filter, tally, latest));
+    }
+
+    private static List<Rejection> rejections(DoctorRun audit, Subscription subscription, FilterPolicy filter) {
+        List<Rejection> rejections = new ArrayList<>();
+        for (Body body : audit.ask(subscription.topic(), new LatestMessages(subscription.topic()))) {
+            Content content = body.content().forProtocol(subscription.endpoint().protocol());
+            if (Traces.canJudge(filter, content)
+                    && filter.explain(new FilterInput(content.attributes(), content.text()))
+                            instanceof Verdict.Mismatch mismatch) {
+                rejections.add(new Rejection(
+                        mismatch,
+                        filter.scope() == FilterScope.MESSAGE_BODY
+                                ? List.of()
+                                : content.attributes().stream()
+                                        .map(MessageAttribute::name)
+                                        .toList()));
+            }
+        }
+        return rejections;
+    }
+
+    private static Wording wording(
+            DoctorRun audit,
+            TopicView topic,
+            Subscription subscription,
+            FilterPolicy filter,
+            FilterTally tally,
+            List<Rejection> latest) {
+        String detail = "Its filter has passed " + tally.passed() + " of " + Words.count(tally.seen(), "message")
+                + (tally.hasStopped() ? ", and none of the last " + tally.sinceMatch() : "") + ".";
+        if (!latest.isEmpty()) {
+            Rejection last = latest.get(latest.size() - 1);
+            detail += " The latest was filtered out by " + last.why.describe() + "."
+                    + (last.lacksKey() && !last.attributes.isEmpty()
+                            ? " Its attributes are " + String.join(", ", last.attributes) + "."
+                            : "");
+        }
+        List<String> commands = new ArrayList<>(List.of(
+                Commands.belfry(
+                        "filter", "NEW_POLICY", "--scope", filter.scope().awsName(), "--topic", subscription.topic()),
+                Commands.setSubscription(subscription, "FilterPolicy", "NEW_POLICY")));
+        String fix = "If that is not meant, mend the publisher, or test and set a new filter. ";
+        if (topic.info().settings().archive() == null) {
+            fix += "What was filtered out is gone; with the topic's "
+                    + topic.info().settings().archiveAttribute() + " set, it could be replayed.";
+        } else {
+            fix += "Then replay what was missed.";
+            long since = Math.max(
+                    topic.info().archivingSinceMillis(),
+                    audit.meterOf(subscription).get(SubscriptionCount.LAST_MATCH_MILLIS));
+            commands.add(Commands.belfry("replay", subscription.arn(), "--since", Envelopes.timestamp(since)));
+        }
+        return new Wording(subscription.arn().toString(), detail, fix, commands);
+    }
+}

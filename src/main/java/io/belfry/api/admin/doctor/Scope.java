@@ -1,0 +1,15 @@
+package io.belfry.api.admin.doctor;
+
+import io.belfry.common.model.Arn;
+import org.jspecify.annotations.Nullable;
+
+/** @param topic null for all that the account has */
+public record Scope(String account, @Nullable Arn topic) {
+    boolean owns(Arn resource) {
+        return resource.account().equals(account);
+    }
+
+    boolean covers(Arn resource) {
+        return topic == null ? owns(resource) : topic.equals(resource);
+    }
+}

@@ -1,0 +1,106 @@
+package io.belfry.api.http;
+
+import io.belfry.api.Backend;
+import io.belfry.api.Permission;
+import io.belfry.api.Permit;
+import io.belfry.api.admin.AdminAction;
+import io.belfry.api.admin.AdminApi;
+import io.belfry.api.admin.AdminCall;
+import io.belfry.api.admin.AdminError;
+import io.belfry.api.sigv4.Authentication;
+import io.belfry.broker.backup.Backups;
+import io.belfry.broker.redrive.Redrives;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.Printable;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import java.util.TreeSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The way of an admin request: authenticate, find the action, run it. */
+public final class AdminHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(AdminHandler.class);
+
+    private final Backend backend;
+    private final Redrives redrives;
+    private final Backups backups;
+    private final RequestAuthorizer authorizer;
+
+    public AdminHandler(Backend backend, Redrives redrives, Backups backups, RequestAuthorizer authorizer) {
+        this.backups = backups;
+        this.backend = backend;
+        this.redrives = redrives;
+        this.authorizer = authorizer;
+    }
+
+    void handle(Exchange exchange) {
+        exchange.readBody(() -> attempt(exchange), refusal -> fail(exchange, refusal));
+    }
+
+    private void attempt(Exchange exchange) {
+        Future.succeededFuture(exchange).compose(this::run).onComplete(answer -> send(exchange, 200, answer), fault -> {
+            if (!exchange.isRelayed(fault, () -> attempt(exchange), last -> fail(exchange, last))) {
+                fail(exchange, fault);
+            }
+        });
+    }
+
+    private Future<byte[]> run(Exchange exchange) {
+        try {
+            return admit(exchange);
+        } catch (ApiException refusal) {
+            authorizer.audit(exchange, refusal);
+            throw refusal;
+        }
+    }
+
+    private Future<byte[]> admit(Exchange exchange) {
+        Authentication signed = authorizer.authenticate(exchange);
+        if (signed == null && !authorizer.isOpenToAll()) {
+            throw ErrorCode.MISSING_AUTHENTICATION_TOKEN.with(
+                    "The admin API needs a SigV4 signature for the service " + AdminApi.SIGNING_NAME + ".");
+        }
+        if (signed != null && !signed.service().equals(AdminApi.SIGNING_NAME)) {
+            throw ErrorCode.SIGNATURE_DOES_NOT_MATCH.with(
+                    "Credential should be scoped to correct service: '" + AdminApi.SIGNING_NAME + "'.");
+        }
+        AdminAction<?, ?> action = AdminApi.ACTIONS.get(exchange.path().substring(AdminApi.PATH.length()));
+        if (action == null || !exchange.method().equals("POST")) {
+            throw ErrorCode.NOT_FOUND.with(
+                    "POST to " + AdminApi.PATH + " and one of " + new TreeSet<>(AdminApi.ACTIONS.keySet()) + ".");
+        }
+        Permit permit =
+                authorizer.permit(signed, Permission.ofBelfry(action.operation().name()), exchange);
+        AdminCall call = new AdminCall(permit.who().caller(), backend, redrives, backups, permit);
+        return Future.future(answer -> permit.run(
+                () -> {
+                    permit.requirePossible();
+                    return backend.shards().gatherMeters().compose(gathered -> action.run(exchange.body(), call));
+                },
+                answer));
+    }
+
+    private static void fail(Exchange exchange, Throwable fault) {
+        if (!(fault instanceof ApiException)) {
+            LOG.error("The admin request {} failed", Printable.of(exchange.path()), fault);
+        }
+        ApiException error = fault instanceof ApiException refusal
+                ? refusal
+                : ErrorCode.INTERNAL_FAILURE.with("The server failed. Its log has the details.");
+        send(
+                exchange,
+                error.code().status(),
+                Json.unbind(new AdminError(error.code().code(), error.getMessage())));
+    }
+
+    private static void send(Exchange exchange, int status, byte[] json) {
+        exchange.response()
+                .setStatusCode(status)
+                .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
+                .end(Buffer.buffer(json));
+    }
+}

@@ -1,0 +1,101 @@
+package io.belfry.api.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.api.Action;
+import io.belfry.api.Api;
+import io.belfry.api.Backend;
+import io.belfry.api.Call;
+import io.belfry.api.Permission;
+import io.belfry.api.Permit;
+import io.belfry.api.sigv4.Authentication;
+import io.belfry.common.meter.RequestMeters;
+import io.belfry.common.wire.Dialect;
+import io.belfry.common.wire.Params;
+import io.belfry.common.wire.Service;
+
+/** The way of an AWS request: authenticate, decode, find the action, run it. */
+public final class AwsHandler {
+    private final Backend backend;
+    private final RequestMeters requests;
+    private final RequestAuthorizer authorizer;
+
+    public AwsHandler(Backend backend, RequestAuthorizer authorizer) {
+        this.backend = backend;
+        this.requests = backend.shards().catalog().counted().requests();
+        this.authorizer = authorizer;
+    }
+
+    void handle(Exchange exchange) {
+        AwsServices.Address address = AwsServices.addressOf(exchange);
+        AwsResponse response =
+                new AwsResponse(exchange.response(), address.dialect(), backend.clock(), requests.unknown());
+        exchange.readBody(() -> attempt(exchange, address, response), refusal -> refuse(exchange, response, refusal));
+    }
+
+    private void attempt(Exchange exchange, AwsServices.Address address, AwsResponse response) {
+        try {
+            run(exchange, address, response);
+        } catch (RuntimeException e) {
+            refuse(exchange, response, e);
+        }
+    }
+
+    private void refuse(Exchange exchange, AwsResponse response, RuntimeException fault) {
+        exchange.endWork();
+        authorizer.audit(exchange, fault);
+        response.fail(fault);
+    }
+
+    private void run(Exchange exchange, AwsServices.Address address, AwsResponse response) {
+        exchange.requireRoom();
+        Authentication signed = authorizer.authenticate(exchange);
+        boolean anonymous = signed == null && !authorizer.isOpenToAll();
+        if (anonymous && address.dialect() != Dialect.QUERY && !address.fits(Service.SQS)) {
+            throw Permit.unsigned();
+        }
+        Params params = address.dialect().read(exchange.rawQuery(), exchange.body());
+        exchange.beginWork(params);
+        exchange.dropBody();
+        String name = address.action() == null ? params.text("Action") : address.action();
+        if (name == null) {
+            exchange.endWork();
+            response.refuseAsUnknown();
+            return;
+        }
+        Api api = AwsServices.apiFor(signed, address, name, params);
+        response.expect(api.service(), name);
+        Action action = api.actions().get(name);
+        if (action == null) {
+            throw AwsServices.unknownAction(name);
+        }
+        response.countIn(requests.of(api.service().signingName(), name));
+        boolean byLink = signed == null && action.allowsUnsigned();
+        // Only a queue's policy can admit a caller who does not sign.
+        if (anonymous && !byLink && !api.service().equals(Service.SQS)) {
+            throw Permit.unsigned();
+        }
+        Permission permission = requireNonNull(api.permissions().get(name));
+        Permit permit =
+                byLink ? authorizer.anonymous(permission, exchange) : authorizer.permit(signed, permission, exchange);
+        if (byLink) {
+            permit.waive();
+        }
+        Call call = new Call(name, params, byLink ? null : permit.who().caller(), exchange, backend, permit);
+        permit.run(() -> action.handle(call), (result, fault) -> {
+            if (fault == null) {
+                // The messages are in memory until their answer has been written.
+                try {
+                    response.succeed(result);
+                } finally {
+                    exchange.endWork();
+                }
+                return;
+            }
+            exchange.endWork();
+            if (!exchange.isRelayed(fault, () -> attempt(exchange, address, response), response::fail)) {
+                response.fail(fault);
+            }
+        });
+    }
+}

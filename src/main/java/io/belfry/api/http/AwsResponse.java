@@ -1,0 +1,128 @@
+package io.belfry.api.http;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.belfry.common.meter.RequestMeter;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Printable;
+import io.belfry.common.wire.Codec;
+import io.belfry.common.wire.Dialect;
+import io.belfry.common.wire.Result;
+import io.belfry.common.wire.Service;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.DateFormatter;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.internal.buffer.BufferInternal;
+import java.util.Date;
+import java.util.concurrent.ThreadLocalRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes an action's result or error, with the headers that SDKs read. */
+final class AwsResponse {
+    private static final Logger LOG = LoggerFactory.getLogger(AwsResponse.class);
+    private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized("x-amzn-RequestId");
+    private static volatile DateHeader date = new DateHeader(-1, "");
+
+    private final HttpServerResponse response;
+    private final Dialect dialect;
+    private final Codec codec;
+    private final Clock clock;
+    private final String requestId = Ids.random(ThreadLocalRandom.current()).toString();
+    private Service service = Service.SQS;
+    private String action = "";
+    private final long startedMillis;
+    private RequestMeter meter;
+
+    private record DateHeader(long second, CharSequence text) {}
+
+    AwsResponse(HttpServerResponse response, Dialect dialect, Clock clock, RequestMeter unknown) {
+        this.response = response;
+        this.dialect = dialect;
+        this.codec = dialect.codec();
+        this.clock = clock;
+        this.startedMillis = clock.outsideMillis();
+        this.meter = unknown;
+    }
+
+    void countIn(RequestMeter ofAction) {
+        meter = ofAction;
+    }
+
+    void expect(Service called, String calledAction) {
+        service = called;
+        action = calledAction;
+    }
+
+    void succeed(Result result) {
+        byte[] body;
+        try {
+            body = codec.result(service, action, result, requestId);
+        } catch (RuntimeException e) {
+            fail(e);
+            return;
+        }
+        send(200, body);
+    }
+
+    void fail(Throwable cause) {
+        ApiException error;
+        if (cause instanceof ApiException refusal) {
+            error = inThisProtocol(refusal);
+        } else {
+            LOG.error("Request {} ({}) failed", requestId, Printable.of(action), cause);
+            error = ErrorCode.INTERNAL_FAILURE.with(
+                    "The server failed. Its log has the details, under the request id.");
+        }
+        // The services that speak these two began with Query, and their clients still go by its codes.
+        if (dialect == Dialect.JSON_1_0 || dialect == Dialect.CBOR) {
+            response.putHeader(
+                    "x-amzn-query-error",
+                    error.code().code() + (error.code().isSenderFault() ? ";Sender" : ";Receiver"));
+        }
+        meter.failed(error.code());
+        send(error.code().status(), codec.error(service, error, requestId));
+    }
+
+    void refuseAsUnknown() {
+        meter.failed(ErrorCode.INVALID_ACTION);
+        send(404, "<UnknownOperationException/>".getBytes(US_ASCII));
+    }
+
+    private ApiException inThisProtocol(ApiException error) {
+        return error.code() == ErrorCode.QUEUE_DOES_NOT_EXIST && dialect == Dialect.QUERY
+                ? error.code().with("The specified queue does not exist for this wsdl version.")
+                : error;
+    }
+
+    private void send(int status, byte[] body) {
+        // Wall time, because the Date header needs that reading anyway.
+        long now = clock.outsideMillis();
+        meter.answered(now - startedMillis);
+        if (dialect == Dialect.CBOR) {
+            response.putHeader(Dialect.CBOR_HEADER, Dialect.CBOR_NAME);
+        }
+        if (body.length > 0) {
+            response.putHeader(HttpHeaders.CONTENT_TYPE, codec.contentType());
+        }
+        response.setStatusCode(status)
+                .putHeader(REQUEST_ID, requestId)
+                .putHeader(HttpHeaders.DATE, dateText(now))
+                .end(BufferInternal.buffer(Unpooled.wrappedBuffer(body)));
+    }
+
+    /** SDKs correct their clocks by it. */
+    @SuppressWarnings("JavaUtilDate") // Netty's formatter takes one.
+    private static CharSequence dateText(long now) {
+        DateHeader known = date;
+        if (known.second != now / 1000) {
+            known = new DateHeader(now / 1000, HttpHeaders.createOptimized(DateFormatter.format(new Date(now))));
+            date = known;
+        }
+        return known.text;
+    }
+}

@@ -1,0 +1,188 @@
+package io.belfry.api.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.api.Transport;
+import io.belfry.api.http.connection.AdmissionControl;
+import io.belfry.api.http.connection.ConnectionLimits;
+import io.belfry.api.http.connection.RequestBody;
+import io.belfry.api.sigv4.SignedRequest;
+import io.belfry.cluster.Cluster;
+import io.belfry.cluster.Forwarding;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.wire.Params;
+import io.belfry.policy.access.CallerConnection;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** One HTTP request with its whole body, as authentication and actions see it. */
+final class Exchange implements SignedRequest, Transport, Forwarding.Request {
+    private static final int MAX_TRACE_HEADER_LENGTH = 1024;
+
+    private final HttpServerRequest request;
+    private final @Nullable String publicUrl;
+    private final RequestBody body;
+    private final AdmissionControl.Ticket ticket;
+    /** Null on one machine. */
+    private final @Nullable RequestForwarder relay;
+
+    private volatile boolean abandoned;
+    private Runnable onAbandoned = () -> {};
+
+    Exchange(HttpServerRequest request, @Nullable String publicUrl, @Nullable Cluster cluster) {
+        this.relay = cluster == null ? null : new RequestForwarder(cluster, this);
+        this.request = request;
+        this.publicUrl = publicUrl;
+        AdmissionControl admission = ConnectionLimits.admissionOf(request.connection());
+        this.body = new RequestBody(request, admission.largeBodies());
+        this.ticket = admission.new Ticket();
+    }
+
+    /** As {@link RequestBody#read}. */
+    void readBody(Runnable complete, Consumer<ApiException> refuse) {
+        request.response().closeHandler(closed -> abandon()).endHandler(over -> body.release());
+        request.exceptionHandler(broken -> abandon());
+        body.read(complete, refuse);
+    }
+
+    /** Throws if the server has too much work already. */
+    void requireRoom() {
+        ticket.requireRoom(body.bytes().length);
+    }
+
+    /** Counts the call as work, until {@link #endWork}. */
+    void beginWork(Params params) {
+        int items = params.size();
+        for (var unused : request.headers()) {
+            items++;
+        }
+        ticket.take(body.bytes().length, items);
+    }
+
+    void endWork() {
+        ticket.release();
+        body.endTurn();
+    }
+
+    @Override
+    public IntPredicate waitForMessages() {
+        ticket.waitForMessages();
+        return ticket::takeMessage;
+    }
+
+    /** A node of a cluster may yet have to pass the body on. */
+    void dropBody() {
+        if (relay == null) {
+            body.drop();
+        }
+    }
+
+    /** Throws if this is a node of a cluster, and cannot judge the request. */
+    void admit() {
+        if (relay != null) {
+            relay.admit();
+        }
+    }
+
+    /** Whether the fault only says that the shard is elsewhere, and the request is now being taken there. */
+    boolean isRelayed(Throwable fault, Runnable runAgain, Consumer<Throwable> refuse) {
+        return relay != null && relay.takesOver(fault, runAgain, refuse);
+    }
+
+    @Override
+    public HttpServerRequest http() {
+        return request;
+    }
+
+    @Override
+    public boolean isForwarded() {
+        return relay != null && relay.origin() != null;
+    }
+
+    @Override
+    public void onAbandoned(Runnable action) {
+        onAbandoned = action;
+    }
+
+    /** Vert.x does not call the end handler of an answer whose connection has closed. */
+    private void abandon() {
+        abandoned = true;
+        body.release();
+        onAbandoned.run();
+    }
+
+    HttpServerResponse response() {
+        return request.response();
+    }
+
+    @Override
+    public String method() {
+        return request.method().name();
+    }
+
+    @Override
+    public String rawPath() {
+        return path();
+    }
+
+    @Override
+    public String path() {
+        return requireNonNullElse(request.path(), "/");
+    }
+
+    @Override
+    public @Nullable String rawQuery() {
+        return request.query();
+    }
+
+    @Override
+    public List<String> headers(String lowerCaseName) {
+        return request.headers().getAll(lowerCaseName);
+    }
+
+    @Override
+    public @Nullable String header(String lowerCaseName) {
+        return request.getHeader(lowerCaseName);
+    }
+
+    @Override
+    public byte[] body() {
+        return body.bytes();
+    }
+
+    @Override
+    public String baseUrl() {
+        if (publicUrl != null) {
+            return publicUrl;
+        }
+        String host = header("host");
+        return request.scheme() + "://" + (host == null ? request.localAddress().toString() : host);
+    }
+
+    @Override
+    public @Nullable String traceHeader() {
+        // It is passed on in headers and in XML, so it must be plain.
+        String trace = header("x-amzn-trace-id");
+        boolean plain = trace != null
+                && trace.length() <= MAX_TRACE_HEADER_LENGTH
+                && trace.chars().allMatch(c -> c >= ' ' && c <= '~');
+        return plain ? trace : null;
+    }
+
+    @Override
+    public CallerConnection connection() {
+        CallerConnection origin = relay == null ? null : relay.origin();
+        return origin != null
+                ? origin
+                : new CallerConnection(request.remoteAddress().hostAddress(), request.isSSL());
+    }
+
+    @Override
+    public boolean isAbandoned() {
+        return abandoned;
+    }
+}

@@ -1,0 +1,211 @@
+package io.belfry.api.http;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.api.Permission;
+import io.belfry.api.Permit;
+import io.belfry.api.PolicyResource;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Subscribers;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.crypto.ConfirmationTokens;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.FormFields;
+import io.belfry.common.wire.Service;
+import io.belfry.delivery.Links;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the links in a mail show. Scanners fetch such links unasked, so a page only asks, and its button acts. The links
+ * that are API calls too, SubscribeURL and UnsubscribeURL, show the page to a browser and act at once for a script.
+ */
+public record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, RequestAuthorizer authorizer) {
+    private static final WebPage DEAD_LINK = new WebPage(
+            404,
+            "This link no longer works",
+            "A confirmation link lasts two days, and its topic must still exist. If the link was split over several lines, join them and try again.",
+            null);
+
+    /** @param token null for the link that unsubscribes */
+    private record Link(SubscriptionName name, @Nullable String token) {}
+
+    /** Returns whether the request was for a page. */
+    boolean serve(Exchange exchange) {
+        String query = exchange.rawQuery();
+        boolean page = exchange.path().equals(Links.CONFIRMATION_PAGE)
+                || exchange.path().equals(Links.UNSUBSCRIBE_PAGE);
+        if (!page && (query == null || !isLinkInABrowser(exchange, query))) {
+            return false;
+        }
+        Link link = read(
+                query,
+                page
+                        ? exchange.path().equals(Links.CONFIRMATION_PAGE)
+                        : requireNonNull(query).startsWith(Links.CONFIRM_QUERY));
+        TopicView topic = link == null ? null : shards.catalog().topics().get(link.name.topic());
+        Subscription subscription =
+                link == null ? null : link.name.findIn(shards.catalog().topics());
+        if (!page && subscription != null && !subscription.endpoint().protocol().isEmail()) {
+            return false;
+        }
+        exchange.readBody(() -> answer(exchange, link, topic, subscription), refusal -> {
+            authorizer.audit(exchange, refusal);
+            refused(refusal).sendTo(exchange.response());
+        });
+        return true;
+    }
+
+    private void answer(
+            Exchange exchange, @Nullable Link link, @Nullable TopicView topic, @Nullable Subscription subscription) {
+        Consumer<Throwable> refuse = fault -> refused(fault).sendTo(exchange.response());
+        Future.succeededFuture(exchange)
+                .compose(read -> {
+                    exchange.admit();
+                    if (link == null || topic == null) {
+                        return Future.succeededFuture(DEAD_LINK);
+                    }
+                    return exchange.method().equals("POST")
+                            ? actAsCall(exchange, link, nameOf(topic))
+                            : Future.succeededFuture(ask(link, nameOf(topic), subscription));
+                })
+                .onComplete(shown -> shown.sendTo(exchange.response()), fault -> {
+                    if (!exchange.isRelayed(fault, () -> answer(exchange, link, topic, subscription), refuse)) {
+                        refuse.accept(fault);
+                    }
+                });
+    }
+
+    /** Java's own client asks for HTML and PowerShell's calls itself Mozilla, but both are scripts. */
+    private static boolean isLinkInABrowser(Exchange exchange, String query) {
+        if ((!query.startsWith(Links.CONFIRM_QUERY) && !query.startsWith(Links.UNSUBSCRIBE_QUERY))
+                || query.contains("X-Amz-Signature=")
+                || exchange.header("authorization") != null) {
+            return false;
+        }
+        String agent = requireNonNullElse(exchange.header("user-agent"), "");
+        boolean browser = (agent.startsWith("Mozilla/")
+                        || requireNonNullElse(exchange.header("accept"), "").contains("text/html"))
+                && !agent.startsWith("Java/")
+                && !agent.contains("PowerShell");
+        return exchange.method().equals("HEAD") || (exchange.method().equals("GET") && browser);
+    }
+
+    private @Nullable Link read(@Nullable String query, boolean confirms) {
+        Map<String, String> fields = new HashMap<>();
+        try {
+            FormFields.forEachInQuery(query, fields::put);
+        } catch (ApiException mangled) {
+            return null;
+        }
+        Arn arn = Arn.tryParse(fields.getOrDefault(confirms ? "TopicArn" : "SubscriptionArn", ""));
+        if (arn == null || DirectTopic.is(arn)) {
+            return null;
+        }
+        if (!confirms) {
+            SubscriptionName name = SubscriptionName.of(arn);
+            return name == null ? null : new Link(name, null);
+        }
+        String token = fields.getOrDefault("Token", "");
+        UUID id =
+                token.chars().allMatch(HexFormat::isHexDigit) ? tokens.subscriptionOf(token, clock.wallMillis()) : null;
+        return id == null ? null : new Link(new SubscriptionName(arn, id), token);
+    }
+
+    private static WebPage ask(Link link, String topic, @Nullable Subscription subscription) {
+        String who = subscription != null && subscription.endpoint().protocol().isEmail()
+                ? subscription.endpoint().address()
+                : "This address";
+        Links here = new Links(".", ".", ".");
+        if (link.token == null) {
+            return subscription == null
+                    ? new WebPage(
+                            200,
+                            "You are unsubscribed",
+                            "This subscription has ended, so there is nothing more to do.",
+                            null)
+                    : new WebPage(
+                            200,
+                            "Unsubscribe?",
+                            who + " will get no more messages from " + topic + ".",
+                            new WebPage.Button("Unsubscribe", here.unsubscribePage(link.name.arn())));
+        }
+        return subscription != null && subscription.status() == Subscription.Status.CONFIRMED
+                ? confirmed(topic)
+                : new WebPage(
+                        200,
+                        "Confirm your subscription",
+                        who + " will get the messages of " + topic + ".",
+                        new WebPage.Button(
+                                "Confirm subscription", here.confirmationPage(link.name.topic(), link.token)));
+    }
+
+    /** A button does what an unsigned call would, so it meets the same quota and audit log. */
+    private Future<WebPage> actAsCall(Exchange exchange, Link link, String topic) {
+        String action = link.token == null ? "Unsubscribe" : "ConfirmSubscription";
+        Permit permit = authorizer.anonymous(Permission.of(Service.SNS, action), exchange);
+        permit.waive();
+        permit.requireOfIdentity(PolicyResource.plain(link.name.topic()));
+        return Future.future(answer -> permit.run(() -> act(link, topic), answer));
+    }
+
+    private Future<WebPage> act(Link link, String topic) {
+        return shards.ask(link.name.topic(), state -> {
+            Subscribers subscribers = state.topics().require(link.name.topic()).subscribers();
+            if (link.token == null) {
+                subscribers.unsubscribe(link.name.id(), null);
+                return new WebPage(
+                        200,
+                        "You are unsubscribed",
+                        "If that was a mistake, the mail that confirms it has a link to subscribe again.",
+                        null);
+            }
+            subscribers.confirm(link.name.id(), Subscription.Trust.UNSIGNED, null);
+            return confirmed(topic);
+        });
+    }
+
+    private static WebPage confirmed(String topic) {
+        return new WebPage(
+                200,
+                "Subscription confirmed",
+                "You will get the messages of " + topic + ". Each has a link to unsubscribe.",
+                null);
+    }
+
+    private static WebPage refused(Throwable fault) {
+        if (!(fault instanceof ApiException refusal)
+                || !refusal.code().isSenderFault()
+                || refusal.code() == ErrorCode.THROTTLING) {
+            return new WebPage(
+                    503,
+                    "That did not work",
+                    "The server cannot store the change at the moment. Please try again in a while.",
+                    null);
+        }
+        return refusal.code() == ErrorCode.AUTHORIZATION_ERROR
+                ? new WebPage(
+                        403,
+                        "This link cannot end the subscription",
+                        "It is protected. Ask whoever sends you these messages to end it.",
+                        null)
+                : DEAD_LINK;
+    }
+
+    private static String nameOf(TopicView topic) {
+        String shown = topic.info().settings().displayName();
+        return "“" + (shown.isBlank() ? topic.info().arn().resource() : shown) + "”";
+    }
+}

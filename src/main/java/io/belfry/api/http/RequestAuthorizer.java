@@ -1,0 +1,120 @@
+package io.belfry.api.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.api.Access;
+import io.belfry.api.Permission;
+import io.belfry.api.Permit;
+import io.belfry.api.Requester;
+import io.belfry.api.access.AuditLog;
+import io.belfry.api.access.AuditRecord;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.api.sigv4.Authentication;
+import io.belfry.api.sigv4.Authenticator;
+import io.belfry.api.sigv4.BrowserGuard;
+import io.belfry.api.sigv4.DevAuthenticator;
+import io.belfry.api.sigv4.SigV4Authenticator;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.policy.access.Identity;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Where every endpoint learns who is calling, and gets the request's {@link Permit}. */
+public final class RequestAuthorizer {
+    /** Only what has a key id's shape is logged: a mixed-up client sends its secret there. */
+    private static final Pattern CLAIMED_KEY = Pattern.compile("Credential=(AKIA[A-Z0-9]{16})[/%]");
+
+    private static final Pattern REGION_IN_HOST = Pattern.compile("sqs\\.([a-z]{2}(?:-[a-z]{1,12}){1,2}-[0-9])\\.");
+
+    private final Access access;
+    private final Authenticator authenticator;
+
+    /** Present under {@code --dev}, where it stands in for signatures. */
+    private final @Nullable BrowserGuard browserGuard;
+
+    public RequestAuthorizer(Access access, @Nullable BrowserGuard browserGuard) {
+        this.access = access;
+        this.authenticator =
+                browserGuard == null ? new SigV4Authenticator(access.keys()::find) : new DevAuthenticator();
+        this.browserGuard = browserGuard;
+    }
+
+    boolean isOpenToAll() {
+        return browserGuard != null;
+    }
+
+    /** Null if the request carries no credentials. */
+    @Nullable
+    Authentication authenticate(Exchange exchange) {
+        screen(exchange);
+        return authenticator.authenticate(exchange, access.clock().outsideMillis());
+    }
+
+    /** Refuses what is not worth authenticating. */
+    void screen(Exchange exchange) {
+        exchange.admit();
+        if (browserGuard != null) {
+            browserGuard.check(exchange);
+        }
+    }
+
+    /** Under {@code --dev}, an unsigned request is the default account's root's. */
+    Permit permit(@Nullable Authentication signed, Permission permission, Exchange exchange) {
+        if (signed != null) {
+            return permit(signed.identity(), signed.caller(), signed.key(), permission, exchange);
+        }
+        if (!isOpenToAll()) {
+            return anonymous(permission, exchange);
+        }
+        Identity root = new Identity.Root(Caller.DEFAULT_ACCOUNT);
+        return permit(root, root.in(Caller.DEFAULT_REGION), null, permission, exchange);
+    }
+
+    /** Without a signature, only the host's name can tell a region. */
+    Permit anonymous(Permission permission, Exchange exchange) {
+        Matcher host = REGION_IN_HOST.matcher(requireNonNullElse(exchange.header("host"), ""));
+        String region = host.lookingAt() ? host.group(1) : Caller.DEFAULT_REGION;
+        return permit(Identity.Anonymous.CALLER, Identity.Anonymous.CALLER.in(region), null, permission, exchange);
+    }
+
+    /** For what is refused before it has a permit. */
+    void audit(Exchange exchange, Throwable fault) {
+        audit(exchange, null, fault);
+    }
+
+    void audit(Exchange exchange, @Nullable String action, Throwable fault) {
+        if (fault instanceof ApiException error && AuditLog.isRefusal(error.code())) {
+            addToAudit(exchange, action, error.code(), null);
+        }
+    }
+
+    /** For a caller that has a proof of its own, and no permit. */
+    void auditChange(Exchange exchange, String action, String detail) {
+        addToAudit(exchange, action, null, detail);
+    }
+
+    private void addToAudit(
+            Exchange exchange, @Nullable String action, @Nullable ErrorCode error, @Nullable String detail) {
+        access.audit().add(Identity.Anonymous.CALLER, error, time -> {
+            Matcher claimed = CLAIMED_KEY.matcher(exchange.header("authorization") + " " + exchange.rawQuery());
+            return new AuditRecord(
+                    time,
+                    exchange.connection().sourceIp(),
+                    error != null && claimed.find() ? claimed.group(1) : null,
+                    null,
+                    null,
+                    action,
+                    null,
+                    error == null ? null : error.code(),
+                    detail);
+        });
+    }
+
+    private Permit permit(
+            Identity identity, Caller caller, @Nullable AccessKey key, Permission permission, Exchange exchange) {
+        return new Permit(access, new Requester(identity, caller, key, exchange, access.clock()), permission);
+    }
+}

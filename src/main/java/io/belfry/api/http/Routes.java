@@ -1,0 +1,111 @@
+package io.belfry.api.http;
+
+import io.belfry.broker.shard.Shards;
+import io.belfry.cluster.Cluster;
+import io.belfry.delivery.EnvelopeSigner;
+import io.vertx.core.Handler;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Hands each request to what serves its {@link Route}. */
+public final class Routes implements Handler<HttpServerRequest> {
+    private final Shards shards;
+    private final @Nullable Cluster cluster;
+    private final EnvelopeSigner signer;
+    private final AwsHandler aws;
+    private final AdminHandler admin;
+    private final MetricsHandler metrics;
+    private final @Nullable TwilioWebhook twilio;
+    private final MailPages pages;
+    private final ConsoleHandler console;
+    private final @Nullable String publicUrl;
+
+    public Routes(
+            Shards shards,
+            EnvelopeSigner signer,
+            AwsHandler aws,
+            AdminHandler admin,
+            MetricsHandler metrics,
+            @Nullable TwilioWebhook twilio,
+            MailPages pages,
+            ConsoleHandler console,
+            @Nullable String publicUrl) {
+        this.shards = shards;
+        this.cluster = shards.otherNodes() instanceof Cluster node ? node : null;
+        this.signer = signer;
+        this.aws = aws;
+        this.admin = admin;
+        this.metrics = metrics;
+        this.twilio = twilio;
+        this.pages = pages;
+        this.console = console;
+        this.publicUrl = publicUrl;
+    }
+
+    @Override
+    public void handle(HttpServerRequest request) {
+        Exchange exchange = new Exchange(request, publicUrl, cluster);
+        switch (Route.of(exchange.path())) {
+            case HEALTH -> answer(request.response(), 200, "ok");
+            case READY -> answerReady(request.response());
+            case CLUSTER -> {
+                if (cluster == null) {
+                    aws.handle(exchange);
+                } else {
+                    cluster.answerCall(request);
+                }
+            }
+            case METRICS -> metrics.handle(exchange);
+            case CERTIFICATE -> sendCertificate(exchange.path(), request.response());
+            case ADMIN -> admin.handle(exchange);
+            case CONSOLE -> console.handle(exchange);
+            case TWILIO -> {
+                if (twilio == null) {
+                    aws.handle(exchange);
+                } else {
+                    twilio.handle(exchange, pages.authorizer());
+                }
+            }
+            case CONFIRMATION_PAGE, UNSUBSCRIBE_PAGE, AWS -> {
+                if (ConsoleHandler.isBrowserAtRoot(exchange)) {
+                    ConsoleHandler.redirect(request.response());
+                } else if (!pages.serve(exchange)) {
+                    aws.handle(exchange);
+                }
+            }
+        }
+    }
+
+    private void answerReady(HttpServerResponse response) {
+        if (shards.isReady()) {
+            answer(response, 200, "ready");
+        } else {
+            answer(
+                    response,
+                    503,
+                    cluster == null
+                            ? "the store is not available"
+                            : "Kafka is not available, or this node is still loading its shards");
+        }
+    }
+
+    private void sendCertificate(String path, HttpServerResponse response) {
+        signer.certificate(path.substring(path.lastIndexOf('/') + 1)).onSuccess(pem -> {
+            if (pem == null) {
+                answer(response, 404, "no such certificate");
+            } else {
+                response.putHeader(HttpHeaders.CONTENT_TYPE, "application/x-pem-file")
+                        .end(Buffer.buffer(pem));
+            }
+        });
+    }
+
+    static void answer(HttpServerResponse response, int status, String text) {
+        response.setStatusCode(status)
+                .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain")
+                .end(text + "\n");
+    }
+}

@@ -1,0 +1,245 @@
+package io.belfry.api.http.connection;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.ChannelPromise;
+import io.netty.handler.codec.http.DefaultHttpRequest;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ends a connection whose client sends or reads too slowly, or holds too much. It sits below Vert.x, which shows a
+ * request only once its head is whole, and takes any number of answers for a client that reads none.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Writes and closes on a connection that is given up.
+final class ConnectionWatch extends ChannelDuplexHandler {
+    /** A client that moves less falls behind, until it is as many seconds behind as the limit says. */
+    static final int MIN_BYTES_PER_SECOND = 8 << 10;
+
+    /** The patience, with idle clients too, while the server is short of room. */
+    private static final int CROWDED_SECONDS = 2;
+
+    /** Longer than SDKs keep an idle connection, so that they close it first. */
+    private static final int IDLE_SECONDS = 300;
+
+    /** So little is not counted, and small requests get through whatever others hold. */
+    private static final int UNCOUNTED_BYTES = 4 << 10;
+
+    /**
+     * A refused connection holds its memory until its loop has read all the others that are ready. So while the budget
+     * is exceeded, no more than this is even parsed.
+     */
+    private static final int ALWAYS_READ_BYTES = 1 << 10;
+
+    /** A longest head, and as much of a body as {@link RequestBody} does not count itself. */
+    private static final int MAX_COUNTED_BYTES = 48 << 10;
+
+    /** Of heap, for a header that can take as little as four bytes on the wire. */
+    private static final int BYTES_PER_HEADER = 128;
+
+    private final ConnectionLimits limits;
+    private final ChannelHandlerContext context;
+
+    /** A new connection counts as having begun its first request. */
+    private boolean reading = true;
+
+    private @Nullable DefaultHttpRequest head;
+    private long requestBytes;
+    private long requestBytesAtTick;
+    private boolean awaitingAnswer;
+    private boolean pipelines;
+    private boolean ended;
+    private long halfRead;
+    private long unsent;
+    private long unsentAtTick;
+    private double secondsBehind;
+    private int idleSeconds;
+
+    ConnectionWatch(ConnectionLimits limits, ChannelPipeline pipeline) {
+        this.limits = limits;
+        pipeline.addBefore("httpDecoder", null, this).addAfter("httpDecoder", null, new Decoded());
+        this.context = pipeline.context(this);
+    }
+
+    private final class Decoded extends ChannelInboundHandlerAdapter {
+        /** It tests for classes and not interfaces, which are slow to tell apart on several cores. */
+        @Override
+        @SuppressWarnings("ReferenceEquality")
+        public void channelRead(ChannelHandlerContext here, Object message) {
+            if (message instanceof DefaultHttpRequest request) {
+                pipelines |= awaitingAnswer || pendingBytes() > 0;
+                head = request;
+                reading = true;
+                awaitingAnswer = true;
+                refuseAnswersPilingUp();
+            } else if (message == LastHttpContent.EMPTY_LAST_CONTENT || message instanceof DefaultLastHttpContent) {
+                head = null;
+                reading = false;
+                requestBytes = 0;
+                requestBytesAtTick = 0;
+                secondsBehind = 0;
+            }
+            pass(here, message);
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext here, Object message) {
+        reading = true;
+        requestBytes += ((ByteBuf) message).readableBytes();
+        if (requestBytes > ALWAYS_READ_BYTES && limits.halfRead().isExceeded()) {
+            refuseHalfRead();
+        }
+        pass(here, message);
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext here) {
+        if (reading || halfRead > 0) {
+            countHalfRead();
+        }
+        here.fireChannelReadComplete();
+    }
+
+    @Override
+    public void write(ChannelHandlerContext here, Object message, ChannelPromise promise) {
+        awaitingAnswer = false;
+        idleSeconds = 0;
+        here.write(message, promise);
+    }
+
+    @Override
+    public void flush(ChannelHandlerContext here) {
+        here.flush();
+        countUnsent();
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext here) {
+        refuseAnswersPilingUp();
+        if (here.channel().isWritable()) {
+            countUnsent();
+        }
+        here.fireChannelWritabilityChanged();
+    }
+
+    /** Once a second. */
+    void tick() {
+        countUnsent();
+        ChannelOutboundBuffer buffer = context.channel().unsafe().outboundBuffer();
+        long left = unsent == 0 || buffer == null ? 0 : unsent - buffer.currentProgress();
+        boolean sending = reading && context.channel().config().isAutoRead();
+        long moved = left > 0 ? Math.abs(unsentAtTick - left) : requestBytes - requestBytesAtTick;
+        unsentAtTick = left;
+        requestBytesAtTick = requestBytes;
+        if (left == 0 && !sending) {
+            secondsBehind = 0;
+            idleSeconds = awaitingAnswer ? 0 : idleSeconds + 1;
+            if (idleSeconds > CROWDED_SECONDS && limits.isShortOfConnections()) {
+                end("idle");
+            } else if (idleSeconds > IDLE_SECONDS) {
+                context.close();
+            }
+            return;
+        }
+        secondsBehind = Math.max(0, secondsBehind + 1 - (double) moved / MIN_BYTES_PER_SECOND);
+        if (secondsBehind
+                <= Math.min(limits.slowClientSeconds(), limits.isShortOfRoom() ? CROWDED_SECONDS : Integer.MAX_VALUE)) {
+            return;
+        }
+        if (left > 0) {
+            end("slow-reader");
+        } else if (requestBytes == 0) {
+            end("idle");
+        } else {
+            refuse("slow-request", "408 Request Timeout", "The request arrived too slowly.");
+        }
+    }
+
+    void refuse(String limit, String status, String text) {
+        if (!ended) {
+            context.writeAndFlush(Unpooled.copiedBuffer(
+                    "HTTP/1.1 " + status + "\r\nConnection: close\r\nContent-Type: text/plain\r\nContent-Length: "
+                            + (text.length() + 1) + "\r\n\r\n" + text + "\n",
+                    US_ASCII));
+        }
+        end(limit);
+    }
+
+    /** When the connection has closed. */
+    void release() {
+        ended = true;
+        limits.halfRead().change(-halfRead);
+        limits.unsent().change(-unsent);
+        halfRead = 0;
+        unsent = 0;
+    }
+
+    private void pass(ChannelHandlerContext here, Object message) {
+        if (ended) {
+            ReferenceCountUtil.release(message);
+        } else {
+            here.fireChannelRead(message);
+        }
+    }
+
+    private void countHalfRead() {
+        if (ended) {
+            return;
+        }
+        long onWire = Math.min(requestBytes, MAX_COUNTED_BYTES);
+        long headers = head == null ? onWire / 4 : head.headers().size();
+        long held = reading ? Math.max(0, onWire + headers * BYTES_PER_HEADER - UNCOUNTED_BYTES) : 0;
+        boolean fits = limits.halfRead().change(held - halfRead);
+        halfRead = held;
+        if (!fits) {
+            refuseHalfRead();
+        }
+    }
+
+    private void refuseHalfRead() {
+        refuse("half-read", "503 Service Unavailable", "The server is receiving too many requests at once. Try again.");
+    }
+
+    private void countUnsent() {
+        if (ended) {
+            return;
+        }
+        long pending = pendingBytes();
+        boolean fits = limits.unsent().change(pending - unsent);
+        unsent = pending;
+        if (!fits) {
+            end("unsent");
+        }
+    }
+
+    /** Further answers would wait inside Vert.x, where they cannot be counted. No SDK sends before it has read. */
+    private void refuseAnswersPilingUp() {
+        if (pipelines && !context.channel().isWritable()) {
+            end("pipelining");
+        }
+    }
+
+    private long pendingBytes() {
+        ChannelOutboundBuffer buffer = context.channel().unsafe().outboundBuffer();
+        return buffer == null ? 0 : buffer.totalPendingWriteBytes();
+    }
+
+    /** It closes in a task of its own, since Vert.x may be in the middle of a write. */
+    private void end(String limit) {
+        if (!ended) {
+            ended = true;
+            limits.countCutOff(limit);
+            context.executor().execute(context::close);
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.belfry.api.http.connection;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.shard.Mailbox;
+import io.belfry.common.model.SetupException;
+import io.belfry.config.Config;
+import io.vertx.core.DeploymentOptions;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.SocketAddress;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The port and its event loops. It is bound first, since links need its number, and answers 503 until it has a handler. */
+public final class Listener implements AutoCloseable {
+    private static final int MAX_HEAD_BYTES = 16 << 10;
+    private static final long STOP_SECONDS = 2;
+
+    private final Vertx vertx;
+    private final ConnectionLimits limits;
+    private final List<Loop> loops = new CopyOnWriteArrayList<>();
+    private volatile Handler<HttpServerRequest> handler =
+            request -> request.response().setStatusCode(503).end("starting\n");
+
+    public Listener(InetAddress address, int port, Config.@Nullable Tls tls, ConnectionLimits limits) {
+        this.limits = limits;
+        int loopCount = Runtime.getRuntime().availableProcessors();
+        vertx = Vertx.vertx(new VertxOptions()
+                .setEventLoopPoolSize(loopCount)
+                .setFileSystemOptions(new FileSystemOptions()
+                        .setClassPathResolvingEnabled(false)
+                        .setFileCachingEnabled(false)));
+        HttpServerOptions options = new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setStrictThreadMode(true)
+                .setPerFrameWebSocketCompressionSupported(false)
+                .setPerMessageWebSocketCompressionSupported(false)
+                .setHandle100ContinueAutomatically(true)
+                .setMaxInitialLineLength(MAX_HEAD_BYTES)
+                .setMaxHeaderSize(MAX_HEAD_BYTES)
+                .setMaxChunkSize(RequestBody.MAX_BYTES)
+                .setAcceptBacklog(4096);
+        if (tls != null) {
+            options.setSsl(true)
+                    .setUseAlpn(false)
+                    .setKeyCertOptions(new PemKeyCertOptions()
+                            .setCertPath(tls.certificate().toString())
+                            .setKeyPath(tls.key().toString()));
+        }
+        SocketAddress socket = port == 0
+                ? SocketAddress.sharedRandomPort(1, address.getHostAddress())
+                : SocketAddress.inetSocketAddress(port, address.getHostAddress());
+        try {
+            vertx.deployVerticle(() -> new Loop(options, socket), new DeploymentOptions().setInstances(loopCount))
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        } catch (CompletionException e) {
+            vertx.close().await();
+            Throwable cause = requireNonNull(e.getCause());
+            throw new SetupException(
+                    "Cannot listen on " + address.getHostAddress() + " port " + port + ": " + cause.getMessage()
+                            + (tls == null || cause instanceof IOException
+                                    ? ". Choose another --port or --bind."
+                                    : ". Check the files under 'tls' in the config file."),
+                    cause);
+        }
+    }
+
+    public Vertx vertx() {
+        return vertx;
+    }
+
+    public int port() {
+        return loops.get(0).port;
+    }
+
+    /** Runs tasks on one of the event loops, always the same. */
+    public Executor oneLoop() {
+        return loops.get(0).mailbox;
+    }
+
+    public void serve(Handler<HttpServerRequest> ready) {
+        handler = ready;
+    }
+
+    /** For new connections. Not to be called on an event loop. */
+    public void useCertificate(PemKeyCertOptions pair) {
+        for (Loop loop : loops) {
+            loop.server
+                    .updateSSLOptions(loop.options.getSslOptions().copy().setKeyCertOptions(pair), true)
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
+        }
+    }
+
+    /** Lets the answers that are on their way go out first. */
+    @Override
+    public void close() {
+        Future.join(loops.stream()
+                        .map(loop -> loop.server.shutdown(STOP_SECONDS, TimeUnit.SECONDS))
+                        .toList())
+                .eventually(vertx::close)
+                .otherwiseEmpty()
+                .await();
+    }
+
+    private final class Loop extends VerticleBase {
+        private final HttpServerOptions options;
+        private final SocketAddress socket;
+
+        @SuppressWarnings("NullAway.Init") // Set in start, before the loop is listed.
+        private HttpServer server;
+
+        private Executor mailbox = Runnable::run;
+        private int port;
+
+        Loop(HttpServerOptions options, SocketAddress socket) {
+            this.socket = socket;
+            this.options = options;
+        }
+
+        @Override
+        public Future<?> start() {
+            mailbox = Mailbox.open(task -> context.runOnContext(nothing -> task.run()));
+            server = vertx.createHttpServer(options)
+                    .connectionHandler(limits.onOneLoop(vertx))
+                    .requestHandler(request -> handler.handle(request));
+            return server.listen(socket).onSuccess(bound -> {
+                port = bound.actualPort();
+                loops.add(this);
+            });
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package io.belfry.api.sigv4;
+
+import io.belfry.common.model.Caller;
+import io.belfry.policy.access.Identity;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who sent a request.
+ *
+ * @param service the signing name in the credential's scope, such as {@code sqs}
+ * @param key null under {@code --dev}, where every caller is a root
+ */
+public record Authentication(
+        Caller caller, String service, @Nullable AccessKey key) {
+    public Identity identity() {
+        return key == null ? new Identity.Root(caller.account()) : key.identity();
+    }
+}

@@ -1,0 +1,75 @@
+package io.belfry.api.sigv4;
+
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.ErrorCode;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * With {@code --dev} no secret is needed, so any page open in the developer's browser could use the server: directly,
+ * or by pointing a name of its own at loopback. This refuses both, from the headers' text alone.
+ */
+public final class BrowserGuard {
+    private final Set<String> allowedHosts;
+
+    /** An allowed host is a name or an address. With a port, it is allowed on that port only. */
+    public BrowserGuard(Collection<String> allowedHosts) {
+        this.allowedHosts = allowedHosts.stream()
+                .map(host -> host.toLowerCase(Locale.ROOT))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    public void check(SignedRequest request) {
+        String host = request.header("host");
+        // Browsers always send a Host.
+        if (host != null && !isTrusted(host.toLowerCase(Locale.ROOT))) {
+            throw ErrorCode.ACCESS_DENIED.with("With --dev, the Host '" + host + "' is refused, because a web page"
+                    + " could point such a name at this server. If it is yours, add it to allowed-hosts.");
+        }
+        String origin = request.header("origin");
+        if (origin != null
+                && (host == null
+                        || !(origin.equalsIgnoreCase("http://" + host)
+                                || origin.equalsIgnoreCase("https://" + host)))) {
+            throw foreignPage("Origin: " + origin);
+        }
+        // Images and links carry no Origin.
+        String site = request.header("sec-fetch-site");
+        if ("cross-site".equalsIgnoreCase(site) || "same-site".equalsIgnoreCase(site)) {
+            throw foreignPage("Sec-Fetch-Site: " + site);
+        }
+    }
+
+    private static ApiException foreignPage(String evidence) {
+        return ErrorCode.ACCESS_DENIED.with("With --dev, requests made by another site's web page are refused ("
+                + evidence + "), whatever allowed-hosts lists. Call from outside the browser, or run without --dev.");
+    }
+
+    private boolean isTrusted(String authority) {
+        int colon = authority.lastIndexOf(':');
+        String name = colon > authority.lastIndexOf(']') ? authority.substring(0, colon) : authority;
+        return isSingleLabel(name)
+                || isLoopback(name)
+                || allowedHosts.contains(name)
+                || allowedHosts.contains(authority);
+    }
+
+    /** Such as {@code localhost} or a container's name, which nobody can register in public DNS. */
+    private static boolean isSingleLabel(String name) {
+        return name.indexOf('.') < 0 && name.indexOf(':') < 0;
+    }
+
+    private static boolean isLoopback(String name) {
+        if (name.equals("127.0.0.1") || name.equals("[::1]") || name.endsWith(".localhost")) {
+            return true;
+        }
+        String[] parts = name.split("\\.", -1);
+        return parts.length == 4
+                && parts[0].equals("127")
+                && Ascii.isDigits(parts[1])
+                && Ascii.isDigits(parts[2])
+                && Ascii.isDigits(parts[3]);
+    }
+}

@@ -1,0 +1,153 @@
+package io.belfry.api.sigv4;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.belfry.common.model.Digests;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.FormFields;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+
+/** The one spelling of a request that its sender and the server both hash. */
+final class CanonicalRequest {
+    /** A name may be listed repeatedly, so without a bound a small request could make a huge text. */
+    static final int MAX_SIGNED_HEADERS = 100;
+
+    private static final String SIGNATURE_PARAMETER = Claim.QUERY_PREFIX + Claim.SIGNATURE;
+    private static final HexFormat UPPER_HEX = HexFormat.of().withUpperCase();
+    private static final Comparator<Pair> BY_NAME_THEN_VALUE =
+            Comparator.comparing(Pair::name).thenComparing(Pair::value);
+
+    private record Pair(String name, String value) {}
+
+    private final SignedRequest request;
+    private final StringBuilder text = new StringBuilder(512);
+
+    private CanonicalRequest(SignedRequest request) {
+        this.request = request;
+    }
+
+    /** The body is always hashed as received: a header that claims a hash, or that none is needed, is not believed. */
+    static String sha256Hex(SignedRequest request, String signedHeaders, boolean presigned) {
+        CanonicalRequest canonical = new CanonicalRequest(request);
+        StringBuilder text = canonical.text;
+        text.append(request.method()).append('\n');
+        canonical.appendPath();
+        text.append('\n');
+        canonical.appendQuery(presigned);
+        text.append('\n');
+        canonical.appendHeaders(signedHeaders);
+        text.append('\n').append(signedHeaders).append('\n').append(Digests.sha256Hex(request.body()));
+        return Digests.sha256Hex(text.toString().getBytes(ISO_8859_1));
+    }
+
+    /** Without empty and dot segments, and encoded a second time, as for every service but S3. */
+    private void appendPath() {
+        String path = request.rawPath();
+        if (path.equals("/")) {
+            text.append('/');
+            return;
+        }
+        Deque<String> segments = new ArrayDeque<>();
+        for (String segment : path.split("/", -1)) {
+            if (segment.equals("..")) {
+                segments.pollLast();
+            } else if (!segment.isEmpty() && !segment.equals(".")) {
+                segments.addLast(segment);
+            }
+        }
+        for (String segment : segments) {
+            text.append('/').append(encode(segment.getBytes(ISO_8859_1)));
+        }
+        if (segments.isEmpty() || path.endsWith("/")) {
+            text.append('/');
+        }
+    }
+
+    /** Decoded as the parameters will be, so that what is verified is what is acted on. */
+    private void appendQuery(boolean presigned) {
+        List<Pair> pairs = new ArrayList<>();
+        FormFields.forEachInQuery(request.rawQuery(), (name, value) -> {
+            if (!(presigned && name.equals(SIGNATURE_PARAMETER))) {
+                pairs.add(new Pair(encode(name.getBytes(UTF_8)), encode(value.getBytes(UTF_8))));
+            }
+        });
+        pairs.sort(BY_NAME_THEN_VALUE);
+        String separator = "";
+        for (Pair pair : pairs) {
+            text.append(separator).append(pair.name()).append('=').append(pair.value());
+            separator = "&";
+        }
+    }
+
+    private void appendHeaders(String signedHeaders) {
+        List<String> names = List.of(signedHeaders.toLowerCase(Locale.ROOT).split(";", MAX_SIGNED_HEADERS + 1));
+        if (names.size() > MAX_SIGNED_HEADERS) {
+            throw ErrorCode.INCOMPLETE_SIGNATURE.with("More than " + MAX_SIGNED_HEADERS + " headers are signed.");
+        }
+        requireSigned(names, "host");
+        // It names the action: unsigned, a captured request could be replayed as another.
+        if (request.header("x-amz-target") != null) {
+            requireSigned(names, "x-amz-target");
+        }
+        for (String name : names) {
+            appendHeader(name);
+        }
+    }
+
+    private static void requireSigned(List<String> names, String name) {
+        if (!names.contains(name)) {
+            throw ErrorCode.INCOMPLETE_SIGNATURE.with("'" + name + "' must be one of the SignedHeaders.");
+        }
+    }
+
+    private void appendHeader(String name) {
+        List<String> values = request.headers(name);
+        if (values.isEmpty()) {
+            throw ErrorCode.SIGNATURE_DOES_NOT_MATCH.with(
+                    "'" + name + "' is one of the SignedHeaders, but the request has no such header.");
+        }
+        text.append(name);
+        char separator = ':';
+        for (String value : values) {
+            text.append(separator);
+            appendWithSingleSpaces(value.trim());
+            separator = ',';
+        }
+        text.append('\n');
+    }
+
+    private void appendWithSingleSpaces(String value) {
+        if (value.indexOf('\t') < 0 && !value.contains("  ")) {
+            text.append(value);
+            return;
+        }
+        boolean afterBlank = false;
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            boolean blank = c == ' ' || c == '\t';
+            if (!blank || !afterBlank) {
+                text.append(blank ? ' ' : c);
+            }
+            afterBlank = blank;
+        }
+    }
+
+    private static String encode(byte[] bytes) {
+        StringBuilder encoded = new StringBuilder(bytes.length);
+        for (byte b : bytes) {
+            if (Ascii.isLetterOrDigit(b) || b == '-' || b == '_' || b == '.' || b == '~') {
+                encoded.append((char) b);
+            } else {
+                encoded.append('%').append(UPPER_HEX.toHighHexDigit(b)).append(UPPER_HEX.toLowHexDigit(b));
+            }
+        }
+        return encoded.toString();
+    }
+}

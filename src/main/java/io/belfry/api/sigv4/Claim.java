@@ -1,0 +1,111 @@
+package io.belfry.api.sigv4;
+
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.wire.FormFields;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request says about its own signing, in its Authorization header or its presigned URL. Nothing is verified
+ * yet, and a part is demanded only when it is asked for. Errors never repeat the header, which may hold a misplaced
+ * secret.
+ */
+final class Claim {
+    static final String ALGORITHM = "AWS4-HMAC-SHA256";
+    static final String QUERY_PREFIX = "X-Amz-";
+    static final String SIGNATURE = "Signature";
+    private static final String CREDENTIAL = "Credential";
+
+    private final boolean presigned;
+    private final Map<String, String> parts;
+
+    private Claim(boolean presigned, Map<String, String> parts) {
+        this.presigned = presigned;
+        this.parts = parts;
+    }
+
+    /** Null if the request has no credentials. */
+    static @Nullable Claim of(SignedRequest request) {
+        String authorization = request.header("authorization");
+        return authorization != null ? ofHeader(authorization) : ofQuery(request.rawQuery());
+    }
+
+    private static Claim ofHeader(String header) {
+        int space = header.indexOf(' ');
+        checkAlgorithm(space < 0 ? header : header.substring(0, space));
+        Map<String, String> parts = new HashMap<>();
+        for (String part : header.substring(ALGORITHM.length()).split(",", -1)) {
+            int equals = part.indexOf('=');
+            if (equals > 0) {
+                parts.put(
+                        part.substring(0, equals).trim(),
+                        part.substring(equals + 1).trim());
+            }
+        }
+        return new Claim(false, parts);
+    }
+
+    private static @Nullable Claim ofQuery(@Nullable String rawQuery) {
+        Map<String, String> parts = new HashMap<>();
+        FormFields.forEachInQuery(rawQuery, (name, value) -> {
+            if (name.startsWith(QUERY_PREFIX)) {
+                parts.put(name.substring(QUERY_PREFIX.length()), value);
+            }
+        });
+        if (!parts.containsKey(CREDENTIAL) && !parts.containsKey(SIGNATURE)) {
+            return null;
+        }
+        Claim claim = new Claim(true, parts);
+        checkAlgorithm(claim.required("Algorithm"));
+        return claim;
+    }
+
+    private static void checkAlgorithm(String algorithm) {
+        if (!algorithm.equals(ALGORITHM)) {
+            throw ErrorCode.INCOMPLETE_SIGNATURE.with("Unsupported signing algorithm: use " + ALGORITHM + ".");
+        }
+    }
+
+    boolean isPresigned() {
+        return presigned;
+    }
+
+    Credential credential() {
+        return Credential.parse(required(CREDENTIAL));
+    }
+
+    String signedHeaders() {
+        return required("SignedHeaders");
+    }
+
+    String signature() {
+        return required(SIGNATURE);
+    }
+
+    SigningTime time(SignedRequest request) {
+        if (presigned) {
+            return SigningTime.parse(required("Date"), parts.get("Expires"));
+        }
+        String date = request.header("x-amz-date");
+        if (date == null) {
+            date = request.header("date");
+        }
+        if (date == null) {
+            throw ErrorCode.INCOMPLETE_SIGNATURE.with(
+                    "Authorization header requires existence of either a 'X-Amz-Date' or a 'Date' header.");
+        }
+        return SigningTime.parse(date, null);
+    }
+
+    private String required(String name) {
+        String value = parts.get(name);
+        if (value == null) {
+            throw ErrorCode.INCOMPLETE_SIGNATURE.with(
+                    presigned
+                            ? "A presigned URL requires the '" + QUERY_PREFIX + name + "' parameter."
+                            : "Authorization header requires '" + name + "' parameter.");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,49 @@
+package io.belfry.api.sigv4;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.belfry.common.model.ErrorCode;
+import java.security.MessageDigest;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Verifies AWS Signature Version 4, in an Authorization header or a presigned URL. */
+public final class SigV4Authenticator implements Authenticator {
+    private static final ThreadLocal<SignatureCalculator> SIGNERS = ThreadLocal.withInitial(SignatureCalculator::new);
+
+    private final Function<String, @Nullable AccessKey> keysById;
+
+    /** {@code keysById} is asked on every request, so that revoking a key holds at once. */
+    public SigV4Authenticator(Function<String, @Nullable AccessKey> keysById) {
+        this.keysById = keysById;
+    }
+
+    @Override
+    public @Nullable Authentication authenticate(SignedRequest request, long nowMillis) {
+        Claim claim = Claim.of(request);
+        if (claim == null) {
+            return null;
+        }
+        Credential credential = claim.credential();
+        String signedHeaders = claim.signedHeaders();
+        String signature = claim.signature();
+        SigningTime time = claim.time(request);
+
+        AccessKey key = keysById.apply(credential.keyId());
+        if (key == null) {
+            throw ErrorCode.INVALID_CLIENT_TOKEN_ID.with(
+                    "The security token included in the request is invalid. This server has no such access key id.");
+        }
+        time.checkScopeDate(credential.date());
+        time.checkCurrent(nowMillis);
+
+        String canonicalHash = CanonicalRequest.sha256Hex(request, signedHeaders, claim.isPresigned());
+        String expected = SIGNERS.get().sign(key, credential, time.stamp(), canonicalHash);
+        if (!MessageDigest.isEqual(expected.getBytes(UTF_8), signature.getBytes(UTF_8))) {
+            throw ErrorCode.SIGNATURE_DOES_NOT_MATCH.with("The request signature we calculated does not match the"
+                    + " signature you provided. Check your secret access key, and that no proxy changes the Host"
+                    + " header, the URL or the body.");
+        }
+        return new Authentication(key.identity().in(credential.region()), credential.service(), key);
+    }
+}

@@ -1,0 +1,24 @@
+package io.belfry.api.sigv4;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An HTTP request as it arrived. Nothing is decoded, and text has one character for each byte. */
+public interface SignedRequest {
+    String method();
+
+    String rawPath();
+
+    @Nullable
+    String rawQuery();
+
+    /** Every value, in order. HTTP/2's authority counts as {@code host}. */
+    List<String> headers(String lowerCaseName);
+
+    /** The first value. */
+    @Nullable
+    String header(String lowerCaseName);
+
+    /** Before any content encoding is undone. */
+    byte[] body();
+}

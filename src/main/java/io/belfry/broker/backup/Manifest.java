@@ -1,0 +1,88 @@
+package io.belfry.broker.backup;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.belfry.common.model.Digests;
+import io.belfry.storage.DataFolder;
+import io.belfry.storage.FormatFile;
+import io.belfry.storage.PrivateFiles;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a backup holds. Its file is written last, so a backup without it is unfinished.
+ *
+ * @param taken when the server took its snapshots
+ */
+public record Manifest(String taken, List<Part> shards) {
+    static final String FILE = "manifest";
+    private static final Pattern VERSION = Pattern.compile("version=([0-9]{1,9})\n");
+    private static final Pattern PART = Pattern.compile("([0-9]{1,18}) ([0-9]{1,18}) ([0-9a-f]{64})");
+
+    /** One shard's file. */
+    public record Part(long records, long bytes, String sha256) {
+        /** @param pages gives the page after a key */
+        static Part of(Function<byte[], RecordPage> pages, Consumer<RecordPage> each) {
+            MessageDigest digest = Digests.newSha256();
+            long records = 0;
+            long bytes = 0;
+            for (RecordPage page = pages.apply(new byte[0]); page.count() > 0; page = pages.apply(page.last())) {
+                each.accept(page);
+                digest.update(page.records());
+                records += page.count();
+                bytes += page.records().length;
+            }
+            return new Part(records, bytes, Digests.hex(digest.digest()));
+        }
+    }
+
+    public long records() {
+        return shards.stream().mapToLong(Part::records).sum();
+    }
+
+    public long bytes() {
+        return shards.stream().mapToLong(Part::bytes).sum();
+    }
+
+    static String fileOf(int shard) {
+        return "shard-" + shard + ".records";
+    }
+
+    static Manifest read(Path folder) {
+        Path file = folder.resolve(FILE);
+        String text = PrivateFiles.read(file).replace("\r\n", "\n") + "\n";
+        Matcher version = VERSION.matcher(text);
+        if (version.lookingAt()) {
+            FormatFile.requireVersion("The backup " + folder, Integer.parseInt(version.group(1)));
+        }
+        Manifest manifest = new Manifest(
+                PrivateFiles.readProperties(file).getProperty("taken", ""),
+                PART.matcher(text)
+                        .results()
+                        .map(part ->
+                                new Part(Long.parseLong(part.group(1)), Long.parseLong(part.group(2)), part.group(3)))
+                        .toList());
+        if (manifest.shards.isEmpty() || !manifest.text().equals(text)) {
+            throw BackupFolder.damaged(folder, "its " + FILE + " does not match its own checksum");
+        }
+        return manifest;
+    }
+
+    void write(Path folder) {
+        PrivateFiles.write(folder.resolve(FILE), text());
+    }
+
+    private String text() {
+        StringBuilder text = new StringBuilder("version=" + DataFolder.FORMAT_VERSION + "\ntaken=" + taken + "\n");
+        for (int shard = 0; shard < shards.size(); shard++) {
+            Part part = shards.get(shard);
+            text.append(fileOf(shard) + "=" + part.records + " " + part.bytes + " " + part.sha256 + "\n");
+        }
+        return text + "checksum=" + Digests.sha256Hex(text.toString().getBytes(UTF_8)) + "\n";
+    }
+}

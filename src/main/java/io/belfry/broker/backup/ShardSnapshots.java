@@ -1,0 +1,60 @@
+package io.belfry.broker.backup;
+
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.storage.Snapshot;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.BrokenBarrierException;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Snapshots of all shards at one moment. Each shard takes its own and then waits for the others, so nothing passes between
+ * two shards of which only one is done. Together they are what a crash at that moment would leave, and outboxes recover from that.
+ */
+final class ShardSnapshots {
+    private ShardSnapshots() {}
+
+    /**
+     * It blocks. Two must not be taken at once, or shards could wait in different ones.
+     *
+     * @param patience the longest that a shard is held up
+     */
+    static List<Snapshot> take(Shards shards, IntFunction<Snapshot> snapshotOf, Duration patience) {
+        int count = shards.catalog().shardCount();
+        CyclicBarrier all = new CyclicBarrier(count);
+        Map<Integer, Snapshot> taken = new ConcurrentSkipListMap<>();
+        List<Future<Boolean>> met = IntStream.range(0, count)
+                .mapToObj(shard -> shards.ask(shard, state -> {
+                    taken.put(shard, snapshotOf.apply(shard));
+                    return meet(all, patience);
+                }))
+                .toList();
+        Future.join(met).otherwiseEmpty().await();
+        if (!met.stream().allMatch(each -> each.succeeded() && each.result())) {
+            taken.values().forEach(Snapshot::close);
+            throw ErrorCode.SERVICE_UNAVAILABLE.with(
+                    "A shard is too busy for a backup, or cannot use its store. Try again.");
+        }
+        return List.copyOf(taken.values());
+    }
+
+    private static boolean meet(CyclicBarrier all, Duration patience) {
+        try {
+            all.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+            return true;
+        } catch (BrokenBarrierException | TimeoutException late) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+}

@@ -1,0 +1,21 @@
+package io.belfry.broker.kms;
+
+import io.belfry.common.model.Arn;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+
+/** A second name for a key. Pointing it elsewhere changes what new messages are locked with, and nothing else. */
+public record Alias(Arn arn, Arn key, long createdMillis, long updatedMillis) {
+    static Alias decode(RecordReader in) {
+        return new Alias(in.arn(), in.arn(), in.number(), in.number());
+    }
+
+    byte[] encode() {
+        return new RecordWriter()
+                .arn(arn)
+                .arn(key)
+                .number(createdMillis)
+                .number(updatedMillis)
+                .toBytes();
+    }
+}

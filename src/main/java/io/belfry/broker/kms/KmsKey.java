@@ -1,0 +1,94 @@
+package io.belfry.broker.kms;
+
+import io.belfry.common.crypto.Primitives;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Tags;
+import io.belfry.policy.access.Policy;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A key of the built-in service.
+ *
+ * @param managed whether it is one of AWS's own, which nobody can change
+ * @param versions oldest first; the last one locks, and all of them unlock
+ */
+public record KmsKey(
+        Arn arn,
+        boolean managed,
+        String description,
+        Policy policy,
+        Tags tags,
+        KmsKeyLifecycle life,
+        List<Version> versions) {
+
+    /** @param id what a lock starts with; no other key has it, built-in or outside */
+    public record Version(int id, byte[] secret) {}
+
+    /** What {@link KmsKeyStore#create} makes a key of. */
+    public static KmsKey draft(Arn arn, boolean managed, String description, Policy policy, Tags tags) {
+        return new KmsKey(arn, managed, description, policy, tags, KmsKeyLifecycle.bornAt(0), List.of());
+    }
+
+    public static KmsKey decode(RecordReader in) {
+        return new KmsKey(
+                in.arn(),
+                in.flag(),
+                in.text(),
+                Policy.parse(in.text()),
+                Tags.of(in.textMap()),
+                KmsKeyLifecycle.read(in),
+                Stream.generate(() -> new Version(in.integer(), in.bytes()))
+                        .limit(in.integer())
+                        .toList());
+    }
+
+    public RecordWriter encode() {
+        RecordWriter out = new RecordWriter()
+                .arn(arn)
+                .flag(managed)
+                .text(description)
+                .text(policy.json())
+                .textMap(tags.pairs());
+        life.writeTo(out).number(versions.size());
+        versions.forEach(version -> out.number(version.id).bytes(version.secret));
+        return out;
+    }
+
+    public String id() {
+        return KmsKeyNames.idOf(arn);
+    }
+
+    public KmsKey withDescription(String changed) {
+        return new KmsKey(arn, managed, changed, policy, tags, life, versions);
+    }
+
+    public KmsKey withPolicy(Policy changed) {
+        return new KmsKey(arn, managed, description, changed, tags, life, versions);
+    }
+
+    public KmsKey withTags(Tags changed) {
+        return new KmsKey(arn, managed, description, policy, changed, life, versions);
+    }
+
+    public KmsKey withLife(KmsKeyLifecycle changed) {
+        return new KmsKey(arn, managed, description, policy, tags, changed, versions);
+    }
+
+    KmsKey withNewVersion(int id) {
+        List<Version> all = new ArrayList<>(versions);
+        all.add(new Version(id, Primitives.randomKey()));
+        return new KmsKey(arn, managed, description, policy, tags, life, List.copyOf(all));
+    }
+
+    /** The ids stay, so that a lock can still be told to be under a deleted key. */
+    KmsKey destroyed() {
+        List<Version> emptied = versions.stream()
+                .map(version -> new Version(version.id, new byte[0]))
+                .toList();
+        return new KmsKey(arn, managed, "", policy, Tags.NONE, life.in(KmsKeyLifecycle.State.DELETED), emptied);
+    }
+}

@@ -1,0 +1,11 @@
+package io.belfry.broker.kms;
+
+import io.belfry.common.model.Arn;
+import java.util.concurrent.CompletableFuture;
+
+/** The way to the {@link KmsKeyStore} from wherever a key is first needed. Each future completes after the commit. */
+public interface KmsKeyRegistry {
+    CompletableFuture<KmsKey> provideManaged(Arn alias);
+
+    CompletableFuture<OutsideKmsKey> keepOutside(String arn, byte[] encrypted);
+}

@@ -1,0 +1,68 @@
+package io.belfry.broker.kms;
+
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
+
+/** Why a key cannot be used. It is an answer and not a fault, so it has no stack trace. */
+public final class KmsRefusal extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final Cause kind;
+    private final String reason;
+
+    /** With the codes by which SNS and SQS pass it on. */
+    public enum Cause {
+        ACCESS_DENIED(ErrorCode.SNS_KMS_ACCESS_DENIED, ErrorCode.SQS_KMS_ACCESS_DENIED),
+        DISABLED(ErrorCode.SNS_KMS_DISABLED, ErrorCode.SQS_KMS_DISABLED),
+        INVALID_STATE(ErrorCode.SNS_KMS_INVALID_STATE, ErrorCode.SQS_KMS_INVALID_STATE),
+        INVALID_USAGE(ErrorCode.SNS_KMS_INVALID_STATE, ErrorCode.SQS_KMS_INVALID_KEY_USAGE),
+        NOT_FOUND(ErrorCode.SNS_KMS_NOT_FOUND, ErrorCode.SQS_KMS_NOT_FOUND),
+        /** The key has been deleted, so nobody will ever read what is under it. */
+        DESTROYED(ErrorCode.SNS_KMS_NOT_FOUND, ErrorCode.SQS_KMS_NOT_FOUND),
+        /** The key is being made, or an outside KMS has not answered. */
+        AWAITED(ErrorCode.SERVICE_UNAVAILABLE, ErrorCode.SERVICE_UNAVAILABLE);
+
+        private final ErrorCode inSns;
+        private final ErrorCode inSqs;
+
+        Cause(ErrorCode inSns, ErrorCode inSqs) {
+            this.inSns = inSns;
+            this.inSqs = inSqs;
+        }
+
+        public KmsRefusal because(String reason) {
+            return new KmsRefusal(this, reason);
+        }
+    }
+
+    private KmsRefusal(Cause kind, String reason) {
+        super(reason, null, false, false);
+        this.kind = kind;
+        this.reason = reason;
+    }
+
+    /** Whether it will end by itself, so that work should wait rather than fail. */
+    public boolean isTransient() {
+        return kind == Cause.AWAITED;
+    }
+
+    public boolean isOfPolicy() {
+        return kind == Cause.ACCESS_DENIED;
+    }
+
+    public boolean isForever() {
+        return kind == Cause.DESTROYED;
+    }
+
+    /** As the service of this topic or queue reports it. */
+    public ApiException at(Arn resource) {
+        return (resource.service().equals("sqs") ? kind.inSqs : kind.inSns)
+                .with(Character.toUpperCase(reason.charAt(0)) + reason.substring(1));
+    }
+
+    @Override
+    public String getMessage() {
+        return reason;
+    }
+}

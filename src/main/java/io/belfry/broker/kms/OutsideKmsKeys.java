@@ -1,0 +1,132 @@
+package io.belfry.broker.kms;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.common.crypto.KeyWrap;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** The keys of an outside KMS. Threads of its own do all the asking, so every method here returns at once. */
+public final class OutsideKmsKeys implements AutoCloseable {
+    private static final int THREADS = 4;
+
+    private final @Nullable Link link;
+    /** Which key a name stands for, and whether it may still encrypt. */
+    private final Map<String, KmsProbe<OutsideKmsKey>> byName = new ConcurrentHashMap<>();
+    /** A key's secret, for as long as it will decrypt that. */
+    private final Map<Integer, KmsProbe<KeyWrap>> byId = new ConcurrentHashMap<>();
+
+    private final Set<KmsProbe<?>> awaited = ConcurrentHashMap.newKeySet();
+
+    private record Link(
+            OutsideKms kms, KmsKeyRegistry registry, long refreshMillis, ScheduledExecutorService threads) {}
+
+    /** For a server that is given no outside KMS, though it may have messages from a time when it was. */
+    public OutsideKmsKeys() {
+        link = null;
+    }
+
+    public OutsideKmsKeys(OutsideKms kms, KmsKeyRegistry registry, Duration refresh) {
+        var threads = new ScheduledThreadPoolExecutor(
+                THREADS, new DefaultThreadFactory("belfry-kms", true), new ThreadPoolExecutor.DiscardPolicy());
+        link = new Link(kms, registry, refresh.toMillis(), threads);
+    }
+
+    boolean isConfigured() {
+        return link != null;
+    }
+
+    /** Whether some stored message may be unreadable only for now. */
+    boolean awaitsAny() {
+        return !awaited.isEmpty();
+    }
+
+    KeyWrap named(String keyId) {
+        return requireNonNull(numbered(probeOf(keyId).get().id()));
+    }
+
+    /** Null if no outside key has this id. */
+    @Nullable
+    KeyWrap numbered(int id) {
+        KmsProbe<KeyWrap> probe = byId.get(id);
+        return probe == null ? null : probe.get();
+    }
+
+    /** Completes when the service has been tried for this key. It fails if the service refused, or was silent. */
+    CompletableFuture<Boolean> tried(String keyId) {
+        KmsProbe<OutsideKmsKey> name = probeOf(keyId);
+        return name.tried()
+                .thenCompose(done -> requireNonNull(byId.get(name.get().id())).tried());
+    }
+
+    void adopt(OutsideKmsKey key) {
+        KmsProbe<KeyWrap> probe = new KmsProbe<>(key.arn(), () -> {
+            if (link == null) {
+                throw KmsRefusal.Cause.INVALID_STATE.because(
+                        "the key " + key.arn() + " is in an outside KMS, and the config file has no kms section");
+            }
+            return new KeyWrap(key.id(), link.kms.decrypt(key));
+        });
+        if (byId.putIfAbsent(key.id(), probe) != null) {
+            return;
+        }
+        if (link == null) {
+            probe.ask(0);
+        } else {
+            awaited.add(probe);
+            repeat(probe, 0, () -> true);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (link != null) {
+            link.threads.shutdownNow();
+            link.kms.close();
+        }
+    }
+
+    private KmsProbe<OutsideKmsKey> probeOf(String keyId) {
+        KmsProbe<OutsideKmsKey> known = byName.get(keyId);
+        if (known != null) {
+            return known;
+        }
+        Link to = requireNonNull(link);
+        KmsProbe<OutsideKmsKey> probe = new KmsProbe<>(keyId, () -> {
+            OutsideKms.Generated generated = to.kms.generateSecret(keyId);
+            return to.registry
+                    .keepOutside(generated.keyArn(), generated.encrypted())
+                    .join();
+        });
+        known = byName.putIfAbsent(keyId, probe);
+        if (known == null) {
+            repeat(probe, 0, () -> !(probe.isForgettable() && byName.remove(keyId, probe)));
+        }
+        return requireNonNullElse(known, probe);
+    }
+
+    private void repeat(KmsProbe<?> probe, long delayMillis, BooleanSupplier stillWanted) {
+        Link to = requireNonNull(link);
+        Runnable round = () -> {
+            if (stillWanted.getAsBoolean()) {
+                long wait = probe.ask(to.refreshMillis);
+                if (!probe.isAwaited()) {
+                    awaited.remove(probe);
+                }
+                repeat(probe, wait, stillWanted);
+            }
+        };
+        var unused = to.threads.schedule(round, delayMillis, TimeUnit.MILLISECONDS);
+    }
+}

@@ -1,0 +1,11 @@
+package io.belfry.broker.mobile;
+
+import io.belfry.common.model.ErrorCode;
+
+/** Whether a device can be sent to now. */
+public sealed interface DeviceStatus {
+    record Open(String token, PlatformCredentials credentials) implements DeviceStatus {}
+
+    /** The refusal that a direct publish gets. */
+    record Closed(ErrorCode code, String reason) implements DeviceStatus {}
+}

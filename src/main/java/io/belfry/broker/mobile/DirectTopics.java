@@ -1,0 +1,72 @@
+package io.belfry.broker.mobile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.broker.topic.Feedback;
+import io.belfry.broker.topic.Notices;
+import io.belfry.broker.topic.Subscribers;
+import io.belfry.broker.topic.Topic;
+import io.belfry.broker.topic.TopicSettings;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.broker.topic.Topics;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.model.Tags;
+import io.belfry.storage.Body;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A shard's {@link DirectTopic}s. */
+record DirectTopics(ShardContext context, Topics topics) {
+    private static final TopicSettings SETTINGS = TopicSettings.defaults(false);
+
+    void publish(Body addressed) {
+        Arn arn = addressed.content().requirePublication().source();
+        var route = new TopicView.Route(DirectTopic.subscriptionOf(arn).id(), protocolOf(arn));
+        open(arn).publish(addressed, new TopicView.Matches(0, List.of(route), false, false));
+    }
+
+    /** Publishes a text of the server's own, and gives its id. */
+    UUID write(Arn arn, String destination, @Nullable String subject, String text) {
+        UUID id = Ids.random(context.random());
+        Content content = Notices.of(arn, SETTINGS, id, context.wallTime(), subject, text.getBytes(UTF_8));
+        publish(Body.seal(DirectTopic.addressed(content, destination), context.sealer()));
+        return id;
+    }
+
+    /** Says which outcomes get a delivery status log. */
+    void log(Arn arn, Feedback.Channel channel) {
+        Topic topic = open(arn);
+        topic.configure(SETTINGS.with(Feedback.attributesForDevices(channel)));
+    }
+
+    void delete(Arn arn) {
+        topics.delete(arn);
+    }
+
+    private Topic open(Arn arn) {
+        if (topics.find(arn) == null) {
+            topics.create(arn, Map.of(), Tags.of(Map.of()));
+            topics.require(arn)
+                    .subscribers()
+                    .subscribe(new Subscribers.Request(
+                            DirectTopic.subscriptionOf(arn).id(),
+                            new Endpoint(protocolOf(arn), "direct"),
+                            Caller.root(arn.account(), arn.region()),
+                            Map.of()));
+        }
+        return topics.require(arn);
+    }
+
+    private static Protocol protocolOf(Arn arn) {
+        return DirectTopic.isForSms(arn) ? Protocol.SMS : Protocol.APPLICATION;
+    }
+}

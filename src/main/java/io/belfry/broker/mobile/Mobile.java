@@ -1,0 +1,94 @@
+package io.belfry.broker.mobile;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Topics;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Mobile push and SMS on one shard. There may be millions of records, so none is held in memory. */
+public final class Mobile {
+    private final ShardContext context;
+    private final DirectTopics direct;
+    private final SealedRecords records;
+
+    public Mobile(ShardContext context, Topics topics) {
+        this.context = context;
+        this.direct = new DirectTopics(context, topics);
+        this.records = new SealedRecords(context);
+    }
+
+    /** The ARN whose shard has all that the resource's account has in its region. */
+    public static Arn homeOf(Arn resource) {
+        return DirectTopic.forSms(resource);
+    }
+
+    public Applications applications() {
+        return new Applications(context, records, direct);
+    }
+
+    public Devices devices() {
+        return new Devices(context, records, applications(), new PushEvents(context, direct));
+    }
+
+    public Sms sms(Arn home) {
+        return new Sms(context, records, direct, home);
+    }
+
+    /** The accounts on this shard that have ever sent the number a text. */
+    public List<Sms> sendersTo(PhoneNumber number) {
+        List<Arn> homes = new ArrayList<>();
+        records.forEachName(Kind.MOBILE.prefix(), name -> homes.add(Arn.parse(name)));
+        return homes.stream()
+                .filter(DirectTopic::isForSms)
+                .map(this::sms)
+                .filter(sms -> sms.hasTexted(number))
+                .toList();
+    }
+
+    /** @param addressed as {@link DirectTopic#addressed} makes it, here and for {@link #text} */
+    public void push(DeviceArn target, Body addressed) {
+        if (devices().reach(target) instanceof DeviceStatus.Closed closed) {
+            throw closed.code().with(closed.reason());
+        }
+        direct.publish(addressed);
+    }
+
+    public void text(Body addressed) {
+        direct.publish(addressed);
+    }
+
+    /** As {@link DirectTopic.Failures}. */
+    public void gaveUp(Content message, int attempts, String reason) {
+        Arn destination = Arn.tryParse(requireNonNullElse(message.textAttribute(DirectTopic.DESTINATION), ""));
+        if (destination == null || !DeviceArn.isMeantBy(destination)) {
+            return;
+        }
+        DeviceArn device = DeviceArn.parse(destination);
+        Application application = applications().find(device.application());
+        if (application != null) {
+            new PushEvents(context, direct)
+                    .failed(application, device, message.requirePublication().messageId(), attempts, reason);
+        }
+    }
+
+    /** Deletes the accounts' records that another shard has copies of. */
+    public void evict(Predicate<Arn> foreign) {
+        List<Arn> names = new ArrayList<>();
+        records.forEachName(Kind.MOBILE.prefix(), name -> names.add(Arn.parse(name)));
+        List<Arn> gone =
+                names.stream().filter(name -> foreign.test(homeOf(name))).toList();
+        gone.forEach(name -> context.transaction().delete(Kind.MOBILE.key(name.toString())));
+        if (gone.size() == names.size()) {
+            List.of(Kind.DEVICE, Kind.DEVICE_TOKEN, Kind.OPT_OUT, Kind.TEXTED)
+                    .forEach(kind -> context.reaper().discard(kind.prefix()));
+        }
+    }
+}

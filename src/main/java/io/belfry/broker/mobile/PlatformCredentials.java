@@ -1,0 +1,73 @@
+package io.belfry.broker.mobile;
+
+import static io.belfry.common.model.AttributeChanges.show;
+
+import io.belfry.common.model.AttributeChanges;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What an application signs in to its platform with. It is taken as given: only the platform could check it. */
+public record PlatformCredentials(
+        @Nullable String principal,
+        @Nullable String secret,
+        @Nullable String appleTeam,
+        @Nullable String appleBundle) {
+    static final PlatformCredentials NONE = new PlatformCredentials(null, null, null, null);
+
+    private static final String PRINCIPAL = "PlatformPrincipal";
+    private static final String SECRET = "PlatformCredential";
+    private static final String APPLE_TEAM = "ApplePlatformTeamID";
+    private static final String APPLE_BUNDLE = "ApplePlatformBundleID";
+    private static final int MAX_BYTES = 64 << 10;
+
+    PlatformCredentials with(AttributeChanges changes) {
+        return new PlatformCredentials(
+                PushAttributes.text(changes, PRINCIPAL, principal, MAX_BYTES),
+                PushAttributes.text(changes, SECRET, secret, MAX_BYTES),
+                PushAttributes.text(changes, APPLE_TEAM, appleTeam, MAX_BYTES),
+                PushAttributes.text(changes, APPLE_BUNDLE, appleBundle, MAX_BYTES));
+    }
+
+    void requireCompleteFor(Platform platform) {
+        if (principal != null && secret == null) {
+            throw PushAttributes.refusal(PRINCIPAL + " attribute provided without " + SECRET);
+        }
+        if (secret != null && principal == null && platform != Platform.GCM) {
+            throw PushAttributes.refusal(SECRET + " attribute provided without " + PRINCIPAL);
+        }
+        if (secret == null && platform != Platform.MPNS) {
+            throw PushAttributes.refusal("Missing required attribute: " + SECRET);
+        }
+        if ((appleTeam == null) != (appleBundle == null)) {
+            throw PushAttributes.refusal(APPLE_TEAM + " and " + APPLE_BUNDLE + " must be provided together");
+        }
+    }
+
+    /** The parts that may be read back. */
+    void describe(Map<String, String> listing, Platform platform) {
+        listApple(listing);
+        if (platform.isApple()) {
+            listing.put("AuthenticationMethod", appleTeam == null ? "Certificate" : "Token");
+        } else if (platform == Platform.GCM && secret != null) {
+            // A service account's key file is JSON, and a legacy server key is not.
+            listing.put("AuthenticationMethod", secret.stripLeading().startsWith("{") ? "Token" : "Key");
+        }
+    }
+
+    /** Every part, for the store alone. */
+    void reveal(Map<String, String> listing) {
+        listApple(listing);
+        show(listing, PRINCIPAL, principal, String::valueOf);
+        show(listing, SECRET, secret, String::valueOf);
+    }
+
+    private void listApple(Map<String, String> listing) {
+        show(listing, APPLE_TEAM, appleTeam, String::valueOf);
+        show(listing, APPLE_BUNDLE, appleBundle, String::valueOf);
+    }
+
+    @Override
+    public String toString() {
+        return "Credentials[hidden]";
+    }
+}

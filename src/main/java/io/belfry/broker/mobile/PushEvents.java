@@ -1,0 +1,42 @@
+package io.belfry.broker.mobile;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.belfry.broker.mobile.ApplicationSettings.Report;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Json;
+import java.time.Instant;
+import java.util.UUID;
+
+/** Tells an application's event topics of its endpoints. An event is stored with its cause, and passed on from there. */
+record PushEvents(ShardContext context, DirectTopics direct) {
+    void changed(Application application, Report what, UUID device) {
+        send(application, what, new DeviceArn(application.arn(), device), Json.object());
+    }
+
+    void failed(Application application, DeviceArn device, UUID messageId, int attempts, String reason) {
+        send(
+                application,
+                Report.FAILED,
+                device,
+                Json.object()
+                        .put("DeliveryAttempts", attempts)
+                        .put("FailureMessage", reason)
+                        .put("FailureType", PushFailure.namedIn(reason).awsName())
+                        .put("MessageId", messageId.toString()));
+    }
+
+    private void send(Application application, Report what, DeviceArn device, ObjectNode event) {
+        Arn topic = application.settings().reports().get(what);
+        if (topic != null) {
+            String type = what.attribute.substring("Event".length());
+            event.put("EndpointArn", device.toString())
+                    .put("EventType", type)
+                    .put("Resource", application.arn().toString())
+                    .put("Service", "SNS")
+                    .put("Time", Instant.ofEpochMilli(context.wallTime()).toString());
+            direct.write(DirectTopic.forEvents(topic), topic.toString(), type + " event message", Json.write(event));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package io.belfry.broker.mobile;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.belfry.broker.state.ShardContext;
+import io.belfry.common.model.Digests;
+import io.belfry.common.model.Ids;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import java.util.UUID;
+
+/**
+ * Where an application or an SMS account has its records.
+ *
+ * @param salt stored only under seal, so that a key cannot be matched by trying every phone number
+ */
+record RecordScope(long number, UUID salt) {
+    static RecordScope create(ShardContext context) {
+        return new RecordScope(context.nextNumber(), Ids.random(context.random()));
+    }
+
+    static RecordScope decode(RecordReader in) {
+        return new RecordScope(in.number(), in.uuid());
+    }
+
+    RecordWriter encode() {
+        return new RecordWriter().number(number).uuid(salt);
+    }
+
+    byte[] prefix(Kind kind) {
+        return kind.key(number);
+    }
+
+    /** What stands in a key for text that must not be readable there. */
+    String digest(String secret) {
+        return Digests.sha256Hex((salt + secret).getBytes(UTF_8));
+    }
+}

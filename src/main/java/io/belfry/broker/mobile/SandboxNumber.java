@@ -1,0 +1,50 @@
+package io.belfry.broker.mobile;
+
+import io.belfry.common.model.ErrorCode;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import java.util.UUID;
+
+/**
+ * A destination that was sent a one-time password.
+ *
+ * @param expiresAt when the password does, in steady time
+ * @param messageId of the text with the password, which may reach the number before it is verified
+ */
+public record SandboxNumber(
+        PhoneNumber number, boolean verified, String password, long expiresAt, UUID messageId, int wrongGuesses) {
+    private static final int MAX_WRONG_GUESSES = 5;
+
+    static SandboxNumber decode(RecordReader in) {
+        return new SandboxNumber(
+                new PhoneNumber(in.text()), in.flag(), in.text(), in.number(), in.uuid(), in.integer());
+    }
+
+    void encodeTo(RecordWriter out) {
+        out.text(number.e164())
+                .flag(verified)
+                .text(password)
+                .number(expiresAt)
+                .uuid(messageId)
+                .number(wrongGuesses);
+    }
+
+    boolean takes(UUID message) {
+        return verified || messageId.equals(message);
+    }
+
+    /** Throws where no password can be right any more. */
+    boolean accepts(String given, long now) {
+        if (now >= expiresAt || wrongGuesses >= MAX_WRONG_GUESSES) {
+            throw ErrorCode.VERIFICATION_FAILED.with(
+                    "The one-time password has " + (now >= expiresAt ? "expired" : "been given wrongly too often")
+                            + ". Add the number again for a new one");
+        }
+        return password.equals(given);
+    }
+
+    SandboxNumber afterGuess(boolean right) {
+        return new SandboxNumber(
+                number, verified || right, password, expiresAt, messageId, wrongGuesses + (right ? 0 : 1));
+    }
+}

@@ -1,0 +1,98 @@
+package io.belfry.broker.queue;
+
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
+import io.belfry.storage.Body;
+import io.belfry.storage.LockedBody;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What belongs to one queue's copy of a message, and travels with it to a dead-letter queue.
+ *
+ * @param firstReceivedAtMillis 0 until it is received
+ * @param lock set exactly if the body is a {@link LockedBody}
+ */
+public record CopyHeader(
+        UUID id,
+        Form form,
+        long sentAtMillis,
+        @Nullable String group,
+        @Nullable String deduplicationId,
+        int receiveCount,
+        long firstReceivedAtMillis,
+        @Nullable Arn deadLetterSource,
+        byte @Nullable [] lock) {
+
+    public static CopyHeader fresh(
+            UUID id, Form form, long nowMillis, @Nullable String group, @Nullable String deduplicationId) {
+        return new CopyHeader(id, form, nowMillis, group, deduplicationId, 0, 0, null, null);
+    }
+
+    static CopyHeader read(RecordReader in) {
+        return new CopyHeader(
+                in.uuid(),
+                in.form(),
+                in.number(),
+                in.optionalText(),
+                in.optionalText(),
+                in.integer(),
+                in.number(),
+                in.optionalArn(),
+                in.flag() ? in.bytes() : null);
+    }
+
+    RecordWriter writeTo(RecordWriter out) {
+        out.uuid(id)
+                .form(form)
+                .number(sentAtMillis)
+                .optionalText(group)
+                .optionalText(deduplicationId)
+                .number(receiveCount)
+                .number(firstReceivedAtMillis)
+                .optionalArn(deadLetterSource)
+                .flag(lock != null);
+        return lock == null ? out : out.bytes(lock);
+    }
+
+    public CopyHeader withLock(byte @Nullable [] changed) {
+        return new CopyHeader(
+                id,
+                form,
+                sentAtMillis,
+                group,
+                deduplicationId,
+                receiveCount,
+                firstReceivedAtMillis,
+                deadLetterSource,
+                changed);
+    }
+
+    /** The copy's body, as a KMS cipher can open it. */
+    Body locking(Body stored) {
+        return lock == null ? stored : ((LockedBody) stored).withLock(lock);
+    }
+
+    CopyHeader received(long nowMillis) {
+        long first = receiveCount == 0 ? nowMillis : firstReceivedAtMillis;
+        return new CopyHeader(
+                id, form, sentAtMillis, group, deduplicationId, receiveCount + 1, first, deadLetterSource, lock);
+    }
+
+    /** As on AWS, a FIFO message starts a new life in the dead-letter queue, deduplicated by its id. */
+    CopyHeader deadLettered(Arn source, long nowMillis) {
+        return source.isFifo()
+                ? new CopyHeader(
+                        id, form, nowMillis, group, id.toString(), receiveCount, firstReceivedAtMillis, source, lock)
+                : new CopyHeader(
+                        id, form, sentAtMillis, group, null, receiveCount, firstReceivedAtMillis, source, lock);
+    }
+
+    /** A move task makes a new message of it. */
+    CopyHeader moved(UUID newId, long nowMillis) {
+        return fresh(newId, form, nowMillis, group, deduplicationId == null ? null : id.toString())
+                .withLock(lock);
+    }
+}

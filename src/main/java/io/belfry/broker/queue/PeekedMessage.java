@@ -1,0 +1,16 @@
+package io.belfry.broker.queue;
+
+import io.belfry.storage.Body;
+import io.belfry.storage.StoreKeys;
+
+/**
+ * A message as it is seen without being received.
+ *
+ * @param key where it is stored; the next look can start after it
+ */
+public record PeekedMessage(byte[] key, CopyHeader header, Body body, boolean inFlight) {
+    /** The shard's counter when the message joined the queue. */
+    public long number() {
+        return StoreKeys.numberAt(key, key.length - Long.BYTES);
+    }
+}

@@ -1,0 +1,297 @@
+package io.belfry.broker.queue;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.broker.state.RecentAnswers;
+import io.belfry.broker.state.Reply;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.Timers;
+import io.belfry.common.meter.QueueCount;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.storage.Body;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One queue's state machine: what goes in, what time does to it, and what receipts may do. */
+public final class Queue {
+    private final ShardContext context;
+    private final QueueRouter router;
+    private final Timers.Timer timer;
+    private final Runnable changed;
+    private final LongPolls longPolls;
+    private final MoveTasks moveTasks;
+    private final QueueMeter meter;
+    private Chaos.@Nullable Dice dice;
+    private QueueInfo info;
+    private Backlog backlog;
+    private boolean deleted;
+
+    Queue(ShardContext context, QueueRouter router, QueueInfo info, QueueMeter meter) {
+        this.meter = meter;
+        this.context = context;
+        this.router = router;
+        this.info = info;
+        this.backlog = new Backlog(context, info.generation(), info.arn().isFifo());
+        this.changed = context.oncePerTurn(this::finishTurn);
+        this.timer = context.timers().create(changed);
+        this.longPolls = new LongPolls(context, meter);
+        this.moveTasks = new MoveTasks(context, router, info.id(), this);
+    }
+
+    void restore() {
+        backlog.restore();
+        changed.run();
+    }
+
+    public QueueInfo info() {
+        return info;
+    }
+
+    public MoveTasks moveTasks() {
+        return moveTasks;
+    }
+
+    public QueueCounts counts() {
+        catchUp();
+        return backlog.counts();
+    }
+
+    /** @param delaySeconds null for the queue's own delay */
+    public Accepted send(CopyHeader header, Body body, @Nullable Integer delaySeconds) {
+        int delay = requireNonNullElse(delaySeconds, info.settings().delaySeconds());
+        Accepted accepted = enqueue(header, context.bodies().add(body), 0, delay, header.deduplicationId(), null);
+        meter.sent(body.content().size());
+        return accepted;
+    }
+
+    /** @param sentBytes 0 for a message from another queue, which does not count as sent */
+    Acceptance accept(QueueCopy copy, int sentBytes, @Nullable String deduplicationKey) {
+        CopyHeader header = copy.header();
+        Accepted accepted = enqueue(
+                header,
+                copy.bodyId(),
+                copy.ageMillis(),
+                info.settings().delaySeconds(),
+                deduplicationKey,
+                deduplicationKey == null ? null : copy.departure());
+        if (sentBytes > 0) {
+            meter.sent(sentBytes);
+        }
+        return accepted.messageId().equals(header.id()) ? Acceptance.TAKEN : new Acceptance.Duplicate();
+    }
+
+    private Accepted enqueue(
+            CopyHeader header,
+            long bodyId,
+            long ageMillis,
+            int delaySeconds,
+            @Nullable String deduplicationKey,
+            RecentAnswers.@Nullable Departure departure) {
+        QueueSettings.Fifo fifo = info.settings().fifo();
+        long number = context.nextNumber();
+        Accepted accepted = new Accepted(header.id(), fifo == null ? 0 : number);
+        if (fifo != null && deduplicationKey != null) {
+            String scope = fifo.deduplicatesPerGroup() ? requireNonNull(header.group()) : "";
+            var id = new RecentAnswers.Id(info.generation(), scope, deduplicationKey);
+            Accepted first = context.recentAnswers().deduplicate(id, accepted, departure);
+            if (!first.equals(accepted)) {
+                meter.add(QueueCount.DEDUPLICATED, 1);
+                return first;
+            }
+        }
+        QueueEntry entry = new QueueEntry(number, bodyId, context.now() - ageMillis, accepted.sequenceNumber(), header);
+        Chaos chaos = info.settings().chaos();
+        if (chaos == null) {
+            file(entry, 1000L * delaySeconds);
+        } else {
+            dice = requireNonNullElse(dice, new Chaos.Dice());
+            for (long extra : dice.delaysMillis(chaos)) {
+                file(entry.renumbered(context.nextNumber()), 1000L * delaySeconds + extra);
+            }
+        }
+        changed.run();
+        return accepted;
+    }
+
+    private void file(QueueEntry entry, long delayMillis) {
+        boolean fifo = info.settings().fifo() != null;
+        if (!fifo && delayMillis > 0) {
+            backlog.delay(entry, context.now() + delayMillis);
+        } else if (fifo && (info.settings().delaySeconds() > 0 || backlog.firstDelayed() != null)) {
+            // Sorted by arrival, so that shortening the queue's delay cannot reorder a group.
+            backlog.delay(entry, context.now());
+        } else {
+            backlog.append(entry);
+        }
+    }
+
+    public void receive(ReceiveRequest request, Reply<List<Received>> reply) {
+        catchUp();
+        if (backlog.inFlight() >= QueueLimits.MAX_IN_FLIGHT
+                && request.waitSeconds() == 0
+                && !info.arn().isFifo()) {
+            throw ErrorCode.OVER_LIMIT.with("The queue has " + QueueLimits.MAX_IN_FLIGHT
+                    + " messages in flight. Delete some before receiving more.");
+        }
+        List<Received> messages = reply.isAbandoned() ? List.of() : handOut(request);
+        if (messages.isEmpty() && (request.waitSeconds() > 0 || longPolls.isShortOfRoom())) {
+            longPolls.park(request, reply);
+        } else {
+            meter.answered(messages);
+            reply.succeed(messages);
+        }
+    }
+
+    private List<Received> handOut(ReceiveRequest request) {
+        ReceiveOperation operation = new ReceiveOperation(context, router, info, backlog, meter, request);
+        List<Received> messages = operation.run();
+        longPolls.setShortOfRoom(messages.isEmpty() && operation.ranOutOfRoom());
+        return messages;
+    }
+
+    public ReceiptOutcome delete(Receipt receipt) {
+        return withReceived(receipt, ReceiptOutcome.DONE, entry -> {
+            backlog.deleteReceived(entry);
+            meter.add(QueueCount.DELETED, 1);
+            return ReceiptOutcome.DONE;
+        });
+    }
+
+    public ReceiptOutcome changeVisibility(Receipt receipt, int seconds) {
+        return withReceived(receipt, ReceiptOutcome.GONE, entry -> {
+            long until = context.now() + 1000L * seconds;
+            // Whole seconds, so that a consumer can ask for the maximum right after it receives.
+            if ((until - entry.receivedAt) / 1000 > QueueLimits.MAX_VISIBILITY_SECONDS) {
+                return ReceiptOutcome.TOO_LONG;
+            }
+            backlog.moveLease(entry, until);
+            return ReceiptOutcome.DONE;
+        });
+    }
+
+    private ReceiptOutcome withReceived(
+            Receipt receipt, ReceiptOutcome ifGone, Function<QueueEntry, ReceiptOutcome> action) {
+        if (receipt.queueMark() != info.receiptMark()) {
+            return ReceiptOutcome.FOREIGN;
+        }
+        changed.run();
+        QueueEntry entry = backlog.findReceived(receipt.number());
+        if (entry == null) {
+            return ifGone;
+        }
+        boolean current = entry.header.receiveCount() == receipt.receiveCount() && entry.visibleAt > context.now();
+        return current || !info.arn().isFifo() ? action.apply(entry) : ReceiptOutcome.EXPIRED;
+    }
+
+    /**
+     * Messages as they are stored, group by group and each group in order, without delayed ones. Nothing changes.
+     *
+     * @param after the key of the last that was seen, or null to start
+     */
+    public List<PeekedMessage> browse(byte @Nullable [] after, int limit) {
+        catchUp();
+        return backlog.browse(after, limit);
+    }
+
+    /** Does nothing if the message has gone since it was seen. */
+    public void remove(byte[] peekedKey) {
+        backlog.removeAt(peekedKey);
+        changed.run();
+    }
+
+    /** The oldest message that could be received, left in place. */
+    @Nullable
+    QueueEntry oldest() {
+        Group group = backlog.groups().oldest();
+        return group == null ? null : group.next();
+    }
+
+    /** Deletes the message that {@link #oldest} gave. */
+    void removeOldest() {
+        Group group = requireNonNull(backlog.groups().oldest());
+        backlog.discard(group, group.take());
+        backlog.groups().rank(group);
+        changed.run();
+    }
+
+    void update(QueueInfo updated) {
+        if (updated.generation() != info.generation()) {
+            backlog.destroy();
+            backlog = new Backlog(context, updated.generation(), updated.arn().isFifo());
+        }
+        info = updated;
+        changed.run();
+    }
+
+    void destroy() {
+        deleted = true;
+        timer.cancel();
+        backlog.destroy();
+        moveTasks.destroy();
+        meter.remove();
+        longPolls.failAll(Queues.noSuchQueue());
+    }
+
+    /** Applies the time that has passed. What exceeds one slice is left for the timer. */
+    private void catchUp() {
+        changed.run();
+        applyTime();
+    }
+
+    private void applyTime() {
+        backlog.endDueLeases();
+        for (int i = 0; i < ShardContext.SLICE && firstDelayEnd() <= context.now(); i++) {
+            backlog.releaseFirstDelayed();
+        }
+        for (int i = 0; i < ShardContext.SLICE && firstExpiry() <= context.now(); i++) {
+            removeOldest();
+            meter.add(QueueCount.EXPIRED, 1);
+        }
+    }
+
+    /** Long polls are served last, so that they get whole batches. */
+    private void finishTurn() {
+        if (deleted) {
+            return;
+        }
+        applyTime();
+        longPolls.serve(this::handOut);
+        if (!longPolls.isEmpty() && longPolls.isShortOfRoom()) {
+            timer.noLaterThan(context.now() + LongPolls.ROOM_RETRY_MILLIS);
+        } else if (!longPolls.isEmpty() && backlog.inFlight() < QueueLimits.MAX_IN_FLIGHT && oldest() != null) {
+            // The receive spent its slice on dead letters, so it goes on in the next turn.
+            timer.noLaterThan(context.now());
+        }
+        timer.noLaterThan(Math.min(backlog.firstLeaseEnd(), Math.min(firstDelayEnd(), firstExpiry())));
+        backlog.saveCounts();
+        QueueEntry oldest = oldest();
+        meter.show(
+                backlog.counts(),
+                oldest == null ? 0 : context.wallTime() - (context.now() - oldest.bornAt),
+                backlog.groupsInFlight());
+    }
+
+    private long firstDelayEnd() {
+        Backlog.Delayed first = backlog.firstDelayed();
+        if (first == null) {
+            return Timers.NEVER;
+        }
+        return first.time() + (info.arn().isFifo() ? 1000L * info.settings().delaySeconds() : 0);
+    }
+
+    private long firstExpiry() {
+        QueueEntry oldest = oldest();
+        return oldest == null ? Timers.NEVER : oldest.expiresAt(info.settings());
+    }
+
+    void endAbandonedPolls() {
+        longPolls.endAbandoned();
+    }
+
+    void endLongPolls() {
+        longPolls.endAll();
+    }
+}

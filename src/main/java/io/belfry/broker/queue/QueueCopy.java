@@ -1,0 +1,85 @@
+package io.belfry.broker.queue;
+
+import io.belfry.broker.state.RecentAnswers;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message on its way into a queue, from a topic or from another queue.
+ *
+ * @param ageMillis how much of its retention it has already used
+ */
+public record QueueCopy(long bodyId, Arn queue, CopyHeader header, long ageMillis, Origin origin) {
+
+    /** Who gets the copy back if the queue refuses it. */
+    public sealed interface Origin {
+        Arn arn();
+    }
+
+    public record FromQueue(Arn arn) implements Origin {}
+
+    /**
+     * @param failure why the subscriber did not take the message, when this is its dead letter
+     * @param sentAt in the steady time of the topic's shard
+     */
+    public record FromTopic(Arn arn, int attempts, @Nullable String failure, long sentAt) implements Origin {
+        /** In place of the attempts, for a copy that was held back or is redriven. */
+        public static final int LATE = 0;
+    }
+
+    public static QueueCopy read(RecordReader in) {
+        long bodyId = in.number();
+        Arn queue = in.arn();
+        CopyHeader header = CopyHeader.read(in);
+        long age = in.number();
+        Arn sender = in.arn();
+        Origin origin =
+                in.flag() ? new FromTopic(sender, in.integer(), in.optionalText(), in.number()) : new FromQueue(sender);
+        return new QueueCopy(bodyId, queue, header, age, origin);
+    }
+
+    public RecordWriter writeTo(RecordWriter out) {
+        header.writeTo(out.number(bodyId).arn(queue)).number(ageMillis).arn(origin.arn());
+        return origin instanceof FromTopic topic
+                ? out.flag(true)
+                        .number(topic.attempts)
+                        .optionalText(topic.failure)
+                        .number(topic.sentAt)
+                : out.flag(false);
+    }
+
+    public QueueCopy withBody(long id) {
+        return new QueueCopy(id, queue, header, ageMillis, origin);
+    }
+
+    QueueCopy withBody(long id, byte @Nullable [] lock) {
+        return new QueueCopy(id, queue, header.withLock(lock), ageMillis, origin);
+    }
+
+    /**
+     * What a FIFO queue tells a repeat of this topic's message by, or null if it must take it. Dead letters and replays
+     * repeat an id on purpose. Late copies arrive together though they were published far apart, so they may share
+     * a deduplication id and be different messages.
+     */
+    @Nullable
+    String deduplicationKey(FromTopic topic, Content content) {
+        if (header.deduplicationId() == null
+                || topic.failure != null
+                || header.form().replayed()) {
+            return null;
+        }
+        return topic.attempts == FromTopic.LATE
+                ? content.requirePublication().messageId().toString()
+                : header.deduplicationId();
+    }
+
+    /** Null unless a topic sent it as it was published. */
+    RecentAnswers.@Nullable Departure departure() {
+        return origin instanceof FromTopic topic && topic.attempts != FromTopic.LATE
+                ? new RecentAnswers.Departure(topic.arn.hashCode(), topic.sentAt)
+                : null;
+    }
+}

@@ -1,0 +1,57 @@
+package io.belfry.broker.queue;
+
+import io.belfry.common.meter.Meter;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.QueueCount;
+import io.belfry.common.model.Arn;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds one queue's meter. A queue that nothing happens to gets none. */
+final class QueueMeter {
+    private final Meters meters;
+    private final Arn queue;
+    private @Nullable Meter<QueueCount> meter;
+
+    QueueMeter(Meters meters, Arn queue) {
+        this.meters = meters;
+        this.queue = queue;
+    }
+
+    void add(QueueCount count, long amount) {
+        meter().add(count, amount);
+    }
+
+    void sent(int bytes) {
+        add(QueueCount.SENT, 1);
+        add(QueueCount.SENT_BYTES, bytes);
+        meter().widen(QueueCount.SMALLEST_BYTES, QueueCount.LARGEST_BYTES, bytes);
+    }
+
+    void answered(List<Received> messages) {
+        add(messages.isEmpty() ? QueueCount.EMPTY_RECEIVES : QueueCount.RECEIVED, Math.max(1, messages.size()));
+    }
+
+    void show(QueueCounts counts, long oldestSinceMillis, int groupsInFlight) {
+        if (meter != null
+                || counts.visible() + counts.inFlight() + counts.delayed() > 0
+                || meters.queues().containsKey(queue)) {
+            meter().set(QueueCount.VISIBLE, counts.visible());
+            meter().set(QueueCount.IN_FLIGHT, counts.inFlight());
+            meter().set(QueueCount.DELAYED, counts.delayed());
+            meter().set(QueueCount.OLDEST_SINCE_MILLIS, oldestSinceMillis);
+            meter().set(QueueCount.GROUPS_IN_FLIGHT, groupsInFlight);
+        }
+    }
+
+    void remove() {
+        meters.queues().remove(queue);
+    }
+
+    private Meter<QueueCount> meter() {
+        if (meter == null) {
+            meter = meters.queue(queue);
+        }
+        return meter;
+    }
+}

@@ -1,0 +1,202 @@
+package io.belfry.broker.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.state.Directory;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Tags;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.StoreKeys;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A shard's queues: making, changing and removing them, and taking in what others send to them. */
+public final class Queues {
+    private final ShardContext context;
+    private final QueueRouter router;
+    private final Directory<QueueInfo> directory;
+    private final Meters meters;
+    private final TopicSendCheck admission;
+    private final QueueEncryption keys;
+    private final Map<Arn, Queue> byArn = new HashMap<>();
+
+    public Queues(
+            ShardContext context,
+            QueueRouter router,
+            Directory<QueueInfo> directory,
+            Meters meters,
+            boolean lenientPolicies) {
+        this.meters = meters;
+        this.context = context;
+        this.router = router;
+        this.directory = directory;
+        this.admission = new TopicSendCheck(context, lenientPolicies);
+        this.keys = new QueueEncryption(context, router.kmsCipher());
+    }
+
+    public static ApiException noSuchQueue() {
+        return ErrorCode.QUEUE_DOES_NOT_EXIST.with("The specified queue does not exist.");
+    }
+
+    /** @param owned whether a queue belongs on this shard */
+    public void restore(Predicate<Arn> owned) {
+        Map<Long, Queue> byId = new HashMap<>();
+        context.transaction().forEach(Kind.QUEUE.prefix(), row -> {
+            Queue queue = open(QueueInfo.decode(new RecordReader(row.value())));
+            queue.restore();
+            byId.put(queue.info().id(), queue);
+            directory.put(queue.info().arn(), queue.info());
+        });
+        context.transaction().forEach(Kind.MOVE_TASK.prefix(), row -> {
+            Queue source = requireNonNull(byId.get(StoreKeys.generationOf(row.key())), "a move task has no queue");
+            source.moveTasks().restore(MoveTask.decode(new RecordReader(row.value())));
+        });
+        Predicate<Arn> gone = arn -> owned.test(arn) && !byArn.containsKey(arn);
+        directory.removeIf(gone);
+        meters.queues().keySet().removeIf(gone);
+    }
+
+    public @Nullable Queue find(Arn arn) {
+        return byArn.get(arn);
+    }
+
+    public Queue require(Arn arn) {
+        Queue queue = byArn.get(arn);
+        if (queue == null) {
+            throw noSuchQueue();
+        }
+        return queue;
+    }
+
+    /** Succeeds for a queue that exists, as long as the given attributes are the ones it has. */
+    public void create(Arn arn, Map<String, String> attributes, Tags tags) {
+        QueueSettings settings = QueueSettings.defaults(arn.isFifo()).with(attributes);
+        Queue existing = byArn.get(arn);
+        if (existing != null) {
+            requireSame(existing.info().settings(), settings, attributes.keySet());
+            return;
+        }
+        checkRedrive(arn, settings, null);
+        long id = context.nextNumber();
+        save(open(new QueueInfo(arn, id, id, context.wallTime(), context.wallTime(), settings, tags))
+                .info());
+    }
+
+    public void configure(Arn arn, UnaryOperator<QueueSettings> change) {
+        update(arn, info -> {
+            QueueSettings settings = change.apply(info.settings());
+            checkRedrive(arn, settings, info.settings().redrive());
+            return info.withSettings(settings, context.wallTime());
+        });
+    }
+
+    public void retag(Arn arn, UnaryOperator<Tags> change) {
+        update(arn, info -> info.withTags(change.apply(info.tags())));
+    }
+
+    public void purge(Arn arn) {
+        update(arn, info -> info.inGeneration(context.nextNumber()));
+    }
+
+    public void delete(Arn arn) {
+        require(arn).destroy();
+        byArn.remove(arn);
+        context.transaction().delete(Kind.QUEUE.key(arn.toString()));
+        context.afterCommit(() -> directory.remove(arn));
+    }
+
+    /** Deletes the queues that another shard has copies of. */
+    public void evict(Predicate<Arn> foreign) {
+        byArn.keySet().stream().filter(foreign).toList().forEach(this::delete);
+    }
+
+    public Acceptance accept(QueueCopy copy) {
+        Queue queue = byArn.get(copy.queue());
+        if (queue == null) {
+            return new Acceptance.Refused("the queue " + copy.queue() + " does not exist");
+        }
+        try {
+            if (!(copy.origin() instanceof QueueCopy.FromTopic topic)) {
+                return queue.accept(keys.fromQueue(copy, queue.info()), 0, null);
+            }
+            Body body = keys.open(copy.bodyId());
+            Content content = body.content();
+            String refusal = admission.refusal(queue.info(), topic.arn(), copy, content);
+            return refusal == null
+                    ? queue.accept(
+                            keys.fromTopic(copy, body, queue.info()),
+                            content.sizeAs(copy.header().form()),
+                            copy.deduplicationKey(topic, content))
+                    : new Acceptance.Refused(refusal);
+        } catch (KmsRefusal refusal) {
+            return new Acceptance.Refused(refusal.getMessage(), refusal.isTransient());
+        }
+    }
+
+    /** Puts back a message whose target was deleted while it was on its way there, unless its own queue is gone too. */
+    public void takeBack(QueueCopy copy) {
+        Queue source = byArn.get(copy.origin().arn());
+        if (source != null) {
+            source.accept(copy, 0, null);
+        }
+    }
+
+    private Queue open(QueueInfo info) {
+        Queue queue = new Queue(context, router, info, new QueueMeter(meters, info.arn()));
+        byArn.put(info.arn(), queue);
+        return queue;
+    }
+
+    private void update(Arn arn, UnaryOperator<QueueInfo> change) {
+        Queue queue = require(arn);
+        queue.update(change.apply(queue.info()));
+        save(queue.info());
+    }
+
+    private void save(QueueInfo info) {
+        context.transaction().put(Kind.QUEUE.key(info.arn().toString()), info.encode());
+        context.afterCommit(() -> directory.put(info.arn(), info));
+    }
+
+    private void checkRedrive(Arn source, QueueSettings settings, @Nullable RedrivePolicy before) {
+        RedrivePolicy redrive = settings.redrive();
+        if (redrive != null && !redrive.equals(before)) {
+            QueueInfo target = router.find(redrive.deadLetterQueue());
+            redrive.checkTarget(source, target == null ? null : target.settings());
+        }
+    }
+
+    private static void requireSame(QueueSettings current, QueueSettings wanted, Set<String> names) {
+        Map<String, String> has = current.attributes();
+        Map<String, String> wants = wanted.attributes();
+        for (String name : names) {
+            if (!Objects.equals(has.get(name), wants.get(name))) {
+                throw ErrorCode.QUEUE_NAME_EXISTS.with(
+                        "A queue already exists with the same name and a different value for attribute " + name);
+            }
+        }
+    }
+
+    /** Answers the long polls that would be given no message any more. */
+    public void endAbandonedPolls() {
+        byArn.values().forEach(Queue::endAbandonedPolls);
+    }
+
+    /** For a shard that moves. Passed on as they are, they would start their wait all over. */
+    public void endLongPolls() {
+        byArn.values().forEach(Queue::endLongPolls);
+    }
+}

@@ -1,0 +1,50 @@
+package io.belfry.broker.queue;
+
+import io.belfry.broker.kms.KmsAuthorization;
+import io.belfry.broker.kms.KmsCaller;
+import io.belfry.broker.kms.KmsCipher;
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.storage.Body;
+import io.belfry.storage.LockedBody;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Clears one receive's locked messages before they are taken, so that a refusal leaves them just as they were. */
+final class ReceiveKmsCheck {
+    private final KmsCipher kmsCipher;
+    private final @Nullable KmsCaller consumer;
+    private final List<KmsAuthorization> granted = new ArrayList<>(1);
+
+    ReceiveKmsCheck(KmsCipher kmsCipher, @Nullable KmsCaller consumer) {
+        this.kmsCipher = kmsCipher;
+        this.consumer = consumer;
+    }
+
+    /** Null if the consumer may have a message with this lock. */
+    @Nullable
+    KmsRefusal refusal(byte[] lock) {
+        try {
+            clear(lock);
+            return null;
+        } catch (KmsRefusal refusal) {
+            return refusal;
+        }
+    }
+
+    /** For a lock that was not refused. */
+    Body open(Body stored, byte[] lock) {
+        return clear(lock).open(((LockedBody) stored).withLock(lock));
+    }
+
+    private KmsAuthorization clear(byte[] lock) {
+        for (KmsAuthorization authorization : granted) {
+            if (authorization.covers(lock)) {
+                return authorization;
+            }
+        }
+        KmsAuthorization authorization = kmsCipher.clear(lock, consumer);
+        granted.add(authorization);
+        return authorization;
+    }
+}

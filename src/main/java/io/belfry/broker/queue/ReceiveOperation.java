@@ -1,0 +1,205 @@
+package io.belfry.broker.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.state.RecentAnswers;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.common.meter.QueueCount;
+import io.belfry.storage.Body;
+import io.belfry.storage.RecordReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One receive: picks the messages, sets aside those that expired or were received too often, and leases the rest. */
+final class ReceiveOperation {
+    /** No group id has a space, so these ids never meet deduplication ids. */
+    private static final String ATTEMPT_SCOPE = "receive attempt";
+
+    private final ShardContext context;
+    private final QueueRouter router;
+    private final QueueInfo queue;
+    private final Backlog backlog;
+    private final QueueMeter meter;
+    private final ReceiveRequest request;
+    private final long leaseEnd;
+    private final BooleanSupplier roomForDeadLetters;
+    private final List<QueueEntry> picked = new ArrayList<>();
+    private final List<Body> bodies = new ArrayList<>();
+    private int setAside;
+    private boolean outOfRoom;
+    private @Nullable ReceiveKmsCheck unlocking;
+    /** Why the message that was last looked at cannot be opened. */
+    private @Nullable KmsRefusal refusal;
+
+    ReceiveOperation(
+            ShardContext context,
+            QueueRouter router,
+            QueueInfo queue,
+            Backlog backlog,
+            QueueMeter meter,
+            ReceiveRequest request) {
+        this.meter = meter;
+        this.context = context;
+        this.router = router;
+        this.queue = queue;
+        this.backlog = backlog;
+        this.request = request;
+        this.leaseEnd = context.now() + 1000L * request.visibilitySeconds();
+        this.roomForDeadLetters = context.roomForCopies();
+    }
+
+    List<Received> run() {
+        String attemptId = request.attemptId();
+        var attempt = attemptId == null ? null : new RecentAnswers.Id(queue.generation(), ATTEMPT_SCOPE, attemptId);
+        if (attempt == null || !repeat(attempt)) {
+            pick();
+        }
+        if (refusal != null && picked.isEmpty()) {
+            throw refusal.at(queue.arn());
+        }
+        if (attempt != null && !picked.isEmpty()) {
+            context.recentAnswers().remember(attempt, out -> {
+                out.number(leaseEnd).number(picked.size());
+                picked.forEach(entry -> out.number(entry.number()).number(entry.header.receiveCount()));
+            });
+        }
+        List<Received> messages = new ArrayList<>(picked.size());
+        for (int i = 0; i < picked.size(); i++) {
+            QueueEntry entry = picked.get(i);
+            Receipt receipt = new Receipt(entry.number(), queue.receiptMark(), entry.header.receiveCount());
+            Body body = bodies.get(i);
+            byte[] lock = entry.header.lock();
+            messages.add(new Received(
+                    receipt,
+                    entry.header,
+                    entry.sequenceNumber,
+                    lock == null ? body : requireNonNull(unlocking).open(body, lock)));
+        }
+        return messages;
+    }
+
+    /** Whether a message was left only because the server had no room for it in an answer. */
+    boolean ranOutOfRoom() {
+        return outOfRoom;
+    }
+
+    /** Gives the messages of an earlier attempt again, with fresh leases, if none of them has changed since. */
+    private boolean repeat(RecentAnswers.Id attempt) {
+        RecordReader earlier = context.recentAnswers().find(attempt);
+        if (earlier == null) {
+            return false;
+        }
+        long earlierLeaseEnd = earlier.number();
+        for (int left = earlier.integer(); left > 0; left--) {
+            QueueEntry entry = backlog.findReceived(earlier.number());
+            int receiveCount = earlier.integer();
+            if (entry == null
+                    || entry.header.receiveCount() != receiveCount
+                    || entry.visibleAt != earlierLeaseEnd
+                    || earlierLeaseEnd <= context.now()
+                    || !opens(entry)) {
+                picked.clear();
+                return false;
+            }
+            picked.add(entry);
+        }
+        picked.forEach(entry -> bodies.add(context.bodies().get(entry.bodyId)));
+        if (!request.room().test(bodies.stream().mapToInt(Body::weight).sum())) {
+            outOfRoom = true;
+            picked.clear();
+        }
+        picked.forEach(entry -> backlog.moveLease(entry, leaseEnd));
+        return true;
+    }
+
+    private void pick() {
+        Groups groups = backlog.groups();
+        // Leases start at least a moment long, or a timeout of zero would give one message twice in one answer.
+        long until = Math.max(leaseEnd, context.now() + 1);
+        while (wantsMore()) {
+            Group group = groups.next(backlog.inFlight());
+            if (group == null) {
+                break;
+            }
+            // A FIFO group is blocked by its first lease, so all that it gives is taken before any is leased.
+            int first = picked.size();
+            do {
+                takeFrom(group);
+            } while (queue.arn().isFifo() && wantsMore() && group.next() != null);
+            for (int i = first; i < picked.size(); i++) {
+                backlog.lease(group, picked.get(i), until);
+            }
+            groups.rank(group);
+        }
+        if (until != leaseEnd) {
+            picked.forEach(entry -> backlog.moveLease(entry, leaseEnd));
+        }
+    }
+
+    private boolean wantsMore() {
+        return picked.size() < request.maxMessages()
+                && refusal == null
+                && !outOfRoom
+                && setAside < ShardContext.SLICE
+                && roomForDeadLetters.getAsBoolean()
+                && backlog.inFlight() < QueueLimits.MAX_IN_FLIGHT;
+    }
+
+    private void takeFrom(Group group) {
+        QueueEntry entry = requireNonNull(group.next());
+        boolean expired = entry.expiresAt(queue.settings()) <= context.now();
+        if (!expired && !opens(entry)) {
+            if (!requireNonNull(refusal).isForever()) {
+                return;
+            }
+            // Its key has been deleted, and it would block the queue until it expired.
+            router.reportDropped(entry.bodyId, entry.header, "by " + queue.arn() + ": " + refusal.getMessage());
+            refusal = null;
+            expired = true;
+        }
+        if (expired || deadLetter(entry)) {
+            meter.add(QueueCount.EXPIRED, expired ? 1 : 0);
+            backlog.discard(group, group.take());
+            setAside++;
+            return;
+        }
+        Body body = context.bodies().get(entry.bodyId);
+        outOfRoom = !request.room().test(body.weight());
+        if (!outOfRoom) {
+            picked.add(group.take());
+            bodies.add(body);
+        }
+    }
+
+    private boolean opens(QueueEntry entry) {
+        byte[] lock = entry.header.lock();
+        if (lock == null) {
+            return true;
+        }
+        if (unlocking == null) {
+            unlocking = new ReceiveKmsCheck(router.kmsCipher(), request.consumer());
+        }
+        refusal = unlocking.refusal(lock);
+        return refusal == null;
+    }
+
+    /** While the dead-letter queue or its key is missing, the message stays and is delivered as usual. */
+    private boolean deadLetter(QueueEntry entry) {
+        RedrivePolicy redrive = queue.settings().redrive();
+        if (redrive == null || !entry.wasReceived() || entry.header.receiveCount() < redrive.maxReceiveCount()) {
+            return false;
+        }
+        QueueInfo target = router.find(redrive.deadLetterQueue());
+        if (target == null || QueueEncryption.refusalToMove(router.kmsCipher(), entry.header, target) != null) {
+            return false;
+        }
+        CopyHeader header = entry.header.deadLettered(queue.arn(), context.wallTime());
+        long age = queue.arn().isFifo() ? 0 : context.now() - entry.bornAt;
+        router.send(new QueueCopy(
+                entry.bodyId, redrive.deadLetterQueue(), header, age, new QueueCopy.FromQueue(queue.arn())));
+        return true;
+    }
+}

@@ -1,0 +1,82 @@
+package io.belfry.broker.queue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.AttributeChanges;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a queue's messages go once they have been received too often. */
+public record RedrivePolicy(Arn deadLetterQueue, int maxReceiveCount) {
+    private static final String TARGET = "deadLetterTargetArn";
+    private static final String COUNT = "maxReceiveCount";
+    private static final int MAX_COUNT = 1000;
+
+    static RedrivePolicy parse(String text) {
+        JsonNode document;
+        try {
+            document = Json.parse(text);
+        } catch (InvalidDocumentException e) {
+            throw invalid(text, "Redrive policy is not a valid JSON map.");
+        }
+        if (!document.isObject()) {
+            throw invalid(text, "Redrive policy is not a valid JSON map.");
+        }
+        for (String name : List.of(COUNT, TARGET)) {
+            if (!document.hasNonNull(name)) {
+                throw invalid(text, "Redrive policy does not contain mandatory attribute: " + name + ".");
+            }
+        }
+        if (document.size() > 2) {
+            throw invalid(text, "Only following attributes are supported: [" + TARGET + ", " + COUNT + "].");
+        }
+        String given = document.path(COUNT).asText();
+        Integer count = AttributeChanges.parseNumber(given, 1, MAX_COUNT);
+        if (count == null) {
+            throw invalid(
+                    text,
+                    "Invalid value for " + COUNT + ": " + given + ", valid values are from 1 to " + MAX_COUNT
+                            + " both inclusive.");
+        }
+        Arn target = Arn.tryParse(document.path(TARGET).asText());
+        if (target == null || !target.service().equals("sqs")) {
+            throw invalid(text, "Invalid value for " + TARGET + ".");
+        }
+        return new RedrivePolicy(target, count);
+    }
+
+    /** Checks the target, which is done when the policy is set and not when it is loaded: the target may go later. */
+    void checkTarget(Arn source, @Nullable QueueSettings target) {
+        if (!deadLetterQueue.sharesAccountAndRegionWith(source)) {
+            throw invalid(json(), "Dead-letter target must be in the same account and region as the source.");
+        }
+        if (deadLetterQueue.equals(source)) {
+            throw invalid(json(), "A queue cannot be its own dead-letter queue.");
+        }
+        if (target == null) {
+            throw invalid(json(), "Dead letter target does not exist.");
+        }
+        if (deadLetterQueue.isFifo() != source.isFifo()) {
+            throw invalid(json(), "Dead-letter queue must be same type of queue as the source.");
+        }
+        RedriveAllowPolicy allowed = target.redriveAllow();
+        if (allowed != null && !allowed.admits(source)) {
+            throw invalid(
+                    json(),
+                    "The dead-letter queue's RedriveAllowPolicy attribute prevents you from completing this request.");
+        }
+    }
+
+    String json() {
+        return Json.write(Json.object().put(TARGET, deadLetterQueue.toString()).put(COUNT, maxReceiveCount));
+    }
+
+    private static ApiException invalid(String text, String reason) {
+        return ErrorCode.INVALID_PARAMETER_VALUE.with(
+                "Value " + text + " for parameter RedrivePolicy is invalid. Reason: " + reason);
+    }
+}

@@ -1,0 +1,55 @@
+package io.belfry.broker.redrive;
+
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+
+/**
+ * What a redrive or a replay was asked to do.
+ *
+ * @param perSecond 0 for the subscription's own limit, or none
+ * @param beganPaused whether the subscription was paused already, as it is to keep live messages behind the redriven ones;
+ *     a pause that comes later stops the redrive
+ */
+public record Order(
+        SubscriptionName subscription,
+        Source source,
+        long sinceMillis,
+        long untilMillis,
+        int perSecond,
+        boolean toTopic,
+        boolean beganPaused) {
+
+    /** The order is stored: add new ones at the end. */
+    public enum Source {
+        KEPT,
+        DEAD_LETTER_QUEUE,
+        ARCHIVE
+    }
+
+    static Order read(RecordReader in) {
+        return new Order(
+                new SubscriptionName(in.arn(), in.uuid()),
+                in.choice(Source.values()),
+                in.number(),
+                in.number(),
+                in.integer(),
+                in.flag(),
+                in.flag());
+    }
+
+    RecordWriter writeTo(RecordWriter out) {
+        return out.arn(subscription.topic())
+                .uuid(subscription.id())
+                .choice(source)
+                .number(sinceMillis)
+                .number(untilMillis)
+                .number(perSecond)
+                .flag(toTopic)
+                .flag(beganPaused);
+    }
+
+    boolean covers(long millis) {
+        return millis >= sinceMillis && millis <= untilMillis;
+    }
+}

@@ -1,0 +1,24 @@
+package io.belfry.broker.redrive;
+
+/**
+ * How far a redrive has come.
+ *
+ * @param failed messages that the subscription did not take; none of them is lost
+ * @param ofOthers messages in the dead-letter queue that the topic did not put there for this subscription; they stay
+ * @param problem the latest failure, or why it stopped; empty if there was none
+ */
+public record Redrive(Order.Source source, State state, long delivered, long failed, long ofOthers, String problem) {
+
+    /** The order is stored: add new ones at the end. */
+    public enum State {
+        RUNNING,
+        COMPLETED,
+        /** It could not go on, or there was no point. */
+        STOPPED,
+        CANCELLED
+    }
+
+    Redrive ended(State how, String why) {
+        return new Redrive(source, how, delivered, failed, ofOthers, why);
+    }
+}

@@ -1,0 +1,87 @@
+package io.belfry.broker.shard;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.kms.KmsCipher;
+import io.belfry.broker.mobile.Mobile;
+import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.state.Directory;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Arn;
+import java.util.Set;
+
+/**
+ * What the shards have published, and which shard owns what.
+ *
+ * @param meters to be read: in a cluster, the sum of all nodes' as last gathered
+ * @param counted to be written: this node's own, which on one machine are the same
+ */
+public record Catalog(
+        int shardCount,
+        Directory<QueueInfo> queues,
+        Directory<TopicView> topics,
+        Meters meters,
+        Meters counted,
+        KmsCipher kmsCipher) {
+
+    public Catalog(int shardCount, long keptBudgetBytes) {
+        this(shardCount, new Meters(keptBudgetBytes));
+    }
+
+    public Catalog(int shardCount, Meters meters) {
+        this(
+                shardCount,
+                new Directory<>(QueueInfo::deadLetterQueue),
+                new Directory<>(topic -> null),
+                meters,
+                meters,
+                new KmsCipher());
+    }
+
+    public static Catalog ofNode(int shardCount, Meters counted) {
+        Catalog own = new Catalog(shardCount, counted);
+        return new Catalog(
+                shardCount, own.queues, own.topics, new Meters(counted.keptBudgetBytes()), counted, own.kmsCipher);
+    }
+
+    /** For a node's shards, whose changes come back to the catalog through a {@link CatalogFollower}. */
+    public Catalog followed() {
+        return new Catalog(shardCount, queues.ignoringChanges(), topics.ignoringChanges(), counted, counted, kmsCipher);
+    }
+
+    /** Stored data depends on this: it rests on {@link String#hashCode}, which the language fixes. */
+    public int shardOf(Arn arn) {
+        // A push is stored in the commit that finds its endpoint enabled.
+        Arn placed = DirectTopic.isForPush(arn) ? Mobile.homeOf(arn) : arn;
+        return Math.floorMod(placed.toString().hashCode(), shardCount);
+    }
+
+    /** For a shard that has left this node. Its new one now says how its resources are. */
+    void dropGaugesOf(int index) {
+        counted.clearGauges(arn -> shardOf(arn) == index);
+        Set.copyOf(counted.kept().keySet()).stream()
+                .filter(owner ->
+                        shardOf(requireNonNull(SubscriptionName.of(owner)).topic()) == index)
+                .forEach(owner -> counted.setKept(owner, Meters.KeptTotal.NONE));
+        forgetRefusals(index);
+    }
+
+    /** A queue's refusals are counted where the queue is, and only its new node will see the next success. */
+    private void forgetRefusals(int moved) {
+        counted.topics()
+                .forEach((topic, meters) -> meters.subscriptions().forEach((id, meter) -> {
+                    Subscription subscription = new SubscriptionName(topic, id).findIn(topics);
+                    Arn queue = subscription == null
+                            ? null
+                            : subscription.endpoint().queue();
+                    if (queue != null && shardOf(queue) == moved) {
+                        meter.set(SubscriptionCount.FAILURES_IN_A_ROW, 0);
+                    }
+                }));
+    }
+}

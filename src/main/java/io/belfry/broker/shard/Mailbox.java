@@ -1,0 +1,66 @@
+package io.belfry.broker.shard;
+
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands tasks to an event loop in batches: however many arrive together, the loop is woken once. */
+public final class Mailbox implements Executor {
+    private static final Logger LOG = LoggerFactory.getLogger(Mailbox.class);
+    private static final Executor AT_ONCE = Runnable::run;
+    private static final ThreadLocal<Executor> OF_THREAD = ThreadLocal.withInitial(() -> AT_ONCE);
+
+    private final Executor loop;
+    private final ConcurrentLinkedQueue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+
+    private Mailbox(Executor loop) {
+        this.loop = loop;
+    }
+
+    /** Makes the mailbox of the calling thread, which must be the one that the executor runs tasks on. */
+    public static Executor open(Executor loop) {
+        Mailbox mailbox = new Mailbox(loop);
+        OF_THREAD.set(mailbox);
+        return mailbox;
+    }
+
+    /** On a thread that has no mailbox, tasks run at once, wherever they are handed over. */
+    public static Executor ofThisThread() {
+        return OF_THREAD.get();
+    }
+
+    /** The same outcome, delivered on the calling thread's event loop. */
+    public static <T> Future<T> bringHere(CompletableFuture<T> elsewhere) {
+        if (elsewhere.isDone() && !elsewhere.isCompletedExceptionally()) {
+            return Future.succeededFuture(elsewhere.join());
+        }
+        Promise<T> promise = Promise.promise();
+        var unused = elsewhere.whenCompleteAsync(promise::complete, ofThisThread());
+        return promise.future();
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        tasks.add(task);
+        if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+            loop.execute(this::drain);
+        }
+    }
+
+    private void drain() {
+        scheduled.set(false);
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            try {
+                task.run();
+            } catch (RuntimeException e) {
+                LOG.error("A task on the event loop failed", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package io.belfry.broker.shard;
+
+import java.util.List;
+
+/** Carries outbox batches between shards. It may lose or repeat a batch, or its answer. */
+@FunctionalInterface
+public interface OutboxTransport {
+    /** @param stored called, from any thread, once the target has committed the batch */
+    void send(int source, int target, List<OutboxEntry> batch, Runnable stored);
+}

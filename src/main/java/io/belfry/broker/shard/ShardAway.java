@@ -1,0 +1,22 @@
+package io.belfry.broker.shard;
+
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.ErrorCode;
+
+/** The shard is not running here, so nothing was done. A cluster takes the request to where it does run. */
+public final class ShardAway extends ApiException {
+    private static final long serialVersionUID = 1;
+
+    private final int shard;
+
+    public ShardAway(int shard) {
+        super(
+                ErrorCode.SERVICE_UNAVAILABLE,
+                "The shard with this resource is not available: it is stopping, moving or cannot reach its store. Try again.");
+        this.shard = shard;
+    }
+
+    public int shard() {
+        return shard;
+    }
+}

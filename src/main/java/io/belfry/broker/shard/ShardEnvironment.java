@@ -1,0 +1,29 @@
+package io.belfry.broker.shard;
+
+import io.belfry.broker.topic.Dispatcher;
+import io.belfry.broker.topic.StatusLog;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Clock;
+
+/**
+ * What every shard of a server is given.
+ *
+ * @param cacheBytes how much memory one shard may spend on bodies that are likely to be read soon
+ * @param traceBytes and how much on traces; 0 for none
+ * @param lenientPolicies whether a queue policy's denial is only reported
+ */
+public record ShardEnvironment(
+        Catalog catalog,
+        Clock clock,
+        Sealer sealer,
+        Dispatcher dispatcher,
+        OutboxTransport link,
+        StatusLog statusLog,
+        long cacheBytes,
+        long traceBytes,
+        boolean lenientPolicies) {
+    /** For shards that only check or rearrange what is stored. */
+    public static ShardEnvironment sendingNothing(Catalog catalog, Clock clock, Sealer sealer, OutboxTransport link) {
+        return new ShardEnvironment(catalog, clock, sealer, attempt -> {}, link, entry -> {}, 1 << 20, 0, false);
+    }
+}

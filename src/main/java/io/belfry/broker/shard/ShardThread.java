@@ -1,0 +1,88 @@
+package io.belfry.broker.shard;
+
+import io.belfry.common.model.Threads;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+
+/** Drives one shard: a turn whenever there is work, and sleep until the next deadline when there is none. */
+final class ShardThread {
+    private static final long MAX_GATHERING_MILLIS = 20;
+    private static final long GLANCE_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+    private static final int QUIET_GLANCES = 4;
+
+    private final Shard shard;
+    private final Thread thread;
+    private final AtomicBoolean sleeping = new AtomicBoolean();
+    private final Runnable unpark;
+    private volatile boolean stopping;
+
+    ShardThread(Shard shard, String name) {
+        this.shard = shard;
+        this.thread = new Thread(this::run, name);
+        this.unpark = () -> LockSupport.unpark(thread);
+    }
+
+    void start() {
+        shard.onArrival(this::wake);
+        thread.start();
+    }
+
+    /** Commits what has arrived, then closes the shard. */
+    void stop() {
+        stopping = true;
+        unpark.run();
+        Threads.join(thread);
+        if (thread.getState() == Thread.State.NEW) {
+            shard.close();
+        }
+    }
+
+    /** An event loop first reads all its ready sockets, so that their requests share a turn and a sync. */
+    void wake() {
+        if (sleeping.get() && sleeping.compareAndSet(true, false)) {
+            Mailbox.ofThisThread().execute(unpark);
+        }
+    }
+
+    private void run() {
+        try (shard) {
+            while (!stopping) {
+                if (shard.hasCostlyCommits()) {
+                    runTurnAndGather();
+                } else {
+                    shard.runTurn();
+                }
+                sleeping.set(true);
+                long idleMillis = shard.idleMillis();
+                // A store that waits may have used up the wake-up that came with the stop.
+                if (idleMillis > 0 && !stopping) {
+                    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(idleMillis));
+                }
+                sleeping.set(false);
+            }
+            shard.runTurn();
+        }
+    }
+
+    /**
+     * Callers who have just been answered mostly come straight back. Without a wait they would just miss the next commit,
+     * and two halves of them would take turns for ever. It ends once they are back or no more come, or has lasted
+     * as long as the turn.
+     */
+    private void runTurnAndGather() {
+        long began = shard.monotonicMillis();
+        shard.runTurn();
+        long ended = shard.monotonicMillis();
+        long patience = Math.min(ended - began, MAX_GATHERING_MILLIS);
+        int waiting = shard.stepsWaiting();
+        int expected = waiting + shard.stepsOfLastTurn();
+        int quiet = 0;
+        while (waiting < expected && quiet < QUIET_GLANCES && shard.monotonicMillis() - ended < patience && !stopping) {
+            LockSupport.parkNanos(GLANCE_NANOS);
+            int before = waiting;
+            waiting = shard.stepsWaiting();
+            quiet = waiting == before ? quiet + 1 : 0;
+        }
+    }
+}

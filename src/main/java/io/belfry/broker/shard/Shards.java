@@ -1,0 +1,188 @@
+package io.belfry.broker.shard;
+
+import io.belfry.broker.state.Reply;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Invariant;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The way to ask a server's shards. Answers arrive on the thread's own event loop. */
+public final class Shards implements AutoCloseable {
+    private final Catalog catalog;
+    private final ShardHost host;
+    private volatile @Nullable OtherNodes otherNodes;
+
+    private record Receive(int source, List<OutboxEntry> batch) implements RemoteStep<Boolean> {
+        @Override
+        public Boolean run(ShardState state) {
+            state.receive(source, batch);
+            return true;
+        }
+    }
+
+    public Shards(Catalog catalog) {
+        this.catalog = catalog;
+        this.host = new ShardHost(catalog);
+    }
+
+    /** In a cluster, where shards that are elsewhere are asked through the others. */
+    public void startAmong(OtherNodes others, ShardEnvironment given) {
+        host.startEmpty(given);
+        otherNodes = others;
+    }
+
+    public ShardHost host() {
+        return host;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    /** Null on one machine. */
+    public @Nullable OtherNodes otherNodes() {
+        return otherNodes;
+    }
+
+    public boolean isReady() {
+        OtherNodes others = otherNodes;
+        return others != null ? others.isReady() : host.areAllReady();
+    }
+
+    /** Saves the work that would be lost if the request turned out to belong to another node. */
+    public void requireHere(Arn resource) {
+        if (otherNodes != null) {
+            int shard = catalog.shardOf(resource);
+            if (!host.isHere(shard)) {
+                throw new ShardAway(shard);
+            }
+        }
+    }
+
+    /** Runs the step on the shard that owns the resource, if that is here. The future completes after the commit. */
+    public <T> Future<T> ask(Arn resource, Function<ShardState, T> step) {
+        return ask(catalog.shardOf(resource), step);
+    }
+
+    /** As {@link #ask}, by the shard's index. */
+    public <T> Future<T> ask(int shard, Function<ShardState, T> step) {
+        return submit(shard, (state, reply) -> reply.succeed(step.apply(state)));
+    }
+
+    /** As {@link #ask}, for a step that has nothing to say: the future gives the answer that is passed in. */
+    public <T> Future<T> tell(Arn resource, T answer, Consumer<ShardState> step) {
+        return ask(resource, state -> {
+            step.accept(state);
+            return answer;
+        });
+    }
+
+    /** As {@link #ask}, for a step that may answer in a later turn. */
+    public <T> Future<T> await(Arn resource, BooleanSupplier abandoned, Shard.Step<T> step) {
+        return submit(catalog.shardOf(resource), abandoned, step);
+    }
+
+    /** Runs the step on the shard that holds what belongs to the whole server. */
+    public <T> Future<T> askFirst(Function<ShardState, T> step) {
+        return ask(0, step);
+    }
+
+    public Future<Boolean> tellFirst(Consumer<ShardState> step) {
+        return askFirst(state -> {
+            step.accept(state);
+            return true;
+        });
+    }
+
+    /**
+     * Runs a step wherever its shard is, for background work and for a request's second resource.
+     *
+     * @param step a record, such as an {@link RemoteStep}
+     */
+    public <T> Future<T> send(int shard, Shard.Step<T> step) {
+        Invariant.check(step instanceof Record, "only a record can travel to another node");
+        OtherNodes others = otherNodes;
+        return others == null ? submit(shard, step) : others.carry(shard, step);
+    }
+
+    public <T> Future<T> send(Arn resource, Shard.Step<T> step) {
+        return send(catalog.shardOf(resource), step);
+    }
+
+    public <T> Future<List<T>> sendToEach(RemoteStep<T> step) {
+        return Future.all(IntStream.range(0, catalog.shardCount())
+                        .mapToObj(shard -> send(shard, step))
+                        .toList())
+                .map(all -> all.list());
+    }
+
+    /** Completes once the catalog's meters are up to date. */
+    public Future<?> gatherMeters() {
+        OtherNodes others = otherNodes;
+        return others == null ? Future.succeededFuture() : others.gatherMeters();
+    }
+
+    /** Completes once every shard here has committed, or refused, what it was given before. */
+    public Future<?> settle() {
+        return Future.all(host.here()
+                .mapToObj(shard -> ask(shard, state -> true).otherwise(false))
+                .toList());
+    }
+
+    public OutboxTransport link() {
+        return (source, target, batch, stored) ->
+                send(target, new Receive(source, batch)).onSuccess(done -> stored.run());
+    }
+
+    @Override
+    public void close() {
+        host.close();
+    }
+
+    /** As {@link #ask}, in its most general form. */
+    public <T> Future<T> submit(int shard, Shard.Step<T> step) {
+        return submit(shard, () -> false, step);
+    }
+
+    private <T> Future<T> submit(int shard, BooleanSupplier abandoned, Shard.Step<T> step) {
+        ShardHost.Running target = host.admitting(shard);
+        if (target == null) {
+            return Future.failedFuture(new ShardAway(shard));
+        }
+        Promise<T> promise = Promise.promise();
+        Executor loop = Mailbox.ofThisThread();
+        target.shard().submit(step, new Reply<>() {
+            @Override
+            public void succeed(T value) {
+                CompletableFuture<?> announcement = target.ownership() == null
+                        ? null
+                        : target.ownership().announcement().get();
+                if (announcement == null) {
+                    loop.execute(() -> promise.complete(value));
+                } else {
+                    var unused = announcement.thenRunAsync(() -> promise.complete(value), loop);
+                }
+            }
+
+            @Override
+            public void fail(ApiException error) {
+                loop.execute(() -> promise.fail(error));
+            }
+
+            @Override
+            public boolean isAbandoned() {
+                return abandoned.getAsBoolean();
+            }
+        });
+        return promise.future();
+    }
+}

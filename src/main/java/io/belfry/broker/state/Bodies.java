@@ -1,0 +1,196 @@
+package io.belfry.broker.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Invariant;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import io.belfry.storage.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores each body once, for as long as any record holds it. Holds are counted during a turn and settled at its end,
+ * so a body that nobody holds never reaches the disk, and one that moves between records is not written again.
+ */
+public final class Bodies {
+    /** A consumer that keeps up comes for a body sooner than this. Older ones give up their room to new ones. */
+    private static final long CACHE_PATIENCE_MILLIS = 3000;
+
+    private static final int CACHE_OVERHEAD_BYTES = 200;
+    private static final int MAX_NEW_BYTES_PER_TURN = 8 << 20;
+    private static final int UNKNOWN = -1;
+
+    private final Transaction transaction;
+    private final Sealer sealer;
+    private final LongSupplier numbers;
+    private final SteadyTime time;
+    private final long cacheBytes;
+    /** Oldest first. */
+    private final Map<Long, Slot> cached = new LinkedHashMap<>();
+    /** Bodies outside the cache whose holds changed in this turn. */
+    private final Map<Long, Slot> visiting = new HashMap<>();
+
+    private final List<Slot> changed = new ArrayList<>();
+    private long cachedBytes;
+    private long newBytes;
+
+    private static final class Slot {
+        final Long id;
+
+        @Nullable
+        Body body;
+
+        int storedHolders;
+        int holderChange;
+        boolean changed;
+        int cachedBytes;
+        long cachedAt;
+
+        Slot(Long id, @Nullable Body body, int storedHolders) {
+            this.id = id;
+            this.body = body;
+            this.storedHolders = storedHolders;
+        }
+    }
+
+    Bodies(Transaction transaction, Sealer sealer, LongSupplier numbers, SteadyTime time, long cacheBytes) {
+        this.transaction = transaction;
+        this.sealer = sealer;
+        this.numbers = numbers;
+        this.time = time;
+        this.cacheBytes = cacheBytes;
+    }
+
+    /** Returns the body's id. The body is dropped unless something holds it by the end of the turn. */
+    public long add(Body body) {
+        Slot slot = new Slot(numbers.getAsLong(), body, 0);
+        int weight = body.weight() + CACHE_OVERHEAD_BYTES;
+        newBytes += weight;
+        if (makeRoomFor(weight)) {
+            slot.cachedBytes = weight;
+            slot.cachedAt = time.now();
+            cachedBytes += weight;
+            cached.put(slot.id, slot);
+        } else {
+            visiting.put(slot.id, slot);
+        }
+        change(slot, 0);
+        return slot.id;
+    }
+
+    public void hold(long id) {
+        change(slotOf(id), 1);
+    }
+
+    /** The body can still be read and held until the end of the turn. */
+    public void release(long id) {
+        change(slotOf(id), -1);
+    }
+
+    public Body get(long id) {
+        Slot slot = find(id);
+        if (slot != null && slot.body != null) {
+            return slot.body;
+        }
+        return Body.stored(requireNonNull(transaction.get(Kind.BODY.key(id)), "a held body is missing"), sealer);
+    }
+
+    long newBytes() {
+        return newBytes;
+    }
+
+    boolean hasRoom() {
+        return newBytes < MAX_NEW_BYTES_PER_TURN;
+    }
+
+    void save() {
+        // All reads come first: a read after a write of its kind would make the transaction sort its changes.
+        for (Slot slot : changed) {
+            if (slot.storedHolders == UNKNOWN && slot.holderChange != 0) {
+                byte[] stored = transaction.get(Kind.BODY_HOLDERS.key(slot.id));
+                slot.storedHolders = stored == null ? 1 : new RecordReader(stored).integer();
+            }
+        }
+        for (Slot slot : changed) {
+            if (slot.holderChange != 0) {
+                save(slot);
+            }
+            slot.changed = false;
+            if (slot.cachedBytes == 0) {
+                visiting.remove(slot.id);
+            } else if (slot.storedHolders == 0) {
+                cached.remove(slot.id);
+                cachedBytes -= slot.cachedBytes;
+            }
+        }
+        changed.clear();
+        newBytes = 0;
+    }
+
+    private void save(Slot slot) {
+        int holders = slot.storedHolders + slot.holderChange;
+        Invariant.check(holders >= 0, "a body was released more often than it was held");
+        if (slot.storedHolders == 0) {
+            Body body = requireNonNull(slot.body);
+            transaction.insert(Kind.BODY.key(slot.id), body.sealed());
+            slot.body = body.compact();
+        } else if (holders == 0) {
+            transaction.delete(Kind.BODY.key(slot.id));
+        }
+        if (holders > 1) {
+            byte[] count = new RecordWriter(10).number(holders).toBytes();
+            if (slot.storedHolders > 1) {
+                transaction.put(Kind.BODY_HOLDERS.key(slot.id), count);
+            } else {
+                transaction.insert(Kind.BODY_HOLDERS.key(slot.id), count);
+            }
+        } else if (slot.storedHolders > 1) {
+            transaction.delete(Kind.BODY_HOLDERS.key(slot.id));
+        }
+        slot.storedHolders = holders;
+        slot.holderChange = 0;
+    }
+
+    private boolean makeRoomFor(int weight) {
+        while (cachedBytes + weight > cacheBytes && !cached.isEmpty()) {
+            Slot oldest = cached.values().iterator().next();
+            if (oldest.changed || time.now() - oldest.cachedAt < CACHE_PATIENCE_MILLIS) {
+                break;
+            }
+            cached.remove(oldest.id);
+            cachedBytes -= oldest.cachedBytes;
+        }
+        return cachedBytes + weight <= cacheBytes;
+    }
+
+    private @Nullable Slot find(Long id) {
+        Slot slot = cached.get(id);
+        return slot == null ? visiting.get(id) : slot;
+    }
+
+    private Slot slotOf(Long id) {
+        Slot slot = find(id);
+        if (slot == null) {
+            slot = new Slot(id, null, UNKNOWN);
+            visiting.put(id, slot);
+        }
+        return slot;
+    }
+
+    private void change(Slot slot, int holders) {
+        slot.holderChange += holders;
+        if (!slot.changed) {
+            slot.changed = true;
+            changed.add(slot);
+        }
+    }
+}

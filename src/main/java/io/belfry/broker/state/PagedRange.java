@@ -1,0 +1,153 @@
+package io.belfry.broker.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.Row;
+import io.belfry.storage.StoreKeys;
+import io.belfry.storage.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sorted, stored collection that is read from its head. Memory holds a bounded window of first items, and the rest is
+ * paged in from a cursor, so a seek never crosses the deleted keys behind it.
+ *
+ * <p>An item that was taken stays stored until it is deleted. New items must sort after all that are in that state.
+ */
+public final class PagedRange<T extends Positioned> {
+    private static final int LARGEST_PAGE = 512;
+
+    private final Transaction transaction;
+    private final WindowBudget budget;
+    private final byte[] prefix;
+    private final Decoder<T> decoder;
+    private final RangeWindow<T> window = new RangeWindow<>();
+    /** The first key that is not in the window, or null when the window has everything. */
+    private byte @Nullable [] cursor;
+
+    private int pageSize = WindowBudget.LEAST_WINDOW;
+
+    @FunctionalInterface
+    public interface Decoder<T> {
+        T decode(long time, long number, RecordReader in);
+    }
+
+    /** A range that is known to be empty. Call {@link #resumeFrom} for one that may have stored items. */
+    public PagedRange(ShardContext context, byte[] prefix, Decoder<T> decoder) {
+        this.transaction = context.transaction();
+        this.budget = context.windows();
+        this.prefix = prefix;
+        this.decoder = decoder;
+    }
+
+    public void resumeFrom(long time, long number) {
+        cursor = StoreKeys.append(prefix, time, number);
+    }
+
+    public void add(T item) {
+        byte[] key = keyOf(item);
+        transaction.insert(key, item.encode());
+        if (cursor != null && StoreKeys.ORDER.compare(key, cursor) >= 0) {
+            return;
+        }
+        window.add(item);
+        if (window.size() > budget.windowSize()) {
+            cursor = keyOf(window.removeLast());
+        } else {
+            budget.add(1);
+        }
+    }
+
+    /** The first item that has not been taken. */
+    public @Nullable T peek() {
+        if (window.isEmpty() && cursor != null) {
+            loadPage(cursor);
+        }
+        return window.isEmpty() ? null : window.first();
+    }
+
+    /** Takes the first item, paging it in if need be. */
+    public T take() {
+        T first = requireNonNull(peek(), "took from an empty range");
+        window.removeFirst();
+        budget.add(-1);
+        return first;
+    }
+
+    /** Takes and deletes the first item. */
+    public T remove() {
+        T first = take();
+        delete(first);
+        return first;
+    }
+
+    /** Stores a new item that this range will not hand out: it counts as taken, or is for a later reader. */
+    public void addAside(T item) {
+        transaction.insert(keyOf(item), item.encode());
+    }
+
+    public void update(T taken) {
+        transaction.put(keyOf(taken), taken.encode());
+    }
+
+    public void delete(T taken) {
+        transaction.delete(keyOf(taken));
+    }
+
+    /** Deletes an item that has not been taken, wherever in the range it is. Returns whether it was there. */
+    public boolean removeIfStored(T item) {
+        if (window.remove(item)) {
+            budget.add(-1);
+        } else if (transaction.get(keyOf(item)) == null) {
+            return false;
+        }
+        delete(item);
+        return true;
+    }
+
+    /** Stored items from a position on, taken or not, without touching the window. */
+    public List<T> read(long time, long number, int limit) {
+        return read(StoreKeys.append(prefix, time, number), limit);
+    }
+
+    /** For a range that will not be read for a while: if memory is short, its window goes back to disk. */
+    public void rest() {
+        if (!window.isEmpty() && budget.isSpent()) {
+            byte[] first = keyOf(window.first());
+            close();
+            cursor = first;
+        }
+    }
+
+    /** Gives the window back to the budget. The stored items stay. */
+    public void close() {
+        budget.add(-window.size());
+        window.clear();
+        cursor = null;
+    }
+
+    private List<T> read(byte[] from, int limit) {
+        List<T> items = new ArrayList<>();
+        for (Row row : transaction.scan(from, StoreKeys.endOf(prefix), limit)) {
+            long time = StoreKeys.numberAt(row.key(), prefix.length);
+            long number = StoreKeys.numberAt(row.key(), prefix.length + Long.BYTES);
+            items.add(decoder.decode(time, number, new RecordReader(row.value())));
+        }
+        return items;
+    }
+
+    /** Pages grow, because a range that is read on and on is worth larger ones than a range that is only looked at. */
+    private void loadPage(byte[] from) {
+        int limit = Math.min(pageSize, budget.windowSize());
+        pageSize = Math.min(2 * pageSize, LARGEST_PAGE);
+        read(from, limit).forEach(window::add);
+        budget.add(window.size());
+        cursor = window.size() < limit ? null : StoreKeys.after(keyOf(window.last()));
+    }
+
+    private byte[] keyOf(T item) {
+        return StoreKeys.append(prefix, item.time(), item.number());
+    }
+}

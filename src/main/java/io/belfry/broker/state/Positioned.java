@@ -1,0 +1,13 @@
+package io.belfry.broker.state;
+
+/** An item of a {@link PagedRange}. Its position is a time and then a number, and does not change. */
+public interface Positioned {
+    /** Zero in a range that is ordered by number alone. */
+    default long time() {
+        return 0;
+    }
+
+    long number();
+
+    byte[] encode();
+}

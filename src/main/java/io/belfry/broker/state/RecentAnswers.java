@@ -1,0 +1,132 @@
+package io.belfry.broker.state;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.common.model.Accepted;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import io.belfry.storage.StoreKeys;
+import io.belfry.storage.Transaction;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers for five minutes what a call with a given id was answered: FIFO deduplication and receive attempts. Five
+ * minutes of ids can outgrow memory, so they live in the store, by period, and a whole period is deleted at once.
+ */
+public final class RecentAnswers {
+    private static final long WINDOW_MILLIS = Duration.ofMinutes(5).toMillis();
+
+    private final Transaction transaction;
+    private final SteadyTime time;
+    private final Reaper reaper;
+    private final Timers.Timer timer;
+    /** The periods that have records and are not yet discarded. */
+    private final NavigableSet<Long> periods;
+    /** Nearly every id is new, and this says so without a read. A period that began before a restart has none. */
+    private final Map<Long, BloomFilter> filters = new HashMap<>();
+
+    private final int filterBytes;
+
+    /**
+     * @param generation of the queue or topic
+     * @param scope keeps apart ids that may be equal, such as those of different groups
+     */
+    public record Id(long generation, String scope, String id) {}
+
+    RecentAnswers(Transaction transaction, SteadyTime time, Timers timers, Reaper reaper, int filterBytes) {
+        this.filterBytes = filterBytes;
+        this.transaction = transaction;
+        this.time = time;
+        this.reaper = reaper;
+        this.periods = new TreeSet<>(transaction.generationsOf(Kind.RECENT));
+        this.timer = timers.create(this::forgetOldPeriods);
+        timer.noLaterThan(0);
+    }
+
+    /**
+     * The topic that a message comes from, and when it left by that topic's steady time. Its way may have been long, so two
+     * that arrive together can have been published more than five minutes apart.
+     */
+    public record Departure(int topic, long time) {}
+
+    /** The answer that an earlier message with this id got. If there is none, the given one is remembered. */
+    public Accepted deduplicate(Id id, Accepted answer, @Nullable Departure departure) {
+        RecordReader earlier = find(id);
+        if (earlier != null) {
+            Accepted first = new Accepted(earlier.uuid(), earlier.number());
+            boolean farApart = departure != null
+                    && earlier.flag()
+                    && earlier.integer() == departure.topic
+                    && departure.time - earlier.number() >= WINDOW_MILLIS;
+            if (!farApart) {
+                return first;
+            }
+        }
+        remember(id, out -> {
+            out.uuid(answer.messageId()).number(answer.sequenceNumber()).flag(departure != null);
+            if (departure != null) {
+                out.number(departure.topic).number(departure.time);
+            }
+        });
+        return answer;
+    }
+
+    public @Nullable RecordReader find(Id id) {
+        long current = time.now() / WINDOW_MILLIS;
+        for (long period = current; period >= current - 1; period--) {
+            byte[] stored = periods.contains(period) ? read(period, key(period, id)) : null;
+            if (stored != null) {
+                RecordReader in = new RecordReader(stored);
+                return time.now() - in.number() < WINDOW_MILLIS ? in : null;
+            }
+        }
+        return null;
+    }
+
+    public void remember(Id id, Consumer<RecordWriter> answer) {
+        long period = time.now() / WINDOW_MILLIS;
+        RecordWriter out = new RecordWriter().number(time.now());
+        answer.accept(out);
+        byte[] key = key(period, id);
+        transaction.put(key, out.toBytes());
+        if (periods.add(period)) {
+            filters.put(period, new BloomFilter(filterBytes));
+            timer.noLaterThan(uselessFrom(period));
+        }
+        BloomFilter filter = filters.get(period);
+        if (filter != null) {
+            filter.add(key);
+        }
+    }
+
+    private byte @Nullable [] read(long period, byte[] key) {
+        BloomFilter filter = filters.get(period);
+        return filter == null || filter.mayContain(key) ? transaction.get(key) : null;
+    }
+
+    private void forgetOldPeriods() {
+        while (!periods.isEmpty() && uselessFrom(periods.first()) <= time.now()) {
+            Long period = requireNonNull(periods.pollFirst());
+            filters.remove(period);
+            reaper.discard(Kind.RECENT.key(period));
+        }
+        if (!periods.isEmpty()) {
+            timer.noLaterThan(uselessFrom(periods.first()));
+        }
+    }
+
+    private static long uselessFrom(long period) {
+        return (period + 2) * WINDOW_MILLIS;
+    }
+
+    private static byte[] key(long period, Id id) {
+        return StoreKeys.append(StoreKeys.append(Kind.RECENT.key(period), id.generation), id.scope + ' ' + id.id);
+    }
+}

@@ -1,0 +1,207 @@
+package io.belfry.broker.state;
+
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Clock;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import io.belfry.storage.Store;
+import io.belfry.storage.Transaction;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
+
+/**
+ * All that a state machine may use: time, randomness, the store and what happens around a commit. One thread uses it.
+ * It lives until a turn fails, when it is thrown away with all the state that was built on it.
+ */
+public final class ShardContext {
+    /** How many records background work handles in one turn, so that it never holds up callers for long. */
+    public static final int SLICE = 500;
+
+    /** And how much of their bodies. */
+    public static final int SLICE_BYTES = 4 << 20;
+
+    private static final int MAX_CHANGES_PER_TURN = 20_000;
+    /** An idle shard still records the time, or a restart would take the idle spell for a jump of the clock. */
+    private static final long HEARTBEAT_MILLIS = SteadyTime.MAX_DOWNTIME_MILLIS / 6;
+
+    private static final long WALL_DRIFT_MILLIS = 1000;
+
+    private final Transaction transaction;
+    private final SteadyTime time;
+    private final RandomGenerator random;
+    private final Sealer sealer;
+    private final Executor inbox;
+    private final Timers timers = new Timers();
+    private final WindowBudget windows = new WindowBudget();
+    private final Bodies bodies;
+    private final Reaper reaper;
+    private final RecentAnswers recentAnswers;
+    private final Deque<Runnable> beforeCommit = new ArrayDeque<>();
+    private final Deque<Runnable> afterCommit = new ArrayDeque<>();
+    private long lastNumber;
+    private long savedAt;
+    private long savedAtWall;
+
+    /** @param inbox runs a task in a later turn of this context, from any thread */
+    public ShardContext(
+            Store store, Clock clock, RandomGenerator random, Sealer sealer, long cacheBytes, Executor inbox) {
+        this.transaction = new Transaction(store);
+        this.random = random;
+        this.sealer = sealer;
+        this.inbox = inbox;
+        byte[] stored = store.get(Kind.SHARD.prefix());
+        if (stored == null) {
+            time = new SteadyTime(clock, clock.wallMillis(), clock.wallMillis());
+        } else {
+            RecordReader in = new RecordReader(stored);
+            lastNumber = in.number();
+            time = new SteadyTime(clock, in.number(), in.number());
+        }
+        bodies = new Bodies(transaction, sealer, this::nextNumber, time, cacheBytes);
+        reaper = new Reaper(transaction, bodies, timers);
+        recentAnswers = new RecentAnswers(transaction, time, timers, reaper, (int) (cacheBytes / 8));
+    }
+
+    /** Steady time, for deadlines. It stands still during a turn. */
+    public long now() {
+        return time.now();
+    }
+
+    /** Wall time, for timestamps that people see. */
+    public long wallTime() {
+        return time.wall();
+    }
+
+    /** A positive number above all that this shard has given before. */
+    public long nextNumber() {
+        return ++lastNumber;
+    }
+
+    public RandomGenerator random() {
+        return random;
+    }
+
+    public Sealer sealer() {
+        return sealer;
+    }
+
+    public Transaction transaction() {
+        return transaction;
+    }
+
+    public Timers timers() {
+        return timers;
+    }
+
+    public Bodies bodies() {
+        return bodies;
+    }
+
+    public Reaper reaper() {
+        return reaper;
+    }
+
+    public RecentAnswers recentAnswers() {
+        return recentAnswers;
+    }
+
+    WindowBudget windows() {
+        return windows;
+    }
+
+    /** Returns a trigger that runs the action once at the end of the turn, however often it is pulled. */
+    public Runnable oncePerTurn(Runnable action) {
+        return new Runnable() {
+            private boolean queued;
+
+            @Override
+            public void run() {
+                if (!queued) {
+                    queued = true;
+                    beforeCommit.add(this::finish);
+                }
+            }
+
+            private void finish() {
+                queued = false;
+                action.run();
+            }
+        };
+    }
+
+    /** For anything that others can see. It never runs if the commit fails. */
+    public void afterCommit(Runnable effect) {
+        afterCommit.add(effect);
+    }
+
+    /** The one method that other threads may call. The task is dropped if this context has been thrown away. */
+    public void later(Runnable task) {
+        inbox.execute(task);
+    }
+
+    public void beginTurn() {
+        time.tick();
+        timers.runDue(time.now(), this::hasRoom);
+    }
+
+    /** Whether the turn can take more work and still commit promptly. */
+    public boolean hasRoom() {
+        return transaction.changeCount() < MAX_CHANGES_PER_TURN && bodies.hasRoom();
+    }
+
+    /**
+     * For a slice of work that passes stored messages on. One that changes its key becomes a new body, which is in memory
+     * until the commit, so the answer turns false once those have a slice's bytes.
+     */
+    public BooleanSupplier roomForCopies() {
+        long limit = bodies.newBytes() + SLICE_BYTES;
+        return () -> bodies.newBytes() < limit;
+    }
+
+    public void commitTurn() {
+        drain(beforeCommit);
+        bodies.save();
+        if (transaction.changeCount() > 0 || time.now() >= savedAt + HEARTBEAT_MILLIS || wallClockWasSet()) {
+            savedAt = time.now();
+            savedAtWall = time.wall();
+            transaction.put(
+                    Kind.SHARD.prefix(),
+                    new RecordWriter()
+                            .number(lastNumber)
+                            .number(savedAt)
+                            .number(time.wall())
+                            .toBytes());
+        }
+        transaction.commit();
+        drain(afterCommit);
+    }
+
+    /** For work on a store whose shard is not running: stores the changes so far, and does all the reaper's work. */
+    public void cleanUpAndCommit() {
+        do {
+            reaper.work();
+            bodies.save();
+            transaction.commit();
+        } while (!reaper.isDone());
+    }
+
+    /** How long the shard may sleep if nothing arrives. */
+    public long idleMillis() {
+        return time.millisUntil(Math.min(timers.nextDueAt(), savedAt + HEARTBEAT_MILLIS));
+    }
+
+    /** Such a change is recorded at once, or a restart would take it for downtime. */
+    private boolean wallClockWasSet() {
+        return Math.abs((time.wall() - savedAtWall) - (time.now() - savedAt)) > WALL_DRIFT_MILLIS;
+    }
+
+    private static void drain(Deque<Runnable> tasks) {
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            task.run();
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.PagedRange;
+import io.belfry.broker.state.Positioned;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.Timers;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordWriter;
+import java.util.List;
+
+/** A topic's published messages in order, each kept for the archive policy's days. */
+final class Archive {
+    private final ShardContext context;
+    private final byte[] prefix;
+    private final PagedRange<Item> items;
+    private final Timers.Timer timer;
+    private long retentionMillis;
+    private long lastTime;
+
+    /**
+     * @param time when the message went to the subscriptions, raised where needed so that the order is the order of publishing
+     * @param archivedAt in steady time
+     */
+    record Item(long time, long number, long bodyId, long archivedAt) implements Positioned {
+        @Override
+        public byte[] encode() {
+            return new RecordWriter(24).number(bodyId).number(archivedAt).toBytes();
+        }
+    }
+
+    Archive(ShardContext context, long generation) {
+        this.context = context;
+        this.prefix = Kind.ARCHIVED.key(generation);
+        this.items = new PagedRange<>(
+                context, prefix, (time, number, in) -> new Item(time, number, in.number(), in.number()));
+        this.timer = context.timers().create(this::expire);
+    }
+
+    void restore() {
+        items.resumeFrom(0, 0);
+        // The store reads only forwards, so the latest time is found by halving.
+        for (long beyond = Long.MAX_VALUE; beyond - lastTime > 1; ) {
+            long middle = lastTime + (beyond - lastTime) / 2;
+            List<Item> later = items.read(middle, 0, 1);
+            if (later.isEmpty()) {
+                beyond = middle;
+            } else {
+                lastTime = later.get(0).time;
+            }
+        }
+    }
+
+    void follow(ArchivePolicy policy) {
+        retentionMillis = policy.retentionMillis();
+        timer.noLaterThan(context.now());
+    }
+
+    void add(long number, long bodyId, long timestampMillis) {
+        lastTime = Math.max(lastTime, timestampMillis);
+        context.bodies().hold(bodyId);
+        items.add(new Item(lastTime, number, bodyId, context.now()));
+        timer.noLaterThan(context.now() + retentionMillis);
+    }
+
+    List<Item> read(long time, long number, int limit) {
+        return items.read(time, number, limit);
+    }
+
+    void destroy() {
+        timer.cancel();
+        items.close();
+        context.reaper().discard(prefix);
+    }
+
+    private void expire() {
+        for (int i = 0; i < ShardContext.SLICE && firstExpiry() <= context.now(); i++) {
+            context.bodies().release(items.remove().bodyId);
+        }
+        timer.noLaterThan(firstExpiry());
+    }
+
+    private long firstExpiry() {
+        Item first = items.peek();
+        return first == null ? Timers.NEVER : first.archivedAt + retentionMillis;
+    }
+}

@@ -1,0 +1,67 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.Positioned;
+import io.belfry.common.model.Form;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import java.util.UUID;
+
+/**
+ * A message that waits for an attempt. Times are steady.
+ *
+ * @param time when the attempt is due
+ * @param attempts how many have failed so far
+ * @param since when it first waited
+ * @param lastFailure empty before the first attempt
+ * @param attemptsApart how many of the failed attempts had a schedule of their own
+ */
+record Delivery(
+        long time,
+        long number,
+        long bodyId,
+        UUID messageId,
+        Form form,
+        int attempts,
+        long since,
+        String lastFailure,
+        int attemptsApart)
+        implements Positioned {
+
+    static Delivery decode(long time, long number, RecordReader in) {
+        return new Delivery(
+                time,
+                number,
+                in.number(),
+                in.uuid(),
+                in.form(),
+                in.integer(),
+                in.number(),
+                in.text(),
+                in.hasMore() ? in.integer() : 0);
+    }
+
+    @Override
+    public byte[] encode() {
+        return new RecordWriter()
+                .number(bodyId)
+                .uuid(messageId)
+                .form(form)
+                .number(attempts)
+                .number(since)
+                .text(lastFailure)
+                .number(attemptsApart)
+                .toBytes();
+    }
+
+    /** Those that count against the subscription's own schedule, or else against the failure's. */
+    int attemptsLike(Outcome.Retry failure) {
+        return failure.schedule() == null ? attempts - attemptsApart : attemptsApart;
+    }
+
+    /** @param spent 1, or 0 if the failure costs no attempt */
+    Delivery again(long dueAt, long newNumber, int spent, Outcome.Retry failure) {
+        int apart = attemptsApart + (failure.schedule() == null ? 0 : spent);
+        return new Delivery(
+                dueAt, newNumber, bodyId, messageId, form, attempts + spent, since, failure.reason(), apart);
+    }
+}

@@ -1,0 +1,267 @@
+package io.belfry.broker.topic;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.state.Pace;
+import io.belfry.broker.state.PagedRange;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.Timers;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Form;
+import io.belfry.policy.retry.EffectiveDeliveryPolicy;
+import io.belfry.policy.retry.RetryPolicy;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordWriter;
+import java.time.Duration;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One subscription's waiting deliveries, in order of their due time. A delivery stays stored while its attempt is under
+ * way, so a crash repeats the attempt and loses nothing. Copies for a queue wait here only if they are held back.
+ */
+final class DeliveryQueue {
+    private static final long NO_RETRY = -1;
+    private static final long KEY_RETRY_MILLIS = 200;
+    /** Past the delivery policy, the wait grows to a tenth of the message's age, up to this. */
+    private static final long LONGEST_EXTRA_DELAY_MILLIS =
+            Duration.ofMinutes(15).toMillis();
+
+    private final ShardContext context;
+    private final TopicServices services;
+    private final Subscriber subscriber;
+    private final long generation;
+    private final PagedRange<Delivery> waiting;
+    private final Runnable wake;
+    private final Timers.Timer timer;
+    private final Pace pace = new Pace();
+    private final EndpointHealth health = new EndpointHealth();
+    private long count;
+    private long storedCount;
+    private int underWay;
+    private int parked;
+    private boolean destroyed;
+
+    DeliveryQueue(TopicServices services, Subscriber subscriber) {
+        this.context = services.context();
+        this.services = services;
+        this.subscriber = subscriber;
+        this.generation = subscriber.subscription().generation();
+        this.waiting = new PagedRange<>(context, Kind.DELIVERY.key(generation), Delivery::decode);
+        this.wake = context.oncePerTurn(this::finishTurn);
+        this.timer = context.timers().create(wake);
+    }
+
+    void restore(long stored) {
+        count = stored;
+        storedCount = stored;
+        waiting.resumeFrom(0, 0);
+        // So that a restart does not hide a failing endpoint until its next retry.
+        Delivery first = waiting.peek();
+        if (first != null && !first.lastFailure().isEmpty() && !first.form().isConfirmation()) {
+            subscriber.meter().set(SubscriptionCount.FAILURES_IN_A_ROW, Math.max(1, first.attempts()));
+            subscriber.meter().setLastFailure(first.lastFailure());
+        }
+        timer.noLaterThan(context.now());
+    }
+
+    void add(long bodyId, UUID messageId, Form form, long delayMillis) {
+        add(new Delivery(
+                context.now() + delayMillis, context.nextNumber(), bodyId, messageId, form, 0, context.now(), "", 0));
+    }
+
+    /** To be called when the subscription changes. */
+    void reconsider() {
+        wake.run();
+    }
+
+    boolean isEmpty() {
+        return count == 0;
+    }
+
+    void destroy() {
+        destroyed = true;
+        timer.cancel();
+        waiting.close();
+        context.transaction().delete(Kind.DELIVERY_COUNT.key(generation));
+        if (!isEmpty()) {
+            context.reaper().discard(Kind.DELIVERY.key(generation));
+        }
+    }
+
+    private void add(Delivery delivery) {
+        context.bodies().hold(delivery.bodyId());
+        waiting.add(delivery);
+        count++;
+        wake.run();
+    }
+
+    private Delivery delete(Delivery taken) {
+        waiting.delete(taken);
+        context.bodies().release(taken.bodyId());
+        count--;
+        return taken;
+    }
+
+    private void finishTurn() {
+        if (destroyed) {
+            return;
+        }
+        startDue();
+        if (count != storedCount) {
+            storedCount = count;
+            if (count == 0) {
+                context.transaction().delete(Kind.DELIVERY_COUNT.key(generation));
+            } else {
+                context.transaction()
+                        .put(
+                                Kind.DELIVERY_COUNT.key(generation),
+                                new RecordWriter(10).number(count).toBytes());
+            }
+        }
+        subscriber.meter().set(SubscriptionCount.WAITING, count);
+        subscriber
+                .meter()
+                .set(
+                        SubscriptionCount.BREAKER_OPEN,
+                        health.isOpen(subscriber.options().breaker()) ? 1 : 0);
+        subscriber.vanishIfDone();
+    }
+
+    private void startDue() {
+        EffectiveDeliveryPolicy policy = subscriber.deliveryPolicy();
+        DeliveryOptions options = subscriber.options();
+        int perSecond = requireNonNullElse(policy.maxReceivesPerSecond(), 0);
+        BooleanSupplier room = context.roomForCopies();
+        for (int handled = 0; handled < ShardContext.SLICE && room.getAsBoolean(); handled++) {
+            Delivery next = waiting.peek();
+            long dueAt = next == null ? Timers.NEVER : Math.max(next.time(), health.notBefore(options.breaker()));
+            if (next != null && !subscriber.stillWants(next.form())) {
+                subscriber.abandon(delete(waiting.take()));
+            } else if (next == null || (options.isPaused() && !next.form().isConfirmation())) {
+                return;
+            } else if (dueAt > context.now()) {
+                timer.noLaterThan(dueAt);
+                return;
+            } else if (subscriber.isQueue()) {
+                subscriber.postHeld(delete(waiting.take()));
+            } else if (services.router().kmsCipher().awaitsKeyOf(context.bodies(), next.bodyId())) {
+                timer.noLaterThan(context.now() + KEY_RETRY_MILLIS);
+                return;
+            } else if (underWay + (health.isOpen(options.breaker()) ? parked : 0)
+                            >= health.concurrency(options.breaker())
+                    || !services.slots()
+                            .hasRoom(
+                                    underWay,
+                                    () -> context.bodies().get(next.bodyId()).weight(),
+                                    wake)) {
+                return;
+            } else if (!pace.tryStart(context.now(), perSecond)) {
+                timer.noLaterThan(pace.nextStart());
+                return;
+            } else {
+                start(waiting.take(), policy.contentType());
+            }
+        }
+        timer.noLaterThan(context.now());
+    }
+
+    private void start(Delivery delivery, String contentType) {
+        Body body = context.bodies().get(delivery.bodyId());
+        Flight flight = new Flight(delivery, body);
+        Consumer<Outcome> report = outcome -> context.later(() -> flight.land(outcome));
+        try {
+            Attempt attempt = new Attempt(
+                    subscriber.subscription(),
+                    services.router().kmsCipher().open(body, null),
+                    services.reporter().isKeyed(body),
+                    delivery.form(),
+                    contentType,
+                    report,
+                    () -> context.later(flight::park));
+            context.afterCommit(() -> services.dispatcher().dispatch(attempt));
+        } catch (KmsRefusal refusal) {
+            report.accept(
+                    refusal.isTransient()
+                            ? new Outcome.Retry(refusal.getMessage())
+                            : new Outcome.Rejected(refusal.getMessage()));
+        }
+    }
+
+    /** An attempt from its start to its outcome. It holds a slot and the body, until its sender parks it. */
+    private final class Flight {
+        private final Delivery delivery;
+        private final long startedAt = context.now();
+        private final int weight;
+        private @Nullable Body body;
+
+        Flight(Delivery delivery, Body body) {
+            this.delivery = delivery;
+            this.body = body;
+            this.weight = body.weight();
+            underWay++;
+            services.slots().take(weight);
+        }
+
+        void park() {
+            freeSlot();
+            body = null;
+            parked++;
+            wake.run();
+        }
+
+        void land(Outcome outcome) {
+            if (body == null) {
+                parked--;
+            } else {
+                freeSlot();
+            }
+            if (!destroyed) {
+                Body sent = body == null ? context.bodies().get(delivery.bodyId()) : body;
+                finish(delete(delivery), sent, outcome, context.now() - startedAt);
+            }
+        }
+
+        private void freeSlot() {
+            underWay--;
+            services.slots().release(weight);
+        }
+    }
+
+    private void finish(Delivery delivery, Body body, Outcome outcome, long tookMillis) {
+        wake.run();
+        DeliveryOptions.Breaker breaker = subscriber.options().breaker();
+        health.learn(outcome, breaker, context.now());
+        boolean held = health.isOpen(breaker) && !delivery.form().isConfirmation();
+        int attempt = delivery.attempts() + 1;
+        long delay = !(outcome instanceof Outcome.Retry failure) ? NO_RETRY : held ? 0 : retryDelay(delivery, failure);
+        long nextAt =
+                delay == NO_RETRY ? 0 : context.wallTime() + Math.max(delay, health.notBefore(breaker) - context.now());
+        // A copy that was held is no routine first delivery, though it has spent no attempt.
+        boolean counted = attempt > 1 || delivery.lastFailure().isEmpty();
+        services.reporter().reportAttempt(body, delivery.form(), outcome, counted ? attempt : 0, tookMillis, nextAt);
+        if (delay != NO_RETRY && outcome instanceof Outcome.Retry failure) {
+            add(delivery.again(context.now() + delay, context.nextNumber(), held ? 0 : 1, failure));
+        } else if (!(outcome instanceof Outcome.Delivered)) {
+            String ending = outcome instanceof Outcome.Retry ? ", and no retries are left" : "";
+            subscriber.giveUp(delivery.bodyId(), delivery.form(), attempt, outcome.reason() + ending);
+        }
+    }
+
+    private long retryDelay(Delivery delivery, Outcome.Retry failure) {
+        RetryPolicy policy = requireNonNullElse(
+                failure.schedule(), subscriber.deliveryPolicy().retry());
+        int retry = delivery.attemptsLike(failure) + 1;
+        if (retry <= policy.retries()) {
+            return policy.jitteredDelayMillis(retry, context.random());
+        }
+        long age = context.now() - delivery.since();
+        long left = 1000L * requireNonNullElse(subscriber.options().retrySeconds(), 0) - age;
+        long delay = Math.max(1000L * policy.maxDelaySeconds(), Math.min(age / 10, LONGEST_EXTRA_DELAY_MILLIS));
+        return left > 0 ? Math.min(delay, left) : NO_RETRY;
+    }
+}

@@ -1,0 +1,207 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.TopicCount;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a shard could not deliver, by subscription. It outlives the subscription, and goes with the topic. */
+public final class KeptDeliveries {
+    /** How many records a search reads in one turn. It reads no bodies. */
+    public static final int SEARCH_SLICE = 5000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(KeptDeliveries.class);
+    private static final long WARNING_INTERVAL_MILLIS = Duration.ofMinutes(5).toMillis();
+
+    private final ShardContext context;
+    private final Reporter reporter;
+    private final Meters meters;
+    private final Predicate<Arn> dropsOldest;
+    private final NavigableMap<KeptLog.Label, KeptLog> keptLogs = new TreeMap<>();
+    private final Map<Long, KeptLog.Label> labelsByGeneration = new HashMap<>();
+    private final KeptLog.Keeper keeper = new Bookkeeping();
+    private long nextWarning;
+
+    /** @param dropsOldest whether a subscription would rather lose its oldest than have publishes refused */
+    KeptDeliveries(ShardContext context, Reporter reporter, Predicate<Arn> dropsOldest) {
+        this.context = context;
+        this.reporter = reporter;
+        this.meters = reporter.meters();
+        this.dropsOldest = dropsOldest;
+    }
+
+    /** @param owned whether a topic belongs on this shard */
+    void restore(Predicate<Arn> owned) {
+        context.transaction().forEach(Kind.KEPT_LOG.prefix(), row -> {
+            KeptLog keptLog = KeptLog.restore(context, keeper, row);
+            keptLogs.put(keptLog.label(), keptLog);
+            labelsByGeneration.put(keptLog.generation(), keptLog.label());
+            meters.setKept(
+                    Arn.parse(keptLog.label().owner()), totalOf(keptLog.label().owner()));
+        });
+        // A commit that was reported as failed may have emptied a kept log, which would go on filling the budget.
+        for (Arn owner : meters.kept().keySet()) {
+            if (owned.test(SubscriptionName.topicOf(owner))
+                    && keptLogsOf(owner.toString()).isEmpty()) {
+                meters.setKept(owner, Meters.KeptTotal.NONE);
+            }
+        }
+    }
+
+    /** @param owner the subscription */
+    public void keep(Arn owner, long bodyId, Form form, int attempts, String reason) {
+        add(owner, Stage.KEPT, bodyId, form, attempts, reason);
+    }
+
+    void keepSkipped(Arn subscription, long bodyId, Form form, @Nullable String confirmationFailure) {
+        String cause = confirmationFailure == null ? "" : ", which could not be asked for: " + confirmationFailure;
+        add(subscription, Stage.SKIPPED, bodyId, form, 0, "the subscription was pending confirmation" + cause);
+    }
+
+    /** The oldest of an owner's kept deliveries. */
+    public List<KeptDelivery> list(Arn owner, int limit) {
+        return list(owner, 0, limit);
+    }
+
+    /** In the order in which they were kept, from a number on. */
+    public List<KeptDelivery> list(Arn owner, long fromNumber, int limit) {
+        return keptLogsOf(owner.toString()).stream()
+                .flatMap(keptLog -> keptLog.read(fromNumber, limit).stream())
+                .sorted(Comparator.comparingLong(KeptDelivery::number))
+                .limit(limit)
+                .toList();
+    }
+
+    /** For one that has been delivered after all. Returns whether it was still here. */
+    public boolean remove(Arn owner, KeptDelivery delivery) {
+        return keptLogsOf(owner.toString()).stream().anyMatch(keptLog -> keptLog.remove(delivery));
+    }
+
+    public boolean discard(Arn owner, KeptDelivery delivery) {
+        boolean here = remove(owner, delivery);
+        if (here) {
+            reporter.report(
+                    context.bodies().get(delivery.bodyId()),
+                    delivery.form(),
+                    TraceStep.of(Stage.DISCARDED, "on request"));
+        }
+        return here;
+    }
+
+    /** Returns how many there were. */
+    public long discardAll(Arn owner) {
+        long count = totalOf(owner.toString()).count();
+        List.copyOf(keptLogsOf(owner.toString())).forEach(KeptLog::destroy);
+        SubscriptionName name = SubscriptionName.of(owner);
+        if (name != null && count > 0) {
+            reporter.traces().emptied(name.id(), context.wallTime());
+        }
+        return count;
+    }
+
+    void discardAllOf(Arn topic) {
+        // A subscription's ARN is its topic's, a colon and an id; the semicolon sorts right after the colon.
+        List.copyOf(keptLogs.subMap(new KeptLog.Label(topic + ":", false), new KeptLog.Label(topic + ";", false))
+                        .values())
+                .forEach(KeptLog::destroy);
+    }
+
+    /** The kept log that has its records in this generation, if it is still in use. */
+    Optional<KeptLog.Label> labelOf(long generation) {
+        return Optional.ofNullable(labelsByGeneration.get(generation));
+    }
+
+    private void add(Arn owner, Stage stage, long bodyId, Form form, int attempts, String reason) {
+        Body body = context.bodies().get(bodyId);
+        UUID messageId = body.publication().messageId();
+        int bytes = body.weight() + reason.length();
+        KeptLog keptLog = keptLogs.computeIfAbsent(
+                new KeptLog.Label(owner.toString(), stage == Stage.SKIPPED),
+                label -> new KeptLog(context, keeper, label, context.nextNumber()));
+        labelsByGeneration.put(keptLog.generation(), keptLog.label());
+        keptLog.add(new KeptDelivery(
+                context.nextNumber(),
+                bodyId,
+                messageId,
+                form,
+                attempts,
+                reason,
+                context.now(),
+                context.wallTime(),
+                bytes));
+        reporter.report(body, form, TraceStep.of(stage, reason));
+        if (meters.keptBytes() >= meters.keptBudgetBytes() && dropsOldest.test(owner)) {
+            keptLog.makeRoom(bytes);
+        }
+        if (meters.keptBytes() >= meters.keptBudgetBytes() / 2 && context.now() >= nextWarning) {
+            nextWarning = context.now() + WARNING_INTERVAL_MILLIS;
+            LOG.warn(
+                    "Kept deliveries take {}% of their budget. When it is full, publishes are refused. Run 'belfry doctor'.",
+                    100 * meters.keptBytes() / meters.keptBudgetBytes());
+        }
+    }
+
+    private Collection<KeptLog> keptLogsOf(String owner) {
+        return keptLogs.subMap(new KeptLog.Label(owner, false), true, new KeptLog.Label(owner, true), true)
+                .values();
+    }
+
+    private Meters.KeptTotal totalOf(String owner) {
+        return keptLogsOf(owner).stream().map(KeptLog::total).reduce(Meters.KeptTotal.NONE, Meters.KeptTotal::plus);
+    }
+
+    private final class Bookkeeping implements KeptLog.Keeper {
+        /** Or one message that 100,000 queues refuse would write as many lines. */
+        private static final int MAX_LINES_A_MINUTE = 20;
+
+        private long minute;
+        private int lines;
+
+        @Override
+        public boolean mayLog() {
+            long now = TimeUnit.MILLISECONDS.toMinutes(context.now());
+            lines = now == minute ? Math.min(lines, MAX_LINES_A_MINUTE) + 1 : 1;
+            minute = now;
+            return lines <= MAX_LINES_A_MINUTE;
+        }
+
+        @Override
+        public void changed(KeptLog keptLog) {
+            if (keptLog.total().count() == 0) {
+                keptLogs.remove(keptLog.label());
+                labelsByGeneration.remove(keptLog.generation());
+            }
+            Meters.KeptTotal total = totalOf(keptLog.label().owner());
+            context.afterCommit(() -> meters.setKept(Arn.parse(keptLog.label().owner()), total));
+        }
+
+        @Override
+        public void dropped(KeptLog keptLog, KeptDelivery delivery, String cause) {
+            Body body = context.bodies().get(delivery.bodyId());
+            if (delivery.form().subscriptionId() != null) {
+                meters.topic(body.publication().source()).own().add(TopicCount.KEPT_EXPIRED, 1);
+            }
+            reporter.report(body, delivery.form(), TraceStep.of(Stage.DISCARDED, cause));
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.Positioned;
+import io.belfry.common.model.Form;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import java.util.UUID;
+
+/**
+ * A delivery that failed for good and reached no dead-letter queue, or that was skipped for want of a confirmation.
+ *
+ * @param keptAt in steady time
+ * @param bytes about how much of the budget it takes
+ */
+public record KeptDelivery(
+        long number,
+        long bodyId,
+        UUID messageId,
+        Form form,
+        int attempts,
+        String reason,
+        long keptAt,
+        long keptAtMillis,
+        int bytes)
+        implements Positioned {
+
+    static KeptDelivery decode(long number, RecordReader in) {
+        return new KeptDelivery(
+                number,
+                in.number(),
+                in.uuid(),
+                in.form(),
+                in.integer(),
+                in.text(),
+                in.number(),
+                in.number(),
+                in.integer());
+    }
+
+    @Override
+    public byte[] encode() {
+        return new RecordWriter(256)
+                .number(bodyId)
+                .uuid(messageId)
+                .form(form)
+                .number(attempts)
+                .text(reason)
+                .number(keptAt)
+                .number(keptAtMillis)
+                .number(bytes)
+                .toBytes();
+    }
+}

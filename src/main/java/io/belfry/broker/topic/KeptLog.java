@@ -1,0 +1,193 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.PagedRange;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.Timers;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.model.Printable;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import io.belfry.storage.Row;
+import io.belfry.storage.StoreKeys;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The kept deliveries of one subscription, oldest first. */
+final class KeptLog {
+    private static final Logger LOG = LoggerFactory.getLogger(KeptLog.class);
+    private static final Duration KEEP = Duration.ofDays(14);
+    /** An unconfirmed subscription is promised nothing, and anyone's typing error can make one. */
+    private static final int MAX_SKIPPED = 1000;
+
+    private static final long LOG_INTERVAL_MILLIS = 60_000;
+
+    private final ShardContext context;
+    private final Keeper keeper;
+    private final Label label;
+    private final long generation;
+    private final PagedRange<KeptDelivery> items;
+    private final Timers.Timer timer;
+    private final Runnable changed;
+    private long count;
+    private long bytes;
+    private long droppedUnlogged;
+    private String lastDropCause = "";
+    private long nextKeptLog;
+    private long nextDropLog;
+    private boolean destroyed;
+
+    /** @param skipped whether the kept log is for messages that were skipped while confirmation was pending */
+    record Label(String owner, boolean skipped) implements Comparable<Label> {
+        @Override
+        public int compareTo(Label other) {
+            return owner.equals(other.owner) ? Boolean.compare(skipped, other.skipped) : owner.compareTo(other.owner);
+        }
+    }
+
+    /** Whom a kept log tells. */
+    interface Keeper {
+        /** At the end of a turn in which it changed. An empty kept log is not used again. */
+        void changed(KeptLog keptLog);
+
+        /** Whether the log has room for another line about keeping. */
+        boolean mayLog();
+
+        /** A delivery went without anyone asking. */
+        void dropped(KeptLog keptLog, KeptDelivery delivery, String cause);
+    }
+
+    KeptLog(ShardContext context, Keeper keeper, Label label, long generation) {
+        this.context = context;
+        this.keeper = keeper;
+        this.label = label;
+        this.generation = generation;
+        this.items = new PagedRange<>(
+                context, Kind.KEPT.key(generation), (time, number, in) -> KeptDelivery.decode(number, in));
+        this.changed = context.oncePerTurn(this::finishTurn);
+        this.timer = context.timers().create(changed);
+    }
+
+    static KeptLog restore(ShardContext context, Keeper keeper, Row row) {
+        RecordReader in = new RecordReader(row.value());
+        KeptLog keptLog =
+                new KeptLog(context, keeper, new Label(in.text(), in.flag()), StoreKeys.generationOf(row.key()));
+        keptLog.count = in.number();
+        keptLog.bytes = in.number();
+        keptLog.items.resumeFrom(0, 0);
+        keptLog.timer.noLaterThan(keptLog.firstExpiry());
+        return keptLog;
+    }
+
+    Label label() {
+        return label;
+    }
+
+    long generation() {
+        return generation;
+    }
+
+    Meters.KeptTotal total() {
+        return new Meters.KeptTotal(count, bytes);
+    }
+
+    void add(KeptDelivery delivery) {
+        context.bodies().hold(delivery.bodyId());
+        items.add(delivery);
+        count++;
+        bytes += delivery.bytes();
+        if (label.skipped && count > MAX_SKIPPED) {
+            dropFirst("only the latest " + MAX_SKIPPED + " are kept for an unconfirmed subscription");
+        }
+        if (context.now() >= nextKeptLog && keeper.mayLog()) {
+            nextKeptLog = context.now() + LOG_INTERVAL_MILLIS;
+            LOG.warn("Keeping a message for {} ({} kept): {}", label.owner, count, Printable.of(delivery.reason()));
+        }
+        changed.run();
+    }
+
+    /** Drops the oldest until that much room is free, but never the newest. */
+    void makeRoom(long needed) {
+        for (long goal = bytes - needed; bytes > goal && count > 1; ) {
+            dropFirst("the budget for kept deliveries is full");
+        }
+    }
+
+    List<KeptDelivery> read(long fromNumber, int limit) {
+        KeptDelivery first = items.peek();
+        return first == null ? List.of() : items.read(0, Math.max(fromNumber, first.number()), limit);
+    }
+
+    /** Does nothing if the delivery is not here, or no longer. */
+    boolean remove(KeptDelivery delivery) {
+        boolean here = items.removeIfStored(delivery);
+        if (here) {
+            forget(delivery);
+        }
+        return here;
+    }
+
+    void destroy() {
+        destroyed = true;
+        timer.cancel();
+        items.close();
+        context.transaction().delete(Kind.KEPT_LOG.key(generation));
+        if (count > 0) {
+            context.reaper().discard(Kind.KEPT.key(generation));
+        }
+        count = 0;
+        bytes = 0;
+        keeper.changed(this);
+    }
+
+    private void finishTurn() {
+        if (destroyed) {
+            return;
+        }
+        for (int i = 0; i < ShardContext.SLICE && firstExpiry() <= context.now(); i++) {
+            dropFirst("they expired after " + KEEP.toDays() + " days");
+        }
+        if (droppedUnlogged > 0 && (count == 0 || context.now() >= nextDropLog)) {
+            LOG.warn("Dropped {} kept messages of {}: {}", droppedUnlogged, label.owner, lastDropCause);
+            nextDropLog = context.now() + LOG_INTERVAL_MILLIS;
+            droppedUnlogged = 0;
+        }
+        if (count == 0) {
+            destroy();
+            return;
+        }
+        context.transaction()
+                .put(
+                        Kind.KEPT_LOG.key(generation),
+                        new RecordWriter()
+                                .text(label.owner)
+                                .flag(label.skipped)
+                                .number(count)
+                                .number(bytes)
+                                .toBytes());
+        timer.noLaterThan(droppedUnlogged > 0 ? Math.min(nextDropLog, firstExpiry()) : firstExpiry());
+        keeper.changed(this);
+    }
+
+    private void dropFirst(String cause) {
+        KeptDelivery first = items.remove();
+        forget(first);
+        droppedUnlogged++;
+        lastDropCause = cause;
+        keeper.dropped(this, first, cause);
+    }
+
+    private void forget(KeptDelivery delivery) {
+        context.bodies().release(delivery.bodyId());
+        count--;
+        bytes -= delivery.bytes();
+        changed.run();
+    }
+
+    private long firstExpiry() {
+        KeptDelivery first = items.peek();
+        return first == null ? Timers.NEVER : first.keptAt() + KEEP.toMillis();
+    }
+}

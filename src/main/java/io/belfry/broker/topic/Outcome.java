@@ -1,0 +1,99 @@
+package io.belfry.broker.topic;
+
+import io.belfry.policy.retry.RetryPolicy;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an attempt came to, whatever the protocol.
+ *
+ * <p>A reason is stored and logged in clear, so it is in the server's own words. What an endpoint, a provider or a
+ * function said may repeat the message. That is carried apart, and only {@link #worded} puts it into the reason.
+ */
+public sealed interface Outcome {
+    Outcome DELIVERED = new Delivered(200);
+
+    /** The endpoint's HTTP status, or 0 where there was none. */
+    int status();
+
+    /** Empty for a delivery. */
+    String reason();
+
+    /** The same, with what was said outside the server. */
+    Outcome quoting(String words);
+
+    /** @param keyed whether a KMS key protects the message, in which case nothing is quoted */
+    Outcome worded(boolean keyed);
+
+    private static String join(String reason, String said, boolean keyed) {
+        return said.isEmpty()
+                ? reason
+                : reason + (keyed ? " (its own words are left out, as the message is under a KMS key)" : ": " + said);
+    }
+
+    record Delivered(int status) implements Outcome {
+        @Override
+        public String reason() {
+            return "";
+        }
+
+        @Override
+        public Outcome quoting(String words) {
+            return this;
+        }
+
+        @Override
+        public Outcome worded(boolean keyed) {
+            return this;
+        }
+    }
+
+    /**
+     * Worth another try, as long as the retry policy allows one.
+     *
+     * @param schedule replaces the subscription's for this kind of failure, and counts only such failures
+     */
+    record Retry(int status, String reason, @Nullable RetryPolicy schedule, String said) implements Outcome {
+        public Retry(int status, String reason, @Nullable RetryPolicy schedule) {
+            this(status, reason, schedule, "");
+        }
+
+        public Retry(int status, String reason) {
+            this(status, reason, null);
+        }
+
+        public Retry(String reason) {
+            this(0, reason);
+        }
+
+        @Override
+        public Outcome quoting(String words) {
+            return new Retry(status, reason, schedule, words);
+        }
+
+        @Override
+        public Outcome worded(boolean keyed) {
+            return new Retry(status, join(reason, said, keyed), schedule);
+        }
+    }
+
+    /** No retry can help. */
+    record Rejected(int status, String reason, String said) implements Outcome {
+        public Rejected(int status, String reason) {
+            this(status, reason, "");
+        }
+
+        public Rejected(String reason) {
+            this(0, reason);
+        }
+
+        @Override
+        public Outcome quoting(String words) {
+            return new Rejected(status, reason, words);
+        }
+
+        @Override
+        public Outcome worded(boolean keyed) {
+            return new Rejected(status, join(reason, said, keyed));
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.queue.CopyHeader;
+import io.belfry.broker.queue.QueueCopy;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Publication;
+import org.jspecify.annotations.Nullable;
+
+/** Addresses a topic's message to a queue. */
+final class QueueCopies {
+    private QueueCopies() {}
+
+    /** @param failure why the subscriber did not take the message, when this is its dead letter */
+    static QueueCopy of(
+            ShardContext context,
+            Arn queue,
+            long bodyId,
+            Publication publication,
+            Form form,
+            int attempts,
+            @Nullable String failure) {
+        // A standard queue takes a standard topic's group as a tenant, and nothing of a FIFO topic's.
+        boolean fifo = queue.isFifo();
+        String group = fifo == publication.source().isFifo() ? publication.group() : null;
+        CopyHeader header = CopyHeader.fresh(
+                Ids.random(context.random()),
+                form,
+                context.wallTime(),
+                group,
+                fifo ? publication.deduplicationId() : null);
+        return new QueueCopy(
+                bodyId,
+                queue,
+                header,
+                0,
+                new QueueCopy.FromTopic(publication.source(), attempts, failure, context.now()));
+    }
+}

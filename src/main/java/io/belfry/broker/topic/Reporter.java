@@ -1,0 +1,145 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.Directory;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.broker.trace.Traces;
+import io.belfry.common.meter.Meter;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.meter.TopicCount;
+import io.belfry.common.model.Form;
+import io.belfry.common.model.Protocol;
+import io.belfry.common.model.Publication;
+import io.belfry.storage.Body;
+import io.belfry.storage.LockedBody;
+import java.util.UUID;
+
+/** The one place where what happens to a message becomes visible: in its trace, in the meters and in the status log. */
+final class Reporter {
+    private final ShardContext context;
+    private final Directory<TopicView> topics;
+    private final Meters meters;
+    private final StatusLog statusLog;
+    private final Traces traces;
+
+    Reporter(ShardContext context, Directory<TopicView> topics, Meters meters, StatusLog statusLog, Traces traces) {
+        this.context = context;
+        this.topics = topics;
+        this.meters = meters;
+        this.statusLog = statusLog;
+        this.traces = traces;
+    }
+
+    Meters meters() {
+        return meters;
+    }
+
+    Traces traces() {
+        return traces;
+    }
+
+    /** Whether what others say of a message must go unreported. One back from a dead-letter queue may have lost its lock. */
+    boolean isKeyed(Body body) {
+        if (body instanceof LockedBody) {
+            return true;
+        }
+        TopicView topic = topics.get(body.publication().source());
+        return topic != null && topic.info().settings().kmsKeyId() != null;
+    }
+
+    /**
+     * @param attempt 0 outside the subscription's own schedule
+     * @param nextAtMillis 0 if no further attempt is planned
+     */
+    void reportAttempt(Body body, Form form, Outcome outcome, int attempt, long tookMillis, long nextAtMillis) {
+        Stage stage = outcome instanceof Outcome.Delivered ? Stage.DELIVERED : Stage.FAILED;
+        report(body, form, new TraceStep(stage, attempt, outcome.status(), tookMillis, nextAtMillis, outcome.reason()));
+    }
+
+    /** It may be called on any shard, so it knows the topic only as the catalog does. */
+    void report(Body body, Form form, TraceStep step) {
+        UUID id = form.subscriptionId();
+        if (id == null || form.isConfirmation()) {
+            return;
+        }
+        Publication publication = body.publication();
+        traces.stepped(publication, id, context.wallTime(), step);
+        TopicView view = topics.get(publication.source());
+        if (view == null) {
+            return;
+        }
+        Meters.TopicMeters topic = meters.topic(publication.source());
+        // Only FIFO topics have metrics for replays. Elsewhere a failure counted apart would reach no alarm.
+        countForTopic(topic.own(), form.replayed() && publication.source().isFifo(), step.stage());
+        Subscription subscription = view.subscription(id);
+        if (subscription != null) {
+            countForSubscription(topic.subscription(id), form, step);
+            log(form.protocol() == Protocol.SMS ? withSmsFeedback(view.info()) : view.info(), subscription, body, step);
+        }
+    }
+
+    /** Which texts are logged is the account's choice, not the topic's. */
+    private TopicInfo withSmsFeedback(TopicInfo topic) {
+        TopicView direct = topics.get(DirectTopic.forSms(topic.arn()));
+        return topic.withSettings(
+                direct == null ? TopicSettings.defaults(false) : direct.info().settings());
+    }
+
+    private static void countForTopic(Meter<TopicCount> meter, boolean replayed, Stage stage) {
+        TopicCount count = switch (stage) {
+            case DELIVERED, DUPLICATE -> replayed ? TopicCount.REPLAY_DELIVERED : TopicCount.DELIVERED;
+            case FAILED, REFUSED -> replayed ? TopicCount.REPLAY_FAILED : TopicCount.FAILED;
+            case DEAD_LETTERED -> TopicCount.DEAD_LETTERED;
+            case DEAD_LETTER_REFUSED -> TopicCount.DEAD_LETTER_FAILED;
+            case KEPT, SKIPPED -> TopicCount.KEPT;
+            case WAITING, LEFT_TO_REPLAY, DISCARDED, REPUBLISHED -> null;
+        };
+        if (count != null) {
+            meter.add(count, 1);
+        }
+    }
+
+    private static void countForSubscription(Meter<SubscriptionCount> meter, Form form, TraceStep step) {
+        switch (step.stage()) {
+            case DELIVERED, DUPLICATE -> {
+                meter.add(SubscriptionCount.DELIVERED, 1);
+                meter.set(SubscriptionCount.FAILURES_IN_A_ROW, 0);
+            }
+            case FAILED, REFUSED -> {
+                meter.add(SubscriptionCount.FAILED, 1);
+                meter.add(SubscriptionCount.FAILURES_IN_A_ROW, 1);
+                meter.setLastFailure(step.detail());
+            }
+            case DEAD_LETTERED -> meter.add(SubscriptionCount.DEAD_LETTERED, 1);
+            case KEPT, SKIPPED -> meter.add(SubscriptionCount.KEPT, 1);
+            case WAITING, LEFT_TO_REPLAY, DEAD_LETTER_REFUSED, DISCARDED, REPUBLISHED -> {}
+        }
+        if (form.protocol() != Protocol.SQS && (step.stage() == Stage.DELIVERED || step.stage() == Stage.FAILED)) {
+            long recent = meter.get(SubscriptionCount.ATTEMPTS) == 0
+                    ? step.tookMillis()
+                    : meter.get(SubscriptionCount.RECENT_ATTEMPT_MILLIS);
+            meter.set(SubscriptionCount.RECENT_ATTEMPT_MILLIS, (7 * recent + step.tookMillis()) / 8);
+            meter.add(SubscriptionCount.ATTEMPTS, 1);
+            meter.add(SubscriptionCount.ATTEMPT_MILLIS, step.tookMillis());
+        }
+    }
+
+    private void log(TopicInfo topic, Subscription subscription, Body body, TraceStep step) {
+        boolean delivered = step.stage() == Stage.DELIVERED || step.stage() == Stage.DUPLICATE;
+        boolean failed = step.stage() == Stage.FAILED || step.stage() == Stage.REFUSED;
+        if ((delivered || failed) && !topic.settings().feedback().channels().isEmpty()) {
+            var entry = new StatusLog.Entry(
+                    topic,
+                    subscription,
+                    body,
+                    delivered,
+                    step.status(),
+                    step.detail(),
+                    Math.max(1, step.attempt()),
+                    context.wallTime());
+            context.afterCommit(() -> statusLog.record(entry));
+        }
+    }
+}

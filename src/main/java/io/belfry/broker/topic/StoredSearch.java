@@ -1,0 +1,98 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.trace.MessageTrace;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.Row;
+import io.belfry.storage.StoreKeys;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks through a shard's scheduled, waiting and kept deliveries for a message that its traces have forgotten. There is
+ * no index, which would cost every delivery something, so it reads a slice at a time.
+ */
+public final class StoredSearch {
+    private static final List<Kind> KINDS = List.of(Kind.SCHEDULED, Kind.DELIVERY, Kind.KEPT);
+    private static final int SLICE = KeptDeliveries.SEARCH_SLICE;
+
+    private final ShardContext context;
+    private final KeptDeliveries kept;
+
+    /** @param next where to go on from, or null at the end */
+    public record Found(List<MessageTrace> traces, byte @Nullable [] next) {}
+
+    StoredSearch(TopicServices services) {
+        this.context = services.context();
+        this.kept = services.kept();
+    }
+
+    public static byte[] start() {
+        return KINDS.get(0).prefix();
+    }
+
+    public Found search(UUID messageId, byte[] from) {
+        Kind kind = Kind.of(from);
+        List<Row> rows = context.transaction().scan(from, StoreKeys.endOf(kind.prefix()), SLICE);
+        List<MessageTrace> traces = new ArrayList<>();
+        for (Row row : rows) {
+            // All three kinds start with a body's id and the message's.
+            RecordReader in = new RecordReader(row.value());
+            long bodyId = in.number();
+            if (in.uuid().equals(messageId)) {
+                sight(kind, row, context.bodies().get(bodyId).publication().source())
+                        .ifPresent(traces::add);
+            }
+        }
+        if (rows.size() == SLICE) {
+            return new Found(traces, StoreKeys.after(rows.get(SLICE - 1).key()));
+        }
+        int following = KINDS.indexOf(kind) + 1;
+        return new Found(
+                traces, following == KINDS.size() ? null : KINDS.get(following).prefix());
+    }
+
+    private Optional<MessageTrace> sight(Kind kind, Row row, Arn topic) {
+        long time = StoreKeys.numberAt(row.key(), 1 + Long.BYTES);
+        RecordReader in = new RecordReader(row.value());
+        if (kind == Kind.SCHEDULED) {
+            return Optional.of(new MessageTrace.Scheduled(topic, time));
+        }
+        if (kind == Kind.DELIVERY) {
+            Delivery waiting = Delivery.decode(time, 0, in);
+            long toWall = context.wallTime() - context.now();
+            TraceStep step = new TraceStep(
+                    Stage.FAILED,
+                    waiting.attempts(),
+                    0,
+                    0,
+                    Math.max(time, context.now()) + toWall,
+                    waiting.lastFailure());
+            return stepped(
+                    topic,
+                    waiting.form(),
+                    waiting.since() + toWall,
+                    waiting.lastFailure().isEmpty() ? TraceStep.of(Stage.WAITING, "") : step);
+        }
+        KeptDelivery delivery = KeptDelivery.decode(0, in);
+        return kept.labelOf(StoreKeys.generationOf(row.key()))
+                .flatMap(label -> stepped(
+                        topic,
+                        delivery.form(),
+                        delivery.keptAtMillis(),
+                        TraceStep.of(label.skipped() ? Stage.SKIPPED : Stage.KEPT, delivery.reason())));
+    }
+
+    private static Optional<MessageTrace> stepped(Arn topic, Form form, long atMillis, TraceStep step) {
+        return Optional.ofNullable(form.subscriptionId())
+                .map(id -> new MessageTrace.Stepped(topic, id, atMillis, step));
+    }
+}

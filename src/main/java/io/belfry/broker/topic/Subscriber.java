@@ -1,0 +1,256 @@
+package io.belfry.broker.topic;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.queue.Chaos;
+import io.belfry.broker.queue.QueueCopy;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.Timers;
+import io.belfry.broker.topic.Subscription.Status;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.common.meter.Meter;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Form;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Printable;
+import io.belfry.common.model.Publication;
+import io.belfry.policy.filter.FilterPolicy;
+import io.belfry.policy.retry.EffectiveDeliveryPolicy;
+import io.belfry.storage.Body;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The way of a message to one subscription: to its endpoint, else to its dead-letter queue, else to be kept. */
+final class Subscriber {
+    private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
+    private static final int FORMER_FILTERS = 4;
+
+    private final TopicServices services;
+    private final Topic topic;
+    private final @Nullable Arn queue;
+    private Subscription subscription;
+    // A topic may have 100,000 subscribers, and most never need these.
+    private @Nullable DeliveryQueue deliveries;
+    private Timers.@Nullable Timer timer;
+    private @Nullable Meter<SubscriptionCount> meter;
+    private Chaos.@Nullable Dice dice;
+    private @Nullable String confirmationFailure;
+    /** Oldest first, so that a trace can blame the filter that really stopped a message. */
+    private List<FormerFilter> formerFilters = List.of();
+
+    private record FormerFilter(long untilNumber, @Nullable FilterPolicy filter) {}
+
+    Subscriber(TopicServices services, Topic topic, Subscription subscription) {
+        this.services = services;
+        this.topic = topic;
+        this.subscription = subscription;
+        this.queue = subscription.endpoint().queue();
+    }
+
+    Subscription subscription() {
+        return subscription;
+    }
+
+    DeliveryOptions options() {
+        return subscription.settings().options();
+    }
+
+    boolean isQueue() {
+        return queue != null;
+    }
+
+    EffectiveDeliveryPolicy deliveryPolicy() {
+        return subscription.deliveryPolicy(topic.info().settings());
+    }
+
+    void changeTo(Subscription changed) {
+        FilterPolicy filter = subscription.settings().filter();
+        if (!subscription.settings().hasFilterOf(changed.settings())) {
+            formerFilters = Stream.concat(
+                            formerFilters.stream().skip(formerFilters.size() == FORMER_FILTERS ? 1 : 0),
+                            Stream.of(new FormerFilter(services.context().nextNumber(), filter)))
+                    .toList();
+            meter().set(
+                            SubscriptionCount.FANNED_OUT_BEFORE_FILTER,
+                            topic.meter().fannedOut());
+            meter().set(SubscriptionCount.MATCHED_BEFORE_FILTER, meter().get(SubscriptionCount.MATCHED));
+        }
+        subscription = changed;
+        if (deliveries != null) {
+            deliveries.reconsider();
+        }
+    }
+
+    /** The filter that it had when the shard's counter stood at this number. */
+    @Nullable
+    FilterPolicy filterAt(long number) {
+        for (FormerFilter former : formerFilters) {
+            if (number < former.untilNumber) {
+                return former.filter;
+            }
+        }
+        return subscription.settings().filter();
+    }
+
+    /** Has {@link Subscribers#attend} called no later than this. */
+    void attendAt(long time) {
+        if (timer == null) {
+            timer = services.context().timers().create(() -> topic.subscribers().attend(this));
+        }
+        timer.noLaterThan(time);
+    }
+
+    /** A message that passed the filter. */
+    void offer(long bodyId, Publication publication, long sequenceNumber, boolean replayed) {
+        Form form = subscription.formOf(sequenceNumber, replayed);
+        if (!replayed && !subscription.takesLiveMessages()) {
+            services.report(
+                    bodyId, form, TraceStep.of(Stage.LEFT_TO_REPLAY, "its ReplayPolicy holds back live messages"));
+        } else if (subscription.status() == Status.CONFIRMED) {
+            send(bodyId, publication, form);
+        } else if (subscription.status() == Status.PENDING) {
+            services.kept().keepSkipped(subscription.arn(), bodyId, form, confirmationFailure);
+        }
+    }
+
+    /** The message stays in the archive, for a later replay. */
+    void reportUnreplayed(long bodyId, String reason) {
+        LOG.warn("The replay to {} failed: {}", subscription.arn(), Printable.of(reason));
+        services.report(
+                bodyId, subscription.formOf(0, true), TraceStep.of(Stage.FAILED, "the replay stopped here: " + reason));
+    }
+
+    /** For a message whose key has been deleted. */
+    void reportUnreadable(long bodyId, KmsRefusal refusal) {
+        services.report(bodyId, subscription.formOf(0, false), TraceStep.of(Stage.DISCARDED, refusal.getMessage()));
+    }
+
+    void sendConfirmation(Form.Style style) {
+        confirmationFailure = null;
+        ShardContext context = services.context();
+        Content content = subscription.confirmation(
+                style,
+                Ids.random(context.random()),
+                context.wallTime(),
+                topic.info().settings());
+        Form form = new Form(style, subscription.endpoint().protocol(), subscription.id(), 0, false);
+        send(context.bodies().add(Body.seal(content, context.sealer())), content.requirePublication(), form);
+    }
+
+    private void send(long bodyId, Publication publication, Form form) {
+        Chaos chaos = options().chaos();
+        if (chaos != null && !form.isConfirmation()) {
+            dice = requireNonNullElse(dice, new Chaos.Dice());
+            for (long delay : dice.delaysMillis(chaos)) {
+                deliveries().add(bodyId, publication.messageId(), form, delay);
+            }
+        } else if (queue == null || options().isPaused() || (deliveries != null && !deliveries.isEmpty())) {
+            // Behind those that were held, so that a pause does not change the order.
+            deliveries().add(bodyId, publication.messageId(), form, 0);
+        } else {
+            router(queue, bodyId, publication, form, 1, null);
+        }
+    }
+
+    /** A copy for its queue has waited long enough. */
+    void postHeld(Delivery held) {
+        router(
+                requireNonNull(queue),
+                held.bodyId(),
+                publicationOf(held.bodyId()),
+                held.form(),
+                QueueCopy.FromTopic.LATE,
+                null);
+    }
+
+    /** The endpoint will not take the message. */
+    void giveUp(long bodyId, Form form, int attempts, String reason) {
+        if (DirectTopic.is(subscription.topic())) {
+            services.directFailures()
+                    .gaveUp(services.context().bodies().get(bodyId).content(), attempts, reason);
+        }
+        Arn deadLetterQueue = subscription.settings().deadLetterQueue();
+        if (form.isConfirmation()) {
+            confirmationFailure = reason;
+            LOG.warn("Could not send a confirmation for {}: {}", subscription.arn(), Printable.of(reason));
+        } else if (deadLetterQueue == null) {
+            services.kept().keep(subscription.arn(), bodyId, form, attempts, reason);
+        } else {
+            router(deadLetterQueue, bodyId, publicationOf(bodyId), form, attempts, reason);
+        }
+    }
+
+    /** Whether a delivery that waits still makes sense. */
+    boolean stillWants(Form form) {
+        return subscription.status()
+                == switch (form.style()) {
+                    case RAW, ENVELOPE -> Status.CONFIRMED;
+                    case SUBSCRIPTION_CONFIRMATION -> Status.PENDING;
+                    case UNSUBSCRIBE_CONFIRMATION -> Status.CANCELLED;
+                };
+    }
+
+    void abandon(Delivery delivery) {
+        if (!delivery.form().isConfirmation()) {
+            services.kept()
+                    .keep(
+                            subscription.arn(),
+                            delivery.bodyId(),
+                            delivery.form(),
+                            delivery.attempts(),
+                            "the subscription ended before the delivery");
+        }
+    }
+
+    void vanishIfDone() {
+        if (subscription.status() == Status.REMOVED && (deliveries == null || deliveries.isEmpty())) {
+            topic.subscribers().forget(this);
+        }
+    }
+
+    DeliveryQueue deliveries() {
+        if (deliveries == null) {
+            deliveries = new DeliveryQueue(services, this);
+        }
+        return deliveries;
+    }
+
+    Meter<SubscriptionCount> meter() {
+        if (meter == null) {
+            meter = services.reporter().meters().topic(subscription.topic()).subscription(subscription.id());
+        }
+        return meter;
+    }
+
+    void destroy() {
+        if (timer != null) {
+            timer.cancel();
+        }
+        if (deliveries != null) {
+            deliveries.destroy();
+        }
+        Meters.TopicMeters meters = services.reporter().meters().topics().get(subscription.topic());
+        if (meters != null) {
+            meters.subscriptions().remove(subscription.id());
+        }
+    }
+
+    private Publication publicationOf(long bodyId) {
+        return services.context().bodies().get(bodyId).publication();
+    }
+
+    private void router(
+            Arn target, long bodyId, Publication publication, Form form, int attempts, @Nullable String failure) {
+        services.router()
+                .send(QueueCopies.of(services.context(), target, bodyId, publication, form, attempts, failure));
+    }
+}

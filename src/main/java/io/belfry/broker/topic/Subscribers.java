@@ -1,0 +1,352 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.topic.Subscription.Standing;
+import io.belfry.broker.topic.Subscription.Status;
+import io.belfry.broker.topic.Subscription.Trust;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Form;
+import io.belfry.policy.filter.FilterPolicy;
+import io.belfry.storage.Kind;
+import io.belfry.storage.StoreKeys;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The life of a topic's subscriptions: made, confirmed, changed and ended. */
+public final class Subscribers {
+    /** How long a subscription waits for its confirmation, or for its restoring. */
+    private static final long PATIENCE_MILLIS = Duration.ofDays(2).toMillis();
+
+    private static final int MAX_FOR_LARGE_MESSAGES = 100;
+
+    private final TopicServices services;
+    private final ShardContext context;
+    private final Topic topic;
+    private final Map<UUID, Subscriber> byId = new LinkedHashMap<>();
+    /** Those that callers can see. */
+    private final Map<Endpoint, Subscriber> byEndpoint = new HashMap<>();
+
+    private long version;
+
+    /** @param id to use if the subscription is new; it must be unguessable, as the unsubscribe link rests on it */
+    public record Request(UUID id, Endpoint endpoint, Caller caller, Map<String, String> attributes) {}
+
+    Subscribers(TopicServices services, Topic topic) {
+        this.services = services;
+        this.context = services.context();
+        this.topic = topic;
+    }
+
+    void restore(Subscription subscription, long waitingDeliveries) {
+        Subscriber subscriber = new Subscriber(services, topic, subscription);
+        if (waitingDeliveries > 0) {
+            subscriber.deliveries().restore(waitingDeliveries);
+        }
+        topic.meter().countFilter(subscription, 1);
+        index(subscriber);
+        topic.view().publish(subscription, version);
+    }
+
+    /** Returns the endpoint's subscription if it has one that agrees with the request. */
+    public Subscription subscribe(Request request) {
+        Subscriber subscriber = byEndpoint.get(request.endpoint);
+        Subscription subscription = subscriber == null ? create(request) : repeat(subscriber.subscription(), request);
+        if (subscriber == null) {
+            subscriber = new Subscriber(services, topic, subscription);
+            topic.meter().countFilter(subscription, 1);
+            if (topic.meter().fannedOut() > 0) {
+                subscriber
+                        .meter()
+                        .set(SubscriptionCount.FANNED_OUT_BEFORE, topic.meter().fannedOut());
+            }
+        }
+        save(subscriber, subscription);
+        if (subscription.status() == Status.PENDING) {
+            subscriber.sendConfirmation(Form.Style.SUBSCRIPTION_CONFIRMATION);
+        }
+        return subscription;
+    }
+
+    /** Subscribes the endpoint, or gives its subscription the request's attributes. No confirmation is sent again. */
+    public void ensure(Request request) {
+        Subscriber subscriber = byEndpoint.get(request.endpoint);
+        if (subscriber == null) {
+            subscribe(request);
+            return;
+        }
+        Subscription old = subscriber.subscription();
+        SubscriptionSettings settings = SnsErrors.readingAttributes(
+                () -> old.settings().with(request.attributes).checkedFor(old.topic(), old.endpoint(), old.owner()));
+        Map<String, String> before = old.settings().attributes();
+        if (!before.equals(settings.attributes())) {
+            change(
+                    subscriber,
+                    settings,
+                    !AttributeValues.agree(before, settings.attributes(), Set.of(SubscriptionSettings.REPLAY)));
+        }
+    }
+
+    private Subscription create(Request request) {
+        Arn arn = topic.info().arn();
+        Caller caller = request.caller;
+        checkLargeMessages(topic.info().settings(), request.endpoint);
+        SubscriptionSettings settings = SnsErrors.readingAttributes(() -> checkReplay(SubscriptionSettings.DEFAULTS
+                .with(request.attributes)
+                .checkedFor(arn, request.endpoint, caller.account())));
+        Standing standing = needsConfirmation(request.endpoint, caller)
+                ? new Standing(Status.PENDING, Trust.UNSIGNED, context.now())
+                : new Standing(Status.CONFIRMED, Trust.SIGNED, context.now());
+        return new Subscription(
+                arn,
+                request.id,
+                context.nextNumber(),
+                request.endpoint,
+                caller.account().intern(),
+                caller.principalArn().intern(),
+                settings,
+                standing,
+                ReplayProgress.startOf(settings.replay()),
+                0);
+    }
+
+    private Subscription repeat(Subscription existing, Request request) {
+        String account = request.caller.account();
+        // The answer has the subscription's ARN, which is all that its unsubscribe link needs.
+        if (!existing.isManagedBy(account) && needsConfirmation(request.endpoint, request.caller)) {
+            throw ErrorCode.AUTHORIZATION_ERROR.with("Another account has subscribed this endpoint to the topic.");
+        }
+        SubscriptionSettings wanted =
+                SnsErrors.readingAttributes(() -> existing.settings().with(request.attributes));
+        if (!AttributeValues.agree(
+                existing.settings().secretAttributes(), wanted.secretAttributes(), request.attributes.keySet())) {
+            throw SnsErrors.invalid("Attributes Reason: Subscription already exists with different attributes");
+        }
+        if (existing.status() == Status.CONFIRMED) {
+            return existing;
+        }
+        return needsConfirmation(request.endpoint, request.caller)
+                ? existing.withStanding(new Standing(Status.PENDING, Trust.UNSIGNED, context.now()))
+                : existing.withStanding(new Standing(Status.CONFIRMED, Trust.SIGNED, context.now()))
+                        .ownedBy(account);
+    }
+
+    /** @param account of a signed confirmation, which becomes the owner of a pending subscription */
+    public Subscription confirm(UUID id, Trust trust, @Nullable String account) {
+        Subscriber subscriber = byId.get(id);
+        if (subscriber == null || subscriber.subscription().status() == Status.REMOVED) {
+            throw SnsErrors.invalid("Token");
+        }
+        Subscription subscription = subscriber.subscription();
+        if (subscription.status() == Status.CANCELLED) {
+            if (byEndpoint.containsKey(subscription.endpoint())) {
+                throw SnsErrors.invalid("Token Reason: The endpoint has subscribed again since this token was sent");
+            }
+            checkLargeMessages(topic.info().settings(), subscription.endpoint());
+        }
+        if (subscription.status() == Status.PENDING && account != null) {
+            subscription = subscription.ownedBy(account);
+        }
+        // Anyone may repeat the link, so a repeat can add trust but never remove it.
+        Trust best = Collections.max(List.of(trust, subscription.standing().trust()));
+        save(subscriber, subscription.withStanding(new Standing(Status.CONFIRMED, best, context.now())));
+        return subscriber.subscription();
+    }
+
+    /** @param account null for an unsigned request */
+    public void unsubscribe(UUID id, @Nullable String account) {
+        Subscriber subscriber = byId.get(id);
+        if (subscriber == null || !subscriber.subscription().exists()) {
+            return;
+        }
+        Subscription subscription = subscriber.subscription();
+        if (DirectTopic.is(subscription.topic())) {
+            throw SnsErrors.invalid("SubscriptionArn Reason: It carries direct publishes, and cannot be ended");
+        }
+        if (subscription.status() == Status.PENDING) {
+            throw SnsErrors.invalid(
+                    "SubscriptionArn Reason: Cannot unsubscribe a subscription that is pending confirmation");
+        }
+        if (account != null && subscription.isManagedBy(account)) {
+            setStatus(subscriber, Status.REMOVED);
+        } else if (subscription.standing().trust() == Trust.SIGNED_AND_GUARDED) {
+            throw ErrorCode.AUTHORIZATION_ERROR.with(
+                    "This subscription can be ended only by a request that its owner has signed.");
+        } else {
+            setStatus(subscriber, Status.CANCELLED);
+            subscriber.sendConfirmation(Form.Style.UNSUBSCRIBE_CONFIRMATION);
+        }
+    }
+
+    public void configure(UUID id, String name, String value) {
+        Subscriber subscriber = byId.get(id);
+        if (subscriber == null || !subscriber.subscription().exists()) {
+            throw SnsErrors.noSuchSubscription();
+        }
+        Subscription old = subscriber.subscription();
+        SubscriptionSettings settings = SnsErrors.readingAttribute(
+                () -> old.settings().with(Map.of(name, value)).checkedFor(old.topic(), old.endpoint(), old.owner()));
+        change(subscriber, settings, name.equals(SubscriptionSettings.REPLAY));
+    }
+
+    private void change(Subscriber subscriber, SubscriptionSettings settings, boolean startsReplay) {
+        Subscription changed = subscriber.subscription().withSettings(settings, context.wallTime());
+        if (startsReplay) {
+            changed = changed.withReplay(ReplayProgress.startOf(
+                    SnsErrors.readingAttribute(() -> checkReplay(settings)).replay()));
+        }
+        save(subscriber, changed);
+    }
+
+    /** @param added an endpoint that is about to subscribe */
+    void checkLargeMessages(TopicSettings settings, @Nullable Endpoint added) {
+        if (settings.messageLimit() <= TopicSettings.USUAL_MESSAGE_BYTES) {
+            return;
+        }
+        String rule = "MaximumMessageSize Reason: A topic that allows messages above "
+                + TopicSettings.USUAL_MESSAGE_BYTES + " bytes takes ";
+        if (byEndpoint.size() + (added == null ? 0 : 1) > MAX_FOR_LARGE_MESSAGES) {
+            throw SnsErrors.invalid(rule + "at most " + MAX_FOR_LARGE_MESSAGES + " subscriptions");
+        }
+        if (!Stream.concat(byEndpoint.keySet().stream(), Stream.ofNullable(added))
+                .allMatch(each -> each.protocol().carriesLargeMessages())) {
+            throw SnsErrors.invalid(rule + "only sqs, lambda and firehose subscriptions");
+        }
+    }
+
+    /** Does what the passing of time asks for: a replay's next slice, or the end of a wait. */
+    void attend(Subscriber subscriber) {
+        Subscription subscription = subscriber.subscription();
+        switch (subscription.status()) {
+            case CONFIRMED -> Replayer.step(context, topic, subscriber);
+            case REMOVED -> subscriber.vanishIfDone();
+            case PENDING, CANCELLED -> {
+                if (context.now() >= subscription.standing().since() + PATIENCE_MILLIS) {
+                    setStatus(subscriber, Status.REMOVED);
+                } else {
+                    schedule(subscriber);
+                }
+            }
+        }
+    }
+
+    /** The archive was turned off, so no replay can go on, and none may hold back live messages. */
+    void failReplays() {
+        for (Subscriber subscriber : List.copyOf(byId.values())) {
+            Subscription subscription = subscriber.subscription();
+            ReplayProgress replay = subscription.replay();
+            if (replay != null && !subscription.takesLiveMessages()) {
+                save(subscriber, subscription.withReplay(replay.with(ReplayProgress.Status.FAILED)));
+            }
+        }
+    }
+
+    @Nullable
+    Subscriber find(UUID id) {
+        return byId.get(id);
+    }
+
+    Collection<Subscriber> all() {
+        return byId.values();
+    }
+
+    /** Those that were there when the shard's counter stood at this number, each with its filter of that time. */
+    public void forEachAt(long number, BiConsumer<Subscription, @Nullable FilterPolicy> visitor) {
+        for (Subscriber subscriber : byId.values()) {
+            if (subscriber.subscription().generation() < number
+                    && subscriber.subscription().exists()) {
+                visitor.accept(subscriber.subscription(), subscriber.filterAt(number));
+            }
+        }
+    }
+
+    /** Rises with every change to a subscription, and never repeats: a publish may have been matched before a reload. */
+    long version() {
+        return version;
+    }
+
+    void save(Subscriber subscriber, Subscription changed) {
+        topic.meter().countFilter(subscriber.subscription(), -1);
+        topic.meter().countFilter(changed, 1);
+        subscriber.changeTo(changed);
+        index(subscriber);
+        context.transaction().put(keyOf(changed), changed.encode().sealedBy(context.sealer()));
+        long changedVersion = version;
+        context.afterCommit(() -> topic.view().publish(changed, changedVersion));
+    }
+
+    void forget(Subscriber subscriber) {
+        subscriber.destroy();
+        byId.remove(subscriber.subscription().id());
+        context.transaction().delete(keyOf(subscriber.subscription()));
+    }
+
+    void destroy() {
+        byId.values().forEach(Subscriber::destroy);
+        if (!byId.isEmpty()) {
+            context.reaper().discard(Kind.SUBSCRIPTION.key(topic.info().id()));
+        }
+    }
+
+    private void index(Subscriber subscriber) {
+        Subscription subscription = subscriber.subscription();
+        version = context.nextNumber();
+        byId.put(subscription.id(), subscriber);
+        if (subscription.exists()) {
+            byEndpoint.put(subscription.endpoint(), subscriber);
+        } else {
+            byEndpoint.remove(subscription.endpoint(), subscriber);
+        }
+        schedule(subscriber);
+    }
+
+    private void schedule(Subscriber subscriber) {
+        Subscription subscription = subscriber.subscription();
+        ReplayProgress replay = subscription.replay();
+        if (subscription.status() == Status.PENDING || subscription.status() == Status.CANCELLED) {
+            subscriber.attendAt(subscription.standing().since() + PATIENCE_MILLIS);
+        } else if (subscription.status() == Status.REMOVED || (replay != null && replay.isRunning())) {
+            subscriber.attendAt(context.now());
+        }
+    }
+
+    private void setStatus(Subscriber subscriber, Status status) {
+        Subscription subscription = subscriber.subscription();
+        save(
+                subscriber,
+                subscription.withStanding(
+                        new Standing(status, subscription.standing().trust(), context.now())));
+    }
+
+    private SubscriptionSettings checkReplay(SubscriptionSettings settings) {
+        if (settings.replay() != null && topic.archive() == null) {
+            throw AttributeValues.invalid(
+                    SubscriptionSettings.REPLAY, "The topic has no ArchivePolicy to replay from.");
+        }
+        return settings;
+    }
+
+    private byte[] keyOf(Subscription subscription) {
+        return StoreKeys.append(Kind.SUBSCRIPTION.key(topic.info().id()), subscription.generation());
+    }
+
+    private static boolean needsConfirmation(Endpoint endpoint, Caller caller) {
+        return switch (endpoint.protocol()) {
+            case HTTP, HTTPS, EMAIL, EMAIL_JSON -> true;
+            case SQS -> !Arn.parse(endpoint.address()).account().equals(caller.account());
+            case LAMBDA, FIREHOSE, SMS, APPLICATION -> false;
+        };
+    }
+}

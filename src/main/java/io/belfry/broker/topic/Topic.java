@@ -1,0 +1,240 @@
+package io.belfry.broker.topic;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.kms.KmsCipher;
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.state.RecentAnswers;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.broker.trace.Traces;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Publication;
+import io.belfry.common.model.Tags;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One topic's state machine: deduplicates, archives and fans out. */
+public final class Topic {
+    private final ShardContext context;
+    private final TopicView view;
+    private final Subscribers subscribers;
+    private final TopicMeter meter;
+    private final Traces traces;
+    private final KmsCipher kmsCipher;
+    private TopicInfo info;
+    private @Nullable Schedule schedule;
+    private @Nullable Archive archive;
+
+    Topic(TopicServices services, TopicInfo info) {
+        this.context = services.context();
+        this.info = info;
+        this.meter = new TopicMeter(services.reporter().meters(), info.arn());
+        this.traces = services.reporter().traces();
+        this.kmsCipher = services.router().kmsCipher();
+        this.view = new TopicView(info);
+        this.subscribers = new Subscribers(services, this);
+    }
+
+    void restoreArchive() {
+        ArchivePolicy policy = info.settings().archive();
+        if (policy != null) {
+            archive = new Archive(context, info.archiveGeneration());
+            archive.restore();
+            archive.follow(policy);
+        }
+    }
+
+    public TopicInfo info() {
+        return info;
+    }
+
+    public Subscribers subscribers() {
+        return subscribers;
+    }
+
+    TopicMeter meter() {
+        return meter;
+    }
+
+    Schedule schedule() {
+        if (schedule == null) {
+            schedule = new Schedule(context, info.id(), this::fanOutScheduled);
+        }
+        return schedule;
+    }
+
+    KmsCipher kmsCipher() {
+        return kmsCipher;
+    }
+
+    TopicView view() {
+        return view;
+    }
+
+    @Nullable
+    Archive archive() {
+        return archive;
+    }
+
+    /** For a message that the server writes on this shard. */
+    public Accepted publish(Body body) {
+        return publish(body, view.match(body.content()));
+    }
+
+    /** @param matches what the topic's view gave for this message */
+    public Accepted publish(Body body, TopicView.Matches matches) {
+        Publication publication = body.content().requirePublication();
+        TopicSettings.Fifo fifo = info.settings().fifo();
+        long number = context.nextNumber();
+        Accepted accepted = new Accepted(publication.messageId(), fifo == null ? 0 : number);
+        if (fifo != null) {
+            String scope = fifo.deduplicatesPerGroup() ? requireNonNull(publication.group()) : "";
+            var id = new RecentAnswers.Id(info.id(), scope, requireNonNull(publication.deduplicationId()));
+            Accepted first = context.recentAnswers().deduplicate(id, accepted, null);
+            if (!first.equals(accepted)) {
+                return first;
+            }
+        }
+        meter.published(body.content());
+        fanOut(context.bodies().add(body), body, number, matches, publication.timestampMillis());
+        return accepted;
+    }
+
+    /** The filters and the subscriptions that count are those of that time. */
+    public Accepted publishAt(Body body, long dueAtMillis) {
+        Publication publication = body.content().requirePublication();
+        meter.published(body.content());
+        schedule().add(context.bodies().add(body), publication.messageId(), dueAtMillis);
+        traces.scheduled(publication, dueAtMillis);
+        return new Accepted(publication.messageId(), 0);
+    }
+
+    /**
+     * Offers a message to every subscription again, under its own id, and past every deduplication.
+     *
+     * @param from the subscription that did not get it
+     * @return false if no confirmed subscription would take it, in which case nothing has happened
+     */
+    public boolean republish(Body body, long sequenceNumber, UUID from) {
+        Publication publication = body.content().requirePublication();
+        List<Subscriber> recipients = recipients(body.content(), view.match(body.content()));
+        if (recipients.stream().noneMatch(each -> each.subscription().status() == Subscription.Status.CONFIRMED)) {
+            return false;
+        }
+        traces.stepped(publication, from, context.wallTime(), TraceStep.of(Stage.REPUBLISHED, "to the whole topic"));
+        // A direct topic reads each message's destination without the KMS cipher, so it holds nothing under a KMS key.
+        long bodyId =
+                context.bodies().add(DirectTopic.is(info.arn()) ? Body.seal(body.content(), context.sealer()) : body);
+        recipients.forEach(subscriber -> subscriber.offer(bodyId, publication, sequenceNumber, true));
+        return true;
+    }
+
+    /** Archived messages from a position on, with their bodies. Empty if the archive is off. */
+    public List<Archived> readArchive(long time, long number, int limit) {
+        List<Archived> found = new ArrayList<>();
+        int bytes = 0;
+        for (Archive.Item item : archive == null ? List.<Archive.Item>of() : archive.read(time, number, limit)) {
+            Body body = context.bodies().get(item.bodyId());
+            found.add(new Archived(item.time(), item.number(), body));
+            bytes += body.weight();
+            if (bytes > ShardContext.SLICE_BYTES) {
+                break;
+            }
+        }
+        return found;
+    }
+
+    /** @param number is also its sequence number, on a FIFO topic */
+    public record Archived(long time, long number, Body body) {}
+
+    void destroy() {
+        subscribers.destroy();
+        if (schedule != null) {
+            schedule.destroy();
+        }
+    }
+
+    private void fanOutScheduled(long bodyId) {
+        Body stored = context.bodies().get(bodyId);
+        Body body;
+        try {
+            body = kmsCipher.open(stored, null);
+        } catch (KmsRefusal refusal) {
+            if (refusal.isForever()) {
+                // No filter can be asked, so each subscription may have lost it.
+                subscribers.all().forEach(each -> each.reportUnreadable(bodyId, refusal));
+            }
+            throw refusal;
+        }
+        fanOut(bodyId, body, context.nextNumber(), view.match(body.content()), context.wallTime());
+    }
+
+    /** @param sentAtMillis where a replay finds it: a scheduled message is missed when it falls due, not when it is published */
+    private void fanOut(long bodyId, Body body, long number, TopicView.Matches matches, long sentAtMillis) {
+        Publication publication = body.content().requirePublication();
+        if (archive != null) {
+            archive.add(number, bodyId, sentAtMillis);
+        }
+        List<Subscriber> recipients = recipients(body.content(), matches);
+        meter.fannedOut(body.content(), matches, recipients);
+        long[] generations = new long[recipients.size()];
+        Arrays.setAll(generations, i -> recipients.get(i).subscription().generation());
+        traces.published(info.id(), body, number, context.wallTime(), generations);
+        for (Subscriber subscriber : recipients) {
+            subscriber.offer(bodyId, publication, info.settings().fifo() == null ? 0 : number, false);
+        }
+    }
+
+    private List<Subscriber> recipients(Content content, TopicView.Matches matches) {
+        if (archive != null && matches.version() != subscribers.version()) {
+            // A replay may have begun and caught up since the match. It is promised every archived message.
+            return subscribers.all().stream()
+                    .filter(each -> each.subscription().passes(content))
+                    .toList();
+        }
+        List<Subscriber> recipients = new ArrayList<>(matches.routes().size());
+        for (TopicView.Route route : matches.routes()) {
+            Subscriber subscriber = subscribers.find(route.subscriptionId());
+            if (subscriber != null) {
+                recipients.add(subscriber);
+            }
+        }
+        return recipients;
+    }
+
+    public void configure(TopicSettings settings) {
+        subscribers.checkLargeMessages(settings, null);
+        ArchivePolicy policy = settings.archive();
+        TopicInfo changed = info.withSettings(settings);
+        if (policy == null && archive != null) {
+            archive.destroy();
+            archive = null;
+            subscribers.failReplays();
+        } else if (policy != null) {
+            if (archive == null) {
+                changed = changed.withArchive(context.nextNumber(), context.wallTime());
+                archive = new Archive(context, changed.archiveGeneration());
+            }
+            archive.follow(policy);
+        }
+        save(changed);
+    }
+
+    public void retag(Tags tags) {
+        save(info.withTags(tags));
+    }
+
+    private void save(TopicInfo changed) {
+        info = changed;
+        context.transaction().put(Kind.TOPIC.key(changed.arn().toString()), changed.encode());
+        context.afterCommit(() -> view.publish(changed));
+    }
+}

@@ -1,0 +1,21 @@
+package io.belfry.broker.topic;
+
+import io.belfry.broker.queue.QueueRouter;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.common.model.Form;
+
+/** What all the topics of a shard share. */
+record TopicServices(
+        ShardContext context,
+        QueueRouter router,
+        Dispatcher dispatcher,
+        DeliverySlots slots,
+        KeptDeliveries kept,
+        Reporter reporter,
+        DirectTopic.Failures directFailures) {
+
+    void report(long bodyId, Form form, TraceStep step) {
+        reporter.report(context.bodies().get(bodyId), form, step);
+    }
+}

@@ -1,0 +1,82 @@
+package io.belfry.cli.client;
+
+import io.belfry.api.admin.BackupAction;
+import io.belfry.broker.backup.BackupWriter;
+import io.belfry.common.model.SetupException;
+import io.belfry.common.net.HttpTarget;
+import io.belfry.server.Addresses;
+import io.belfry.server.MasterKey;
+import io.belfry.storage.FormatFile;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Copies a backup from a server to a folder on this machine. */
+public final class BackupClient {
+    private static final int TRIES = 4;
+    private static final long PAUSE_MILLIS = 1000;
+
+    private BackupClient() {}
+
+    /**
+     * @param withMasterKey whether to take it along, where it lies in the server's data folder
+     * @return whether the backup holds the master key
+     */
+    public static boolean take(Session server, Path folder, boolean withMasterKey) {
+        HttpTarget endpoint = HttpTarget.parse(server.endpoint());
+        boolean confidential = isConfidential(endpoint);
+        try (BackupWriter writer = new BackupWriter(folder)) {
+            BackupAction.Started backup =
+                    patiently(server, BackupAction.START, new BackupAction.Start(withMasterKey && confidential));
+            try {
+                FormatFile.requireVersion("The server's data", backup.formatVersion());
+                if (withMasterKey && backup.masterKeyIsInFile() && !confidential) {
+                    throw new SetupException(
+                            "The master key would cross the network unencrypted. Use https, run this on the server's machine, or add --without-master-key and keep a copy of "
+                                    + MasterKey.FILE + " yourself.");
+                }
+                for (int shard = 0; shard < backup.shards(); shard++) {
+                    int index = shard;
+                    writer.addShard(after ->
+                            patiently(server, BackupAction.READ, new BackupAction.Place(backup.id(), index, after)));
+                }
+                if (backup.masterKey() != null) {
+                    writer.addFile(MasterKey.FILE, backup.masterKey() + "\n");
+                }
+                writer.finish(backup.taken());
+                return backup.masterKey() != null;
+            } finally {
+                end(server, backup.id());
+            }
+        }
+    }
+
+    public static boolean isConfidential(HttpTarget endpoint) {
+        return endpoint.scheme().equals("https") || Addresses.isLoopback(endpoint.host());
+    }
+
+    /** A busy moment or a dropped connection must not cost an hour's copying. */
+    private static <Q, A> A patiently(Session server, BackupAction<Q, A> action, Q request) {
+        for (int tried = 1; ; tried++) {
+            try {
+                return server.admin(action.operation(), request);
+            } catch (SetupException e) {
+                boolean isTransient = e.getCause() instanceof AwsClient.RefusedException refused
+                        ? refused.isTransient()
+                        : action.equals(BackupAction.READ);
+                if (!isTransient || tried == TRIES) {
+                    throw e;
+                }
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PAUSE_MILLIS));
+            }
+        }
+    }
+
+    private static void end(Session server, String id) {
+        try {
+            server.admin(BackupAction.END.operation(), new BackupAction.End(id));
+        } catch (SetupException unreachable) {
+            // The server lets go by itself, and this must hide neither a finished backup nor the first failure.
+        }
+    }
+}

@@ -1,0 +1,202 @@
+package io.belfry.cli.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.belfry.api.Grant;
+import io.belfry.broker.queue.QueueSettings;
+import io.belfry.broker.topic.Endpoint;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import io.belfry.common.model.Protocol;
+import io.belfry.config.SubscriptionConfig;
+import io.belfry.policy.access.Policy;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what an {@link AccountScan} found into the config file that makes it again. */
+public final class Export {
+    /** What a server reports and nobody sets. A ReplayPolicy is a deed of the past, which a copy must not repeat. */
+    private static final Pattern NOT_SETTINGS = Pattern.compile(
+            "Approximate.*|.*Timestamp|Effective.*|Subscriptions.*|.*BeginningArchiveTime|QueueArn|TopicArn|SubscriptionArn|Owner|Protocol|Endpoint"
+                    + "|SubscriptionPrincipal|PendingConfirmation|ConfirmationWasAuthenticated|Replay(?:Status|Policy)|FifoQueue|FifoTopic");
+
+    private static final Map<String, String> SUBSCRIPTION_DEFAULTS =
+            Map.of("RawMessageDelivery", "false", "FilterPolicyScope", "MessageAttributes");
+    private static final String MASKED_PASSWORD = ":****@";
+
+    private static final String WEBHOOK_SECRET = "Belfry.WebhookSecret";
+
+    private final @Nullable String newAccount;
+    private final Set<String> notes = new LinkedHashSet<>();
+    private String oldAccount = "";
+    private int passwords;
+    private int webhookSecrets;
+
+    /** @param newAccount replaces the resources' account wherever it stands; null keeps it */
+    public Export(@Nullable String newAccount) {
+        this.newAccount = newAccount;
+    }
+
+    public JsonNode file(List<AccountScan.Resource> topics, List<AccountScan.Resource> queues) {
+        ObjectNode file = Json.object();
+        write(file.putObject("topics"), topics);
+        write(file.putObject("queues"), queues);
+        return file;
+    }
+
+    /**
+     * ElasticMQ shows its queues to a client of any region, under ARNs of its own region. Belfry would hide them from that client.
+     *
+     * @param region the one that the calls were signed for
+     */
+    public AccountScan.Resource asSeenIn(String region, AccountScan.Resource found) {
+        if (found.arn().region().equals(region)) {
+            return found;
+        }
+        notes.add("The server ignores regions, and Belfry does not. Its ARNs say "
+                + found.arn().region() + "; the file has " + region
+                + ". If your clients sign for another, export again with that --region.");
+        return found.movedTo(region);
+    }
+
+    /** What the file leaves for its reader to do. */
+    public Set<String> notes() {
+        return notes;
+    }
+
+    private void write(ObjectNode section, List<AccountScan.Resource> resources) {
+        for (AccountScan.Resource resource : resources) {
+            Arn arn = resource.arn();
+            oldAccount = arn.account();
+            ObjectNode entry = Json.object();
+            if (section.has(arn.resource())) {
+                section.set(moved(arn.toString()), entry);
+            } else {
+                section.set(arn.resource(), entry);
+                putUnless(entry, "account", moved(arn.account()), Caller.DEFAULT_ACCOUNT);
+                putUnless(entry, "region", arn.region(), Caller.DEFAULT_REGION);
+            }
+            writeAttributes(entry, resource.attributes(), defaultsOf(arn));
+            new TreeMap<>(resource.tags()).forEach((key, value) -> {
+                if (!key.startsWith("aws:")) {
+                    entry.withObjectProperty("tags").put(key, escaped(value));
+                }
+            });
+            resource.subscriptions()
+                    .forEach(subscription -> writeSubscription(
+                            entry.withArrayProperty("subscriptions").addObject(), arn, subscription));
+        }
+    }
+
+    /** Always with protocol and endpoint: the short forms would write policies that the original may not have. */
+    private void writeSubscription(ObjectNode entry, Arn topic, AccountScan.Subscribed subscription) {
+        String endpoint = escaped(moved(subscription.endpoint()));
+        if (endpoint.contains(MASKED_PASSWORD)) {
+            String variable = "ENDPOINT_PASSWORD_" + ++passwords;
+            notes.add("Set " + variable + " to the password in " + endpoint + ".");
+            endpoint = endpoint.replace(MASKED_PASSWORD, ":${" + variable + "}@");
+        }
+        entry.put("protocol", subscription.protocol()).put("endpoint", endpoint);
+        Protocol protocol = requireNonNullElse(Protocol.named(subscription.protocol()), Protocol.HTTP);
+        if (Grant.isAccount(subscription.owner())) {
+            putUnless(
+                    entry,
+                    "account",
+                    moved(subscription.owner()),
+                    moved(SubscriptionConfig.usualOwner(topic, new Endpoint(protocol, subscription.endpoint()))));
+        }
+        if (subscription.attributes() == null) {
+            notes.add(
+                    "The subscription of " + subscription.endpoint() + " to " + topic
+                            + " is unconfirmed or another account's, so its filter and other attributes cannot be read. It is listed without them.");
+        } else {
+            writeAttributes(entry, subscription.attributes(), SUBSCRIPTION_DEFAULTS);
+            // It reads back as a mask, which no server would take.
+            if (subscription.attributes().containsKey(WEBHOOK_SECRET)) {
+                String variable = "WEBHOOK_SECRET_" + ++webhookSecrets;
+                notes.add("Set " + variable + " to the " + WEBHOOK_SECRET + " of " + endpoint + ".");
+                entry.withObjectProperty("attributes").put(WEBHOOK_SECRET, "${" + variable + "}");
+            }
+        }
+        switch (protocol) {
+            case LAMBDA -> notes.add("Add " + endpoint + " under 'functions'.");
+            case FIREHOSE -> notes.add("Add " + endpoint + " under 'streams'.");
+            case APPLICATION -> notes.add("Platform applications and their endpoints are not in the file.");
+            case HTTP, HTTPS, EMAIL, EMAIL_JSON ->
+                notes.add("A server that applies the file asks its HTTP, HTTPS and email endpoints to confirm.");
+            case SQS, SMS -> {}
+        }
+    }
+
+    private void writeAttributes(ObjectNode entry, Map<String, String> attributes, Map<String, String> defaults) {
+        new TreeMap<>(attributes).forEach((name, text) -> {
+            if (!text.isEmpty()
+                    && !NOT_SETTINGS.matcher(name).matches()
+                    && !valueOf(name, text).equals(valueOf(name, defaults.getOrDefault(name, "")))) {
+                entry.withObjectProperty("attributes").set(name, rewritten(valueOf(name, text)));
+            }
+        });
+    }
+
+    private static Map<String, String> defaultsOf(Arn arn) {
+        if (arn.service().equals("sqs")) {
+            return QueueSettings.defaults(arn.isFifo()).attributes();
+        }
+        return Map.of("Policy", Policy.defaultForTopic(arn).json(), "ContentBasedDeduplication", "false");
+    }
+
+    /** A policy as a tree, so that it is written as YAML; any other attribute as its text. */
+    private static JsonNode valueOf(String name, String text) {
+        try {
+            return name.endsWith("Policy") && text.stripLeading().startsWith("{")
+                    ? Json.parse(text)
+                    : Json.object().textNode(text);
+        } catch (InvalidDocumentException e) {
+            return Json.object().textNode(text);
+        }
+    }
+
+    private JsonNode rewritten(JsonNode node) {
+        if (node.isObject()) {
+            ObjectNode copy = Json.object();
+            node.forEachEntry((name, member) -> copy.set(name, rewritten(member)));
+            return copy;
+        }
+        if (node.isArray()) {
+            return Json.object()
+                    .arrayNode()
+                    .addAll(node.valueStream().map(this::rewritten).toList());
+        }
+        return node.isTextual() ? Json.object().textNode(escaped(moved(node.asText()))) : node;
+    }
+
+    /** The account changes where it is the whole text, or the account of an ARN. */
+    private String moved(String text) {
+        if (newAccount == null) {
+            return text;
+        }
+        return text.equals(oldAccount)
+                ? newAccount
+                : text.startsWith("arn:") ? text.replace(":" + oldAccount + ":", ":" + newAccount + ":") : text;
+    }
+
+    /** Policies have variables of their own, such as ${aws:username}. */
+    private static String escaped(String text) {
+        return text.replace("${", "$${");
+    }
+
+    private static void putUnless(ObjectNode entry, String key, String value, String usual) {
+        if (!value.equals(usual)) {
+            entry.put(key, value);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.belfry.common.crypto;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+/** The server's working keys, each derived for its purpose from one secret that the master key wraps. */
+public record Keyring(Sealer sealer, BlockAuthenticator receipts, ConfirmationTokens tokens, Sealer peers) {
+    private static final int DATA_KEY_ID = 1;
+
+    public static Keyring from(byte[] secret) {
+        return new Keyring(
+                new Sealer(DATA_KEY_ID, derive(secret, "data")),
+                new BlockAuthenticator(derive(secret, "receipts")),
+                new ConfirmationTokens(derive(secret, "confirmations")),
+                new Sealer(DATA_KEY_ID, derive(secret, "peers")));
+    }
+
+    private static byte[] derive(byte[] secret, String purpose) {
+        return Primitives.hmac(secret, purpose.getBytes(US_ASCII));
+    }
+}

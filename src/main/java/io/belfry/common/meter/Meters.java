@@ -1,0 +1,166 @@
+package io.belfry.common.meter;
+
+import io.belfry.common.model.Arn;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that is counted, once, for whoever shows it. A resource gets its meter when something first happens to it,
+ * and loses it when it is deleted. Counts start at zero with each start of the server.
+ */
+public final class Meters {
+    private static final int TOPIC_COUNTS = TopicCount.values().length;
+    private static final int SUBSCRIPTION_COUNTS = SubscriptionCount.values().length;
+    private static final int QUEUE_COUNTS = QueueCount.values().length;
+    private static final Meter<SubscriptionCount> IDLE_SUBSCRIPTION = new Meter<>(SUBSCRIPTION_COUNTS);
+
+    private final Map<Arn, TopicMeters> topics = new ConcurrentHashMap<>();
+    private final Map<Arn, Meter<QueueCount>> queues = new ConcurrentHashMap<>();
+    private final Map<Arn, KeptTotal> kept = new ConcurrentHashMap<>();
+    private final NavigableSet<Arn> keptOwners = new ConcurrentSkipListSet<>();
+    private final AtomicLong keptBytes = new AtomicLong();
+    private final RequestMeters requests = new RequestMeters();
+    private final GuardMeters guards;
+    private final long keptBudgetBytes;
+
+    /** A topic's own meter, and those of its subscriptions by id. */
+    public record TopicMeters(Meter<TopicCount> own, Map<UUID, Meter<SubscriptionCount>> subscriptions) {
+        public Meter<SubscriptionCount> subscription(UUID id) {
+            Meter<SubscriptionCount> known = subscriptions.get(id);
+            return known != null
+                    ? known
+                    : subscriptions.computeIfAbsent(id, absent -> new Meter<>(SUBSCRIPTION_COUNTS));
+        }
+
+        /** How many messages passed the subscription's filter. */
+        public long matched(UUID id) {
+            Meter<SubscriptionCount> meter = subscriptions.get(id);
+            return meter == null ? 0 : meter.get(SubscriptionCount.MATCHED);
+        }
+
+        /** How many messages the subscription's filter stopped. */
+        public long filtered(UUID id) {
+            Meter<SubscriptionCount> meter = subscriptions.get(id);
+            long before = meter == null ? 0 : meter.get(SubscriptionCount.FANNED_OUT_BEFORE);
+            return Math.max(0, own.get(TopicCount.FANNED_OUT) - before - matched(id));
+        }
+    }
+
+    /** What is kept for one subscription now. */
+    public record KeptTotal(long count, long bytes) {
+        public static final KeptTotal NONE = new KeptTotal(0, 0);
+
+        public KeptTotal plus(KeptTotal other) {
+            return new KeptTotal(count + other.count, bytes + other.bytes);
+        }
+    }
+
+    public Meters(long keptBudgetBytes) {
+        this(keptBudgetBytes, new GuardMeters());
+    }
+
+    /** @param guards the listener counts in them before there are any shards */
+    public Meters(long keptBudgetBytes, GuardMeters guards) {
+        this.keptBudgetBytes = keptBudgetBytes;
+        this.guards = guards;
+    }
+
+    public TopicMeters topic(Arn topic) {
+        TopicMeters known = topics.get(topic);
+        return known != null
+                ? known
+                : topics.computeIfAbsent(
+                        topic, absent -> new TopicMeters(new Meter<>(TOPIC_COUNTS), new ConcurrentHashMap<>()));
+    }
+
+    public Meter<QueueCount> queue(Arn queue) {
+        return queues.computeIfAbsent(queue, absent -> new Meter<>(QUEUE_COUNTS));
+    }
+
+    /** For reading: a subscription that nothing has happened to gets no meter by it. */
+    public Meter<SubscriptionCount> find(Arn topic, UUID subscription) {
+        TopicMeters known = topics.get(topic);
+        return known == null ? IDLE_SUBSCRIPTION : known.subscriptions.getOrDefault(subscription, IDLE_SUBSCRIPTION);
+    }
+
+    public long read(Arn topic, TopicCount count) {
+        TopicMeters known = topics.get(topic);
+        return known == null ? 0 : known.own.get(count);
+    }
+
+    public long read(Arn queue, QueueCount count) {
+        Meter<QueueCount> known = queues.get(queue);
+        return known == null ? 0 : known.get(count);
+    }
+
+    /** Live, as are the other two maps. */
+    public Map<Arn, TopicMeters> topics() {
+        return topics;
+    }
+
+    public Map<Arn, Meter<QueueCount>> queues() {
+        return queues;
+    }
+
+    /** By subscription, ended ones too. */
+    public Map<Arn, KeptTotal> kept() {
+        return kept;
+    }
+
+    /** The keys of {@link #kept} in order: those of a topic's subscriptions, or with null all of them. */
+    public Set<Arn> keptOwners(@Nullable Arn topic) {
+        // A subscription's ARN is its topic's, a colon and an id; the semicolon sorts right after the colon.
+        return topic == null ? keptOwners : keptOwners.subSet(Arn.parse(topic + ":"), Arn.parse(topic + ";"));
+    }
+
+    public KeptTotal keptFor(Arn owner) {
+        return kept.getOrDefault(owner, KeptTotal.NONE);
+    }
+
+    public void setKept(Arn owner, KeptTotal total) {
+        KeptTotal before = total.count == 0 ? kept.remove(owner) : kept.put(owner, total);
+        if (total.count == 0) {
+            keptOwners.remove(owner);
+        } else if (before == null) {
+            keptOwners.add(owner);
+        }
+        keptBytes.addAndGet(total.bytes - (before == null ? 0 : before.bytes));
+    }
+
+    public long keptBytes() {
+        return keptBytes.get();
+    }
+
+    public RequestMeters requests() {
+        return requests;
+    }
+
+    public GuardMeters guards() {
+        return guards;
+    }
+
+    public long keptBudgetBytes() {
+        return keptBudgetBytes;
+    }
+
+    /** For resources whose shard has moved to another node, which now says how they are. */
+    public void clearGauges(Predicate<Arn> moved) {
+        queues.forEach((arn, meter) -> {
+            if (moved.test(arn)) {
+                meter.clearGauges(QueueCount.values());
+            }
+        });
+        topics.forEach((arn, topic) -> {
+            if (moved.test(arn)) {
+                topic.subscriptions.values().forEach(meter -> meter.clearGauges(SubscriptionCount.values()));
+            }
+        });
+    }
+}

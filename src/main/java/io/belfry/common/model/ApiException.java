@@ -1,0 +1,24 @@
+package io.belfry.common.model;
+
+/** A refusal that goes back to the caller. It is an answer and not a fault, so it has no stack trace. */
+public class ApiException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    private final ErrorCode code;
+    private final String reason;
+
+    protected ApiException(ErrorCode code, String reason) {
+        super(reason, null, false, false);
+        this.code = code;
+        this.reason = reason;
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        return reason;
+    }
+}

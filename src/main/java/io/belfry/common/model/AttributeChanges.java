@@ -1,0 +1,60 @@
+package io.belfry.common.model;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Attributes as an API call or a stored record names them, on their way into typed settings. */
+public final class AttributeChanges {
+    private final Map<String, String> unread;
+
+    public AttributeChanges(Map<String, String> changes) {
+        this.unread = new LinkedHashMap<>(changes);
+    }
+
+    /** The new value if the attribute is among the changes, else the current one. */
+    public <T> T take(String name, T current, Function<String, T> parse) {
+        String text = unread.remove(name);
+        return text == null ? current : parse.apply(text);
+    }
+
+    /** As {@link #take}, for an attribute that empty text removes. */
+    public <T> @Nullable T takeOptional(String name, @Nullable T current, Function<String, @Nullable T> parse) {
+        String text = unread.remove(name);
+        if (text == null) {
+            return current;
+        }
+        return text.isEmpty() ? null : parse.apply(text);
+    }
+
+    /** A name that nothing took, or null. */
+    public @Nullable String unknownName() {
+        return unread.isEmpty() ? null : unread.keySet().iterator().next();
+    }
+
+    /** Null unless the text is true or false, in any case. */
+    public static @Nullable Boolean parseFlag(String text) {
+        if (text.equalsIgnoreCase("true")) {
+            return true;
+        }
+        return text.equalsIgnoreCase("false") ? Boolean.FALSE : null;
+    }
+
+    /** Null unless the text is an integer within the bounds. */
+    public static @Nullable Integer parseNumber(String text, int least, int most) {
+        try {
+            int number = Integer.parseInt(text);
+            return number >= least && number <= most ? number : null;
+        } catch (NumberFormatException notOne) {
+            return null;
+        }
+    }
+
+    /** Adds an attribute's text to a listing, unless it is unset. */
+    public static <T> void show(Map<String, String> listing, String name, @Nullable T value, Function<T, String> text) {
+        if (value != null) {
+            listing.put(name, text.apply(value));
+        }
+    }
+}

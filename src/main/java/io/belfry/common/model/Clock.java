@@ -1,0 +1,27 @@
+package io.belfry.common.model;
+
+/** The only source of time, so that tests can drive it. Safe for any thread. */
+public interface Clock {
+    Clock SYSTEM = new Clock() {
+        @Override
+        public long wallMillis() {
+            return System.currentTimeMillis();
+        }
+
+        @Override
+        public long monotonicMillis() {
+            return System.nanoTime() / 1_000_000;
+        }
+    };
+
+    /** Milliseconds since the epoch, for timestamps that people see. It may jump either way. */
+    long wallMillis();
+
+    /** Milliseconds from an arbitrary origin, for deadlines. It never jumps. */
+    long monotonicMillis();
+
+    /** Wall time as other machines have it, for signatures. It differs only where a test has moved the server on. */
+    default long outsideMillis() {
+        return wallMillis();
+    }
+}

@@ -1,0 +1,33 @@
+package io.belfry.common.model;
+
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one copy of a shared body is to be rendered when it leaves. It is fixed at publish, so a later change to the
+ * subscription does not alter copies that wait.
+ *
+ * @param subscriptionId null for a message that no subscription carried
+ * @param sequenceNumber the FIFO topic's, or 0
+ */
+public record Form(
+        Style style, Protocol protocol, @Nullable UUID subscriptionId, long sequenceNumber, boolean replayed) {
+    /** A message sent straight to a queue. */
+    public static final Form DIRECT = new Form(Style.RAW, Protocol.SQS, null, 0, false);
+
+    /** The order is stored: add new ones at the end. */
+    public enum Style {
+        RAW,
+        ENVELOPE,
+        SUBSCRIPTION_CONFIRMATION,
+        UNSUBSCRIBE_CONFIRMATION
+    }
+
+    public boolean isRaw() {
+        return style == Style.RAW;
+    }
+
+    public boolean isConfirmation() {
+        return style == Style.SUBSCRIPTION_CONFIRMATION || style == Style.UNSUBSCRIBE_CONFIRMATION;
+    }
+}

@@ -1,0 +1,43 @@
+package io.belfry.common.wire;
+
+import io.belfry.common.model.ApiException;
+import org.jspecify.annotations.Nullable;
+
+/** AWS Query: form parameters with dotted names in, XML out. */
+public final class QueryCodec implements Codec {
+    public static final QueryCodec INSTANCE = new QueryCodec();
+
+    private QueryCodec() {}
+
+    /** Reads the parameters of the URL and of the body. One that is given twice must have the same value twice. */
+    public static Params read(@Nullable String rawQuery, byte[] formBody) {
+        return new TreeParams(QueryReader.read(rawQuery, formBody), QueryLayout.INSTANCE);
+    }
+
+    @Override
+    public String contentType() {
+        return "text/xml";
+    }
+
+    @Override
+    public byte[] result(Service service, String action, Result result, String requestId) {
+        return XmlOutput.document(action + "Response", service.xmlNamespace(), out -> {
+            if (result != Result.NONE) {
+                out.struct(action + "Result", result);
+            }
+            out.struct("ResponseMetadata", metadata -> metadata.text("RequestId", requestId));
+        });
+    }
+
+    @Override
+    public byte[] error(Service service, ApiException error, String requestId) {
+        return XmlOutput.document("ErrorResponse", service.xmlNamespace(), out -> {
+            out.struct("Error", details -> {
+                details.text("Type", error.code().isSenderFault() ? "Sender" : "Receiver");
+                details.text("Code", error.code().code());
+                details.text("Message", error.getMessage());
+            });
+            out.text("RequestId", requestId);
+        });
+    }
+}

@@ -1,0 +1,98 @@
+package io.belfry.common.wire;
+
+import io.belfry.common.model.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Lists and maps are numbered parameters: flat, as {@code Tag.1}, or nested, as {@code Tags.member.1}. */
+enum QueryLayout implements Layout {
+    INSTANCE;
+
+    @Override
+    public List<Node> items(Node struct, ListField field) {
+        String flatName = field.flatName();
+        return flatName != null ? numbered(struct.child(flatName)) : nested(struct.child(field.name()), "member");
+    }
+
+    @Override
+    public void forEachPair(Node struct, MapField field, BiConsumer<String, Node> action) {
+        String flatName = field.flatName();
+        List<Node> pairs =
+                flatName != null ? numbered(struct.child(flatName)) : nested(struct.child(field.name()), "entry");
+        for (Node pair : pairs) {
+            Node keyNode = pair.child(field.keyName());
+            String key = keyNode == null ? null : keyNode.text();
+            if (key == null) {
+                throw ErrorCode.MISSING_PARAMETER.with(
+                        "The request must contain the parameter " + pair.path() + "." + field.keyName() + ".");
+            }
+            Node value = pair.child(field.valueName());
+            action.accept(key, value != null ? value : noValue());
+        }
+    }
+
+    private static Node noValue() {
+        Node value = Node.root();
+        value.setText("");
+        return value;
+    }
+
+    /** Some clients write {@code member} for maps too. */
+    private static List<Node> nested(@Nullable Node collection, String itemName) {
+        if (collection == null || collection.isEmpty()) {
+            return List.of();
+        }
+        Node repeated = collection.child(itemName);
+        if (repeated == null) {
+            repeated = collection.child("member");
+        }
+        if (repeated == null || collection.children().size() > 1) {
+            throw collection.mustBe("written as " + collection.path() + "." + itemName + ".N");
+        }
+        return numbered(repeated);
+    }
+
+    /** Numbers only give the order, so gaps and huge ones cost nothing. An item with no number comes first. */
+    private static List<Node> numbered(@Nullable Node repeated) {
+        if (repeated == null) {
+            return List.of();
+        }
+        List<Node> items = new ArrayList<>();
+        for (Node child : repeated.children()) {
+            if (isNumber(child.name())) {
+                items.add(child);
+            }
+        }
+        items.sort((a, b) -> compareNumbers(a.name(), b.name()));
+        if (repeated.hasContent() || items.size() < repeated.children().size()) {
+            items.add(0, repeated);
+        }
+        return items;
+    }
+
+    private static boolean isNumber(String name) {
+        for (int i = 0; i < name.length(); i++) {
+            if (name.charAt(i) < '0' || name.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return !name.isEmpty();
+    }
+
+    /** Digit by digit, as if both were padded with zeros to one width. */
+    private static int compareNumbers(String a, String b) {
+        for (int place = Math.max(a.length(), b.length()); place > 0; place--) {
+            int order = digit(a, place) - digit(b, place);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return 0;
+    }
+
+    private static char digit(String number, int place) {
+        return place > number.length() ? '0' : number.charAt(number.length() - place);
+    }
+}

@@ -1,0 +1,19 @@
+package io.belfry.common.wire;
+
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+
+/** Each thread's space for writing a response. It grows in blocks, and keeps one of at most 128 KiB between uses. */
+final class ResponseBuffer {
+    private static final int FIRST_BLOCK_BYTES = 16 * 1024;
+    private static final ThreadLocal<ByteArrayBuilder> BUFFERS =
+            ThreadLocal.withInitial(() -> new ByteArrayBuilder(FIRST_BLOCK_BYTES));
+
+    private ResponseBuffer() {}
+
+    /** Empty, and the caller's until this thread asks again. */
+    static ByteArrayBuilder take() {
+        ByteArrayBuilder buffer = BUFFERS.get();
+        buffer.reset();
+        return buffer;
+    }
+}

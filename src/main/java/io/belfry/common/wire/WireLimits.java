@@ -1,0 +1,29 @@
+package io.belfry.common.wire;
+
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.ErrorCode;
+
+/** Bounds on the shape of a request. Its size in bytes is bounded before it gets here. */
+final class WireLimits {
+    /** Values, lists and structures together. A full batch with every attribute has under a thousand. */
+    static final int MAX_PARAMETERS = 20_000;
+
+    /** The parts of a dotted name. The deepest that SNS and SQS use has under ten. */
+    static final int MAX_NAME_DEPTH = 16;
+
+    /** Of a form parameter; real ones are near 100 at most. Sorting numbered names takes longer as they grow. */
+    static final int MAX_NAME_BYTES = 512;
+
+    /** How much of the caller's text an error message repeats. */
+    static final int MAX_ECHO_CHARS = 200;
+
+    private WireLimits() {}
+
+    static ApiException tooManyParameters() {
+        return ErrorCode.MALFORMED_INPUT.with("The request has more than " + MAX_PARAMETERS + " parameters.");
+    }
+
+    static String echo(String text) {
+        return text.length() <= MAX_ECHO_CHARS ? text : text.substring(0, MAX_ECHO_CHARS) + "...";
+    }
+}

@@ -1,0 +1,34 @@
+package io.belfry.config;
+
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.SetupException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.error.Mark;
+
+/** Where something stands in the config file, so that a fault which shows later can name its line. */
+public final class ConfigLocation {
+    private final ConfigFile file;
+    private final @Nullable Mark mark;
+    private final String name;
+
+    ConfigLocation(ConfigFile file, @Nullable Mark mark, String name) {
+        this.file = file;
+        this.mark = mark;
+        this.name = name;
+    }
+
+    public SetupException error(String problem) {
+        return file.error(mark, name.isEmpty() ? problem : name + ": " + problem);
+    }
+
+    /** A relative path starts at the config file's folder. */
+    Path resolve(String written) {
+        try {
+            return file.path().toAbsolutePath().resolveSibling(written).normalize();
+        } catch (InvalidPathException e) {
+            throw new InvalidDocumentException("expected a path");
+        }
+    }
+}

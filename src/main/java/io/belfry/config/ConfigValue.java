@@ -1,0 +1,145 @@
+package io.belfry.config;
+
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.SetupException;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
+import org.yaml.snakeyaml.nodes.Tag;
+
+/**
+ * A place in the config file, read as the type that its key calls for. A key with nothing after it counts as left out.
+ *
+ * @param name the dotted path of the key, empty for the whole file
+ */
+record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
+    private static final String SECTION = "keys with values";
+    private static final String LIST = "a list";
+    private static final String SCALAR = "a single value";
+
+    static ConfigValue absent() {
+        return new ConfigValue(new ConfigFile(Path.of(""), variable -> null), "", null);
+    }
+
+    /** The parser refuses text with an InvalidDocumentException that does not quote it. */
+    <T> T text(Function<String, T> parser) {
+        String written = as(ScalarNode.class, SCALAR).getValue();
+        return checked(() -> parser.apply(file.substitute(written)));
+    }
+
+    /** Gives a refusal this value's place. */
+    <T> T checked(Supplier<T> read) {
+        try {
+            return read.get();
+        } catch (InvalidDocumentException e) {
+            throw error(e.getMessage());
+        }
+    }
+
+    <T> @Nullable T optional(Function<String, T> parser) {
+        return isAbsent() ? null : text(parser);
+    }
+
+    int integer(int min, int max, int fallback) {
+        return isAbsent() ? fallback : text(digits -> Formats.integer(digits, min, max));
+    }
+
+    boolean flag(boolean fallback) {
+        return isAbsent() ? fallback : text(Formats::flag);
+    }
+
+    /** A mapping whose keys are the user's own, in the order of the file. */
+    <T> List<T> named(BiFunction<String, ConfigValue, T> reader) {
+        return section(keys -> keys.names().stream()
+                .map(key -> reader.apply(key, keys.get(key)))
+                .toList());
+    }
+
+    ConfigLocation place() {
+        return new ConfigLocation(file, node == null ? null : node.getStartMark(), name);
+    }
+
+    <T> List<T> list(Function<ConfigValue, T> reader) {
+        List<Node> items = isAbsent() ? List.of() : as(SequenceNode.class, LIST).getValue();
+        return items.stream()
+                .map(item -> reader.apply(new ConfigValue(file, name, item)))
+                .toList();
+    }
+
+    /** As {@link #named(BiFunction)}, by names that must pass a check. */
+    <T> Map<String, T> named(Function<String, String> checkName, BiFunction<String, ConfigValue, T> reader) {
+        Map<String, T> read = new LinkedHashMap<>();
+        named(Map::entry)
+                .forEach(entry -> read.put(
+                        entry.getKey(),
+                        reader.apply(
+                                entry.getValue().checked(() -> checkName.apply(entry.getKey())), entry.getValue())));
+        return read;
+    }
+
+    /** A relative path starts at the config file's folder. */
+    Path readableFile() {
+        return text(written -> {
+            File found = new File(written).isAbsolute()
+                    ? new File(written)
+                    : new File(file.path().toFile().getAbsoluteFile().getParentFile(), written);
+            if (!found.isFile() || !found.canRead()) {
+                throw new InvalidDocumentException("there is no file at that path, or it cannot be read");
+            }
+            return found.toPath();
+        });
+    }
+
+    @Nullable
+    Path optionalFile() {
+        return isAbsent() ? null : readableFile();
+    }
+
+    <T> @Nullable T optionalSection(Function<Section, T> reader) {
+        return isAbsent() ? null : section(reader);
+    }
+
+    /** Any key that the reader does not ask for is an error. */
+    <T> T section(Function<Section, T> reader) {
+        List<NodeTuple> entries =
+                isAbsent() ? List.of() : as(MappingNode.class, SECTION).getValue();
+        Section section =
+                new Section(file, name.isEmpty() ? "" : name + ".", node == null ? null : node.getStartMark(), entries);
+        T result = reader.apply(section);
+        section.refuseUnknownKeys();
+        return result;
+    }
+
+    boolean isAbsent() {
+        return node == null || node.getTag().equals(Tag.NULL);
+    }
+
+    <N extends Node> N as(Class<N> type, String expected) {
+        if (node == null || isAbsent()) {
+            throw error("expected " + expected + ", but found nothing");
+        }
+        if (!type.isInstance(node)) {
+            String found = node instanceof MappingNode ? SECTION : node instanceof SequenceNode ? LIST : SCALAR;
+            throw error("expected " + expected + ", but found " + found);
+        }
+        if (!node.getTag().startsWith(Tag.PREFIX)) {
+            throw error("YAML tags are not supported; put a value that starts with ! in quotes");
+        }
+        return type.cast(node);
+    }
+
+    SetupException error(String problem) {
+        return place().error(problem);
+    }
+}

@@ -1,0 +1,24 @@
+package io.belfry.delivery.firehose;
+
+import io.belfry.broker.topic.Outcome;
+import io.vertx.core.Future;
+import java.util.List;
+
+/** Where a stream's records become durable. */
+interface Sink {
+    /**
+     * Gives each record's outcome, in their order. The future never fails.
+     *
+     * @param oldestMillis when the first of them arrived
+     */
+    Future<List<Outcome>> write(List<byte[]> records, long oldestMillis);
+
+    /** Each waiting record costs memory beyond its bytes, so even a sink without a limit has one. */
+    default int maxRecords() {
+        return 100_000;
+    }
+
+    default int maxRecordBytes() {
+        return Integer.MAX_VALUE;
+    }
+}

@@ -1,0 +1,158 @@
+package io.belfry.delivery.firehose;
+
+import io.belfry.broker.state.IdleTime;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.common.model.Clock;
+import io.belfry.config.StreamConfig;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers a stream's records until they are large or old enough, and writes one lot at a time. Their deliveries stay
+ * stored meanwhile, so a crash loses nothing.
+ *
+ * <p>A record's attempt is parked, which lets the next one come. While the buffer is full it is not, and so the
+ * subscription's own bound holds the rest back on disk.
+ */
+final class StreamBuffer {
+    /** Long enough for records that were dispatched together to arrive. */
+    private static final long HURRIED_MILLIS = 10;
+
+    private final Vertx vertx;
+    private final Clock clock;
+    private final StreamConfig stream;
+    private final Sink sink;
+    private final Budget budget;
+    private final Deque<Pending> pending = new ArrayDeque<>();
+    private long pendingBytes;
+    private long timer = -1;
+
+    /** When the waiting records are written, however few they are. */
+    private long dueAt = Long.MAX_VALUE;
+
+    private boolean writing;
+    private boolean stopping;
+    private long lotsTaken;
+
+    private record Pending(byte[] record, boolean keyed, long arrivedMillis, Promise<Outcome> outcome) {}
+
+    /** The memory of all streams together. */
+    static final class Budget {
+        private static final int BYTES_BESIDE_A_RECORD = 400;
+
+        private long left = Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 8);
+
+        private void add(Pending each, int sign) {
+            left -= (long) sign * (each.record.length + BYTES_BESIDE_A_RECORD);
+        }
+    }
+
+    StreamBuffer(Vertx vertx, Clock clock, StreamConfig stream, Sink sink, Budget budget) {
+        this.vertx = vertx;
+        this.clock = clock;
+        this.stream = stream;
+        this.sink = sink;
+        this.budget = budget;
+    }
+
+    StreamConfig stream() {
+        return stream;
+    }
+
+    /** @param park null if no more records will come until this one is written */
+    Future<Outcome> add(byte[] record, boolean keyed, @Nullable Runnable park) {
+        if (record.length > sink.maxRecordBytes()) {
+            return Future.succeededFuture(new Outcome.Rejected(
+                    "the record has " + record.length + " bytes, and Firehose takes at most " + sink.maxRecordBytes()));
+        }
+        if (park != null && !isFull()) {
+            park.run();
+        }
+        Pending added = new Pending(record, keyed, clock.wallMillis(), Promise.promise());
+        pending.add(added);
+        pendingBytes += record.length;
+        budget.add(added, 1);
+        writeWithin(
+                park == null || stopping ? HURRIED_MILLIS : stream.interval().toMillis());
+        writeIfDue();
+        return added.outcome.future();
+    }
+
+    /** The server stops, so nothing waits for company any more. */
+    void hurry() {
+        stopping = true;
+        if (!pending.isEmpty()) {
+            writeWithin(HURRIED_MILLIS);
+        }
+    }
+
+    /** The timer runs on real time, so this writes what a clock that was moved has made due. */
+    IdleTime catchUp() {
+        long now = clock.monotonicMillis();
+        if (dueAt <= now) {
+            dueAt = Long.MIN_VALUE;
+            writeIfDue();
+        }
+        return new IdleTime(writing ? 0 : pending.isEmpty() ? Long.MAX_VALUE : dueAt - now, lotsTaken);
+    }
+
+    private boolean isFull() {
+        return pendingBytes >= stream.bufferBytes() || pending.size() >= sink.maxRecords() || budget.left <= 0;
+    }
+
+    private void writeWithin(long millis) {
+        long wait = Math.max(millis, HURRIED_MILLIS);
+        if (clock.monotonicMillis() + wait < dueAt) {
+            dueAt = clock.monotonicMillis() + wait;
+            vertx.cancelTimer(timer);
+            timer = vertx.setTimer(wait, fired -> {
+                dueAt = Long.MIN_VALUE;
+                writeIfDue();
+            });
+        }
+    }
+
+    private void writeIfDue() {
+        if (writing || pending.isEmpty() || !(dueAt == Long.MIN_VALUE || isFull())) {
+            return;
+        }
+        writing = true;
+        lotsTaken++;
+        List<Pending> lot = takeLot();
+        // What is said of one record may quote another.
+        boolean keyed = lot.stream().anyMatch(Pending::keyed);
+        sink.write(lot.stream().map(Pending::record).toList(), lot.get(0).arrivedMillis)
+                .onSuccess(outcomes -> {
+                    for (int i = 0; i < lot.size(); i++) {
+                        budget.add(lot.get(i), -1);
+                        lot.get(i).outcome.complete(outcomes.get(i).worded(keyed));
+                    }
+                    writing = false;
+                    writeIfDue();
+                });
+    }
+
+    private List<Pending> takeLot() {
+        List<Pending> lot = new ArrayList<>();
+        long bytes = 0;
+        do {
+            bytes += pending.element().record.length;
+            lot.add(pending.remove());
+        } while (!pending.isEmpty()
+                && lot.size() < sink.maxRecords()
+                && bytes + pending.element().record.length <= stream.bufferBytes());
+        pendingBytes -= bytes;
+        // What is left keeps the lot's deadline, which is no later than its own.
+        if (pending.isEmpty()) {
+            vertx.cancelTimer(timer);
+            dueAt = Long.MAX_VALUE;
+        }
+        return lot;
+    }
+}

@@ -1,0 +1,74 @@
+package io.belfry.delivery.firehose;
+
+import io.belfry.broker.state.IdleTime;
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.common.model.Clock;
+import io.belfry.config.StreamConfig;
+import io.belfry.delivery.Envelopes;
+import io.belfry.delivery.Sender;
+import io.belfry.delivery.remote.RemoteClients;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The config file's streams, and the sender for the firehose protocol. */
+public final class Streams implements Sender {
+    private final Envelopes envelopes;
+    private final Map<String, StreamBuffer> byArn = new HashMap<>();
+
+    public Streams(List<StreamConfig> streams, RemoteClients outside, Envelopes envelopes, Clock clock) {
+        this.envelopes = envelopes;
+        StreamBuffer.Budget budget = new StreamBuffer.Budget();
+        for (StreamConfig stream : streams) {
+            byArn.put(
+                    stream.arn().toString(),
+                    new StreamBuffer(outside.vertx(), clock, stream, sinkOf(stream, outside), budget));
+        }
+    }
+
+    @Override
+    public Future<Outcome> send(Attempt attempt) {
+        Subscription subscription = attempt.subscription();
+        StreamBuffer buffer = byArn.get(subscription.endpoint().address());
+        if (buffer == null) {
+            return Future.succeededFuture(new Outcome.Rejected("unknown stream: the config file has no "
+                    + subscription.endpoint().address() + " under 'streams'"));
+        }
+        String refusal = buffer.stream().topics().refusal(subscription.topic());
+        if (refusal != null) {
+            return Future.succeededFuture(new Outcome.Rejected(refusal));
+        }
+        byte[] text = envelopes
+                .renderUnsigned(attempt.body().content(), attempt.form())
+                .text();
+        byte[] line = Arrays.copyOf(text, text.length + 1);
+        line[text.length] = '\n';
+        return buffer.add(line, attempt.keyed(), attempt.park());
+    }
+
+    /** Writes what is buffered now, so that a stop need not repeat it. To be called on the deliveries' event loop. */
+    public void hurry() {
+        byArn.values().forEach(StreamBuffer::hurry);
+    }
+
+    /** Writes what is due by the server's clock. On the same event loop. */
+    public IdleTime catchUp() {
+        return byArn.values().stream().map(StreamBuffer::catchUp).reduce(IdleTime.ENDLESS, IdleTime::and);
+    }
+
+    private static Sink sinkOf(StreamConfig stream, RemoteClients outside) {
+        Vertx vertx = outside.vertx();
+        if (stream.destination() instanceof StreamConfig.Folder folder) {
+            return new ObjectSink(vertx, stream.name(), folder.layout(), new FolderStore(vertx, folder.path()));
+        }
+        if (stream.destination() instanceof StreamConfig.Bucket bucket) {
+            return new ObjectSink(vertx, stream.name(), bucket.layout(), new BucketStore(outside, bucket));
+        }
+        return new Forwarder(outside, (StreamConfig.Forward) stream.destination());
+    }
+}

@@ -1,0 +1,212 @@
+package io.belfry.delivery.lambda;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.shard.Mailbox;
+import io.belfry.common.model.Clock;
+import io.belfry.config.FunctionConfig;
+import io.belfry.delivery.remote.ResponseReader;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One process of a local function, and the Runtime API that it polls. Each has a port of its own, as that is all that
+ * tells one runtime's requests from another's.
+ */
+final class FunctionProcess {
+    private static final Duration LEAST_START_TIME = Duration.ofSeconds(30);
+    private static final Duration IDLE_TIME = Duration.ofMinutes(10);
+    private static final String NEXT = "/2018-06-01/runtime/invocation/next";
+    private static final String INIT_ERROR = "/2018-06-01/runtime/init/error";
+    private static final Pattern RESULT = Pattern.compile("/2018-06-01/runtime/invocation/([^/]+)/(response|error)");
+
+    private final Vertx vertx;
+    private final FunctionConfig function;
+    private final ProcessPool pool;
+    private final Clock clock;
+    private final HttpServer server;
+    private Future<Launcher.Child> child = Future.failedFuture("not started");
+
+    /** The runtime's request for an event, while it is idle. */
+    private @Nullable HttpServerResponse poll;
+
+    private @Nullable Running running;
+    private long timer = -1;
+    private boolean dead;
+    /** Whether it has had an event under a KMS key. It could print that at any later time. */
+    private volatile boolean muted;
+
+    private record Running(String id, long deadlineMillis, ProcessPool.Job job) {}
+
+    FunctionProcess(Vertx vertx, FunctionConfig function, ProcessPool pool, Clock clock) {
+        this.vertx = vertx;
+        this.function = function;
+        this.pool = pool;
+        this.clock = clock;
+        this.server = vertx.createHttpServer(new HttpServerOptions()
+                .setHttp2ClearTextEnabled(false)
+                .setHandle100ContinueAutomatically(true)
+                .setMaxHeaderSize(2 << 20));
+    }
+
+    void start(Launcher launcher) {
+        awaitPoll();
+        Executor loop = Mailbox.ofThisThread();
+        child = server.requestHandler(this::handle)
+                .listen(0, Launcher.LOOPBACK)
+                .compose(bound -> vertx.executeBlocking(() -> launcher.launch(bound.actualPort()), false))
+                .onSuccess(started -> started.watch(() -> muted, how -> loop.execute(() -> end(how))))
+                .onFailure(
+                        fault -> end(new InvocationResult.Faulted("the function cannot start: " + fault.getMessage())));
+    }
+
+    void run(ProcessPool.Job job) {
+        Running started = new Running(
+                UUID.randomUUID().toString(),
+                clock.outsideMillis() + function.timeout().toMillis(),
+                job);
+        running = started;
+        if (job.invocation().keyed()) {
+            muted = true;
+        }
+        endAfter(function.timeout(), "the function timed out after ");
+        HttpServerResponse response = requireNonNull(poll);
+        poll = null;
+        sendEvent(response, started);
+    }
+
+    /** An invocation that is under way gets no ending. Completes once the process has gone. */
+    Future<?> kill() {
+        dead = true;
+        vertx.cancelTimer(timer);
+        return child.compose(Launcher.Child::kill).eventually(server::close);
+    }
+
+    private void end(InvocationResult.Faulted why) {
+        if (dead) {
+            return;
+        }
+        kill();
+        pool.onEnded(this, why);
+        if (running != null) {
+            running.job.result().complete(why);
+        }
+    }
+
+    private void awaitPoll() {
+        endAfter(
+                Collections.max(List.of(LEAST_START_TIME, function.timeout())),
+                "the function's process did not ask the Runtime API for an event within ");
+    }
+
+    private void endAfter(Duration time, String reason) {
+        vertx.cancelTimer(timer);
+        timer = vertx.setTimer(
+                time.toMillis(), fired -> end(new InvocationResult.Faulted(reason + time.toSeconds() + " s")));
+    }
+
+    private void handle(HttpServerRequest request) {
+        Matcher result = RESULT.matcher(request.path());
+        boolean post = request.method().equals(HttpMethod.POST);
+        if (dead || isFromWebPage(request)) {
+            answer(request, 403);
+        } else if (request.method().equals(HttpMethod.GET) && request.path().equals(NEXT)) {
+            next(request.response());
+        } else if (post && result.matches()) {
+            ResponseReader.read(request)
+                    .onSuccess(body ->
+                            finish(request, result.group(1), result.group(2).equals("error"), body));
+        } else if (post && request.path().equals(INIT_ERROR)) {
+            ResponseReader.read(request).onSuccess(body -> {
+                answer(request, 202);
+                end(InvocationResult.Faulted.reported("the function failed to start", body));
+            });
+        } else {
+            answer(request, 404);
+        }
+    }
+
+    /** The API has no authentication, and a browser on this machine can reach it. */
+    private boolean isFromWebPage(HttpServerRequest request) {
+        return !(Launcher.LOOPBACK + ":" + server.actualPort()).equals(request.getHeader("Host"))
+                || request.headers().contains("Origin")
+                || request.headers().contains("Sec-Fetch-Site");
+    }
+
+    private void next(HttpServerResponse response) {
+        if (running != null) {
+            // It lost the answer to its last poll.
+            sendEvent(response, running);
+            return;
+        }
+        if (poll != null) {
+            response.setStatusCode(409).end();
+            return;
+        }
+        poll = response.closeHandler(closed -> {
+            if (!dead && response.equals(poll)) {
+                poll = null;
+                pool.onDistracted(this);
+                awaitPoll();
+            }
+        });
+        endAfter(IDLE_TIME, "the function was idle for ");
+        pool.onIdle(this);
+    }
+
+    private void sendEvent(HttpServerResponse response, Running current) {
+        Invoker.Invocation invocation = current.job.invocation();
+        String trace = invocation.traceHeader();
+        response.putHeader("Content-Type", "application/json")
+                .putHeader("Lambda-Runtime-Aws-Request-Id", current.id)
+                .putHeader("Lambda-Runtime-Deadline-Ms", Long.toString(current.deadlineMillis))
+                .putHeader(
+                        "Lambda-Runtime-Invoked-Function-Arn",
+                        function.arn() + (invocation.qualifier() == null ? "" : ":" + invocation.qualifier()));
+        if (trace != null) {
+            response.putHeader("Lambda-Runtime-Trace-Id", trace);
+        }
+        response.end(Buffer.buffer(invocation.event()));
+    }
+
+    private void finish(HttpServerRequest request, String id, boolean failed, Buffer body) {
+        Running current = running;
+        if (dead || current == null || !current.id.equals(id)) {
+            answer(request, 400);
+            return;
+        }
+        running = null;
+        awaitPoll();
+        boolean tooLarge = body.length() > ResponseReader.MAX_BYTES;
+        answer(request, tooLarge ? 413 : 202);
+        current.job
+                .result()
+                .complete(
+                        tooLarge
+                                ? InvocationResult.Faulted.TOO_LARGE
+                                : failed
+                                        ? InvocationResult.Faulted.reported("the function failed", body)
+                                        : new InvocationResult.Returned(200, body));
+    }
+
+    private static void answer(HttpServerRequest request, int status) {
+        HttpServerResponse response =
+                request.response().setStatusCode(status).putHeader("Content-Type", "application/json");
+        response.end(
+                status == 202 ? "{\"status\":\"OK\"}" : "{\"errorMessage\":\"" + response.getStatusMessage() + "\"}");
+    }
+}

@@ -1,0 +1,94 @@
+package io.belfry.delivery.lambda;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.topic.Attempt;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Content;
+import io.belfry.config.FunctionConfig;
+import io.belfry.delivery.Envelopes;
+import io.belfry.delivery.Sender;
+import io.belfry.delivery.remote.RemoteClients;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The config file's functions, and the sender for the lambda protocol. Lambda acknowledges an event and then retries it
+ * from a queue of its own. Here the delivery stays stored until the function has succeeded, so no crash can lose it.
+ */
+public final class Functions implements Sender {
+    private static final Pattern QUALIFIED = Pattern.compile("(.*:function:[^:]+):([\\w$.-]{1,128})");
+    private static final Pattern HEADER_TEXT = Pattern.compile("[ -~]*+");
+
+    private final Envelopes envelopes;
+    private final Map<String, Target> byArn = new HashMap<>();
+
+    private record Target(FunctionConfig config, Invoker invoker) {}
+
+    /** @param environment the server's, of which a local function gets only a few harmless variables */
+    public Functions(
+            List<FunctionConfig> functions,
+            RemoteClients outside,
+            Envelopes envelopes,
+            Clock clock,
+            String serverUrl,
+            Function<String, @Nullable String> environment) {
+        this.envelopes = envelopes;
+        for (FunctionConfig function : functions) {
+            Invoker invoker = function.host() instanceof FunctionConfig.LocalCommand command
+                    ? new ProcessPool(
+                            outside.vertx(), function, new Launcher(function, command, serverUrl, environment), clock)
+                    : new EndpointInvoker(outside, function, (FunctionConfig.InvokeApi) function.host());
+            byArn.put(function.arn().toString(), new Target(function, invoker));
+        }
+    }
+
+    /** What runs a function of the config file. This and all other methods run on the deliveries' event loop. */
+    public Invoker invokerOf(FunctionConfig function) {
+        return requireNonNull(byArn.get(function.arn().toString())).invoker;
+    }
+
+    /** Ends every local process. What they were running is repeated after the restart. */
+    public Future<?> close() {
+        return Future.join(
+                byArn.values().stream().map(target -> target.invoker.close()).toList());
+    }
+
+    @Override
+    public Future<Outcome> send(Attempt attempt) {
+        Subscription subscription = attempt.subscription();
+        String address = subscription.endpoint().address();
+        Matcher qualified = QUALIFIED.matcher(address);
+        String qualifier = qualified.matches() ? qualified.group(2) : null;
+        Target target = byArn.get(qualifier == null ? address : qualified.group(1));
+        if (target == null) {
+            return Future.succeededFuture(
+                    new Outcome.Rejected("unknown function: the config file has no " + address + " under 'functions'"));
+        }
+        String refusal = target.config.topics().refusal(subscription.topic());
+        if (refusal != null) {
+            return Future.succeededFuture(new Outcome.Rejected(refusal));
+        }
+        Content content = attempt.body().content();
+        String trace = content.traceHeader() != null
+                        && HEADER_TEXT.matcher(content.traceHeader()).matches()
+                ? content.traceHeader()
+                : null;
+        Future<Content> envelope = target.config.signed()
+                ? envelopes.render(content, attempt.form())
+                : Future.succeededFuture(envelopes.renderUnsigned(content, attempt.form()));
+        return envelope.compose(copy -> target.invoker.invoke(new Invoker.Invocation(
+                        SnsEvent.of(copy, subscription.arn()), attempt.keyed(), qualifier, trace, false)))
+                .map(result -> result instanceof InvocationResult.Failure failure
+                        ? failure.outcome(target.config)
+                        : new Outcome.Delivered(((InvocationResult.Returned) result).status()));
+    }
+}

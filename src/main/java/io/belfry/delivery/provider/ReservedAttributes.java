@@ -1,0 +1,20 @@
+package io.belfry.delivery.provider;
+
+import io.belfry.common.model.Content;
+import io.belfry.common.model.InvalidDocumentException;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The reserved message attributes that steer a text or a push. */
+public final class ReservedAttributes {
+    private ReservedAttributes() {}
+
+    /** @throws InvalidDocumentException unless the attribute is absent or has this syntax */
+    public static @Nullable String read(Content message, String name, Pattern syntax, String expected) {
+        String value = message.textAttribute(name);
+        if (value != null && !syntax.matcher(value).matches()) {
+            throw new InvalidDocumentException("the attribute " + name + " must be " + expected);
+        }
+        return value;
+    }
+}

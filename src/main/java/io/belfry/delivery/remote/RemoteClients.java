@@ -1,0 +1,12 @@
+package io.belfry.delivery.remote;
+
+import io.vertx.core.Vertx;
+import io.vertx.core.net.TrustOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way to the services that the config file names.
+ *
+ * @param trust null for the JVM's own certificate authorities
+ */
+public record RemoteClients(Vertx vertx, @Nullable TrustOptions trust) {}

@@ -1,0 +1,43 @@
+package io.belfry.delivery.remote;
+
+import io.belfry.config.Remote;
+import java.net.URI;
+import java.util.HashMap;
+import java.util.Map;
+import software.amazon.awssdk.http.ContentStreamProvider;
+import software.amazon.awssdk.http.SdkHttpMethod;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
+import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
+import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
+
+/** AWS's own signer. It is a class apart, so that the library loads only for a service that was given credentials. */
+record RemoteSigner(Remote.Credentials credentials, String region, String service) {
+    /** Returns the headers with the signature's. */
+    Map<String, String> sign(String method, String url, Map<String, String> headers, byte[] body) {
+        SdkHttpRequest.Builder request =
+                SdkHttpRequest.builder().method(SdkHttpMethod.fromValue(method)).uri(URI.create(url));
+        headers.forEach(request::putHeader);
+        // S3 signs a path as it is sent.
+        boolean rewritesPath = !service.equals("s3");
+        Map<String, String> signed = new HashMap<>();
+        AwsV4HttpSigner.create()
+                .sign(call -> call.identity(identity())
+                        .request(request.build())
+                        .payload(ContentStreamProvider.fromByteArrayUnsafe(body))
+                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, service)
+                        .putProperty(AwsV4HttpSigner.REGION_NAME, region)
+                        .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, rewritesPath)
+                        .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, rewritesPath))
+                .request()
+                .forEachHeader((name, values) -> signed.put(name, values.get(0)));
+        return signed;
+    }
+
+    private AwsCredentialsIdentity identity() {
+        String token = credentials.sessionToken();
+        return token == null
+                ? AwsCredentialsIdentity.create(credentials.accessKeyId(), credentials.secretAccessKey())
+                : AwsSessionCredentialsIdentity.create(credentials.accessKeyId(), credentials.secretAccessKey(), token);
+    }
+}

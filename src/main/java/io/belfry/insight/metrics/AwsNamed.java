@@ -1,6 +1,0 @@
-package io.belfry.insight.metrics;
-
-/** A choice that AWS spells in its own way. */
-public interface AwsNamed {
-    String awsName();
-}

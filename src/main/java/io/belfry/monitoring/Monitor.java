@@ -1,0 +1,196 @@
+package io.belfry.monitoring;
+
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.Mailbox;
+import io.belfry.broker.shard.ShardAway;
+import io.belfry.broker.shard.ShardHost;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.monitoring.alarms.Alarms;
+import io.belfry.monitoring.alarms.Evaluator;
+import io.belfry.monitoring.alarms.Notifier;
+import io.belfry.monitoring.metrics.FirstShard;
+import io.belfry.monitoring.metrics.MetricHistory;
+import io.belfry.monitoring.metrics.Tier;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs the history of metrics and the alarms, on threads of their own: neither event loops nor shards wait for them. */
+public final class Monitor implements ShardHost.Watcher, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+    /** What a crash can lose. Ticks fall on its multiples, and so on the end of every ten seconds. */
+    private static final long TICK_MILLIS = 2500;
+
+    private static final long EXPIRY_MILLIS = Duration.ofHours(1).toMillis();
+    private static final int CALL_THREADS = 2;
+    private static final long STOP_SECONDS = 5;
+
+    private final Clock clock;
+    private final Shards shards;
+    private final Notifier notifier;
+    /** Null while the first shard is on another node. */
+    private volatile @Nullable Books books;
+
+    private final ScheduledThreadPoolExecutor ticker = new ScheduledThreadPoolExecutor(1, Monitor::thread);
+    /** Apart from the ticker, so that a long read delays no alarm. */
+    private final ExecutorService calls = Executors.newFixedThreadPool(CALL_THREADS, Monitor::thread);
+
+    private long recordedUntil;
+    private long expiredInHour;
+
+    private record Books(MetricHistory history, Alarms alarms) {}
+
+    /** @param lenient whether a policy's denial is only reported */
+    public Monitor(Shards shards, Sealer sealer, Clock clock, boolean lenient) {
+        this.shards = shards;
+        this.clock = clock;
+        this.notifier = new Notifier(shards, sealer, clock, lenient);
+        this.recordedUntil = Tier.TEN_SECONDS.floor(clock.wallMillis());
+        ticker.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        // Once closed, the last tick does not get a next.
+        ticker.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        scheduleTick();
+    }
+
+    @Override
+    public void arrived(int shard) {
+        if (shard == 0) {
+            FirstShard store = new FirstShard(shards);
+            Catalog catalog = shards.catalog();
+            MetricHistory history = new MetricHistory(store, catalog.meters(), clock);
+            if (shards.otherNodes() != null) {
+                // What the nodes have counted so far is in the history that the last owner kept.
+                shards.gatherMeters().await();
+                history.skipToNow();
+            }
+            books = new Books(history, new Alarms(store, notifier, clock));
+        }
+    }
+
+    @Override
+    public void left(int shard) {
+        if (shard == 0) {
+            books = null;
+        }
+    }
+
+    /** The answer arrives on the caller's event loop. */
+    public <T> Future<T> withHistory(Function<MetricHistory, T> work) {
+        MetricHistory history = books().history;
+        return shards.gatherMeters().compose(gathered -> call(() -> work.apply(history)));
+    }
+
+    public <T> Future<T> withAlarms(Function<Alarms, T> work) {
+        Alarms alarms = books().alarms;
+        return call(() -> work.apply(alarms));
+    }
+
+    /** Records the meters, and evaluates the alarms if ten seconds have ended since the last tick. */
+    public synchronized void tick() {
+        Books kept = books;
+        if (kept == null) {
+            return;
+        }
+        MetricHistory history = kept.history;
+        Alarms alarms = kept.alarms;
+        shards.gatherMeters().await();
+        long now = clock.wallMillis();
+        long boundary = Tier.TEN_SECONDS.floor(now);
+        if (boundary == recordedUntil) {
+            history.record(now);
+        } else {
+            history.record(boundary - 1);
+            recordedUntil = boundary;
+            Evaluator.evaluate(alarms, history, boundary, now);
+        }
+        alarms.publishNotices();
+        if (now / EXPIRY_MILLIS != expiredInHour) {
+            history.expire();
+            alarms.expireHistory();
+            expiredInHour = now / EXPIRY_MILLIS;
+        }
+    }
+
+    /** Stores the last counts, so it comes before the shards close. */
+    @Override
+    public void close() {
+        ticker.shutdown();
+        calls.shutdown();
+        try {
+            ticker.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        Books kept = books;
+        if (kept != null) {
+            reporting(() -> {
+                shards.gatherMeters().await();
+                kept.history.record(clock.wallMillis());
+            });
+        }
+    }
+
+    private Books books() {
+        Books kept = books;
+        if (kept == null) {
+            throw new ShardAway(0);
+        }
+        return kept;
+    }
+
+    private void scheduleTick() {
+        Runnable tick = () -> {
+            reporting(this::tick);
+            scheduleTick();
+        };
+        var unused = ticker.schedule(
+                tick, TICK_MILLIS - Math.floorMod(clock.wallMillis(), TICK_MILLIS), TimeUnit.MILLISECONDS);
+    }
+
+    private static void reporting(Runnable work) {
+        try {
+            work.run();
+        } catch (ApiException e) {
+            LOG.warn("Metrics and alarms are held up: {}", e.getMessage());
+        } catch (RuntimeException e) {
+            LOG.error("Metrics and alarms are held up", e);
+        }
+    }
+
+    private <T> Future<T> call(Supplier<T> work) {
+        CompletableFuture<T> outcome = new CompletableFuture<>();
+        try {
+            calls.execute(() -> {
+                try {
+                    outcome.complete(work.get());
+                } catch (RuntimeException e) {
+                    outcome.completeExceptionally(e);
+                }
+            });
+        } catch (RejectedExecutionException e) {
+            throw ErrorCode.SERVICE_UNAVAILABLE.with("The server is stopping. Try again.");
+        }
+        return Mailbox.bringHere(outcome);
+    }
+
+    private static Thread thread(Runnable work) {
+        Thread thread = new Thread(work, "belfry-monitor");
+        thread.setDaemon(true);
+        return thread;
+    }
+}

@@ -1,0 +1,167 @@
+package io.belfry.monitoring.alarms;
+
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.kms.KmsCaller;
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.shard.RemoteStep;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.topic.Notices;
+import io.belfry.broker.topic.TopicInfo;
+import io.belfry.broker.topic.TopicSettings;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Accepted;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Printable;
+import io.belfry.monitoring.metrics.FirstShard;
+import io.belfry.policy.access.AccessRequest;
+import io.belfry.policy.access.Decision;
+import io.belfry.policy.access.Policy;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import io.belfry.storage.LockedBody;
+import io.belfry.storage.Row;
+import io.belfry.storage.StoreKeys;
+import io.vertx.core.Future;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Publishes stored notices, and deletes each only afterwards: a crash repeats one, and never loses it. */
+public final class Notifier {
+    private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
+
+    private final Shards shards;
+    private final FirstShard store;
+    private final Sealer sealer;
+    private final Clock clock;
+    private final boolean lenient;
+
+    private record Announce(Body body, TopicView.Matches matches) implements RemoteStep<Accepted> {
+        @Override
+        public Accepted run(ShardState state) {
+            Arn topic = body.publication().source();
+            try {
+                return state.topics().require(topic).publish(state.kmsCipher().open(body, null), matches);
+            } catch (KmsRefusal refusal) {
+                throw refusal.at(topic);
+            }
+        }
+    }
+
+    /** @param lenient whether a policy's denial is only reported */
+    public Notifier(Shards shards, Sealer sealer, Clock clock, boolean lenient) {
+        this.shards = shards;
+        this.store = new FirstShard(shards);
+        this.sealer = sealer;
+        this.clock = clock;
+        this.lenient = lenient;
+    }
+
+    /** Throws if a store fails, and leaves the rest for the next call. Gives false if some wait for a topic's key. */
+    boolean publishAll() {
+        boolean complete = true;
+        byte[] all = Kind.ALARM_NOTICE.prefix();
+        for (byte[] next = all; ; ) {
+            byte[] from = next;
+            List<Row> rows =
+                    store.ask(context -> context.transaction().scan(from, StoreKeys.endOf(all), FirstShard.SLICE));
+            if (rows.isEmpty()) {
+                return complete;
+            }
+            List<Row> ready = rows.stream()
+                    .filter(row -> !awaitsKey(AlarmNotice.decode(row.value()).topic()))
+                    .toList();
+            complete &= ready.size() == rows.size();
+            List<Future<AlarmEvent>> outcomes = ready.stream()
+                    .map(row -> publish(AlarmNotice.decode(row.value())))
+                    .toList();
+            Future.join(outcomes).otherwiseEmpty().await();
+            // One whose topic's shard is away stays, and must not make the others repeat.
+            complete &= outcomes.stream().allMatch(Future::succeeded);
+            store.change(transaction -> {
+                for (int i = 0; i < ready.size(); i++) {
+                    if (outcomes.get(i).succeeded()) {
+                        transaction.delete(ready.get(i).key());
+                        outcomes.get(i).result().append(transaction);
+                    }
+                }
+            });
+            next = StoreKeys.after(rows.get(rows.size() - 1).key());
+        }
+    }
+
+    private Future<AlarmEvent> publish(AlarmNotice notice) {
+        long now = clock.wallMillis();
+        TopicView topic = shards.catalog().topics().get(notice.topic());
+        String refusal = topic == null ? "The topic does not exist" : refusal(notice, topic.info(), now);
+        if (topic == null || refusal != null) {
+            return refused(notice, now, requireNonNull(refusal));
+        }
+        Content content = Notices.of(
+                notice.topic(),
+                topic.info().settings(),
+                Ids.random(ThreadLocalRandom.current()),
+                now,
+                notice.subject(),
+                notice.message());
+        Body body;
+        try {
+            body = seal(content, notice, topic.info().settings().kmsKeyId(), now);
+        } catch (KmsRefusal denied) {
+            return refused(notice, now, denied.at(notice.topic()).getMessage());
+        }
+        TopicView.Matches matches = topic.match(content);
+        return shards.send(notice.topic(), new Announce(body, matches)).map(AlarmEvent.acted(notice, now, null));
+    }
+
+    private static Future<AlarmEvent> refused(AlarmNotice notice, long now, String refusal) {
+        LOG.warn(
+                "The alarm {} could not notify {}: {}",
+                Printable.of(notice.alarm().toString()),
+                notice.topic(),
+                Printable.of(refusal));
+        return Future.succeededFuture(AlarmEvent.acted(notice, now, refusal));
+    }
+
+    private boolean awaitsKey(Arn arn) {
+        TopicView topic = shards.catalog().topics().get(arn);
+        return topic != null
+                && shards.catalog().kmsCipher().awaits(topic.info().settings().kmsKeyId(), arn);
+    }
+
+    private Body seal(Content content, AlarmNotice notice, @Nullable String keyId, long now) {
+        if (keyId == null) {
+            return Body.seal(content, sealer);
+        }
+        KmsCaller cloudWatch = new KmsCaller(AccessRequest.fromAlarm(notice.alarm(), notice.topic(), now));
+        return LockedBody.under(shards.catalog().kmsCipher().keyToWrite(keyId, notice.topic(), cloudWatch), content);
+    }
+
+    /** The topic is in the alarm's own account, so only an explicit denial counts. */
+    private @Nullable String refusal(AlarmNotice notice, TopicInfo topic, long now) {
+        TopicSettings settings = topic.settings();
+        if (notice.message().length > settings.messageLimit()) {
+            return "The notification is larger than the topic's limit";
+        }
+        Policy policy = settings.policy();
+        if (policy == null
+                || !(policy.evaluate(AccessRequest.fromAlarm(notice.alarm(), notice.topic(), now)
+                                .withResourceTags(topic.tags()))
+                        instanceof Decision.Denied denied)) {
+            return null;
+        }
+        String refusal = "CloudWatch Alarms is not authorized to perform: SNS:Publish, which is " + denied.describe();
+        if (lenient) {
+            LOG.warn("Allowing what AWS would not: {}", Printable.of(refusal));
+        }
+        return lenient ? null : refusal;
+    }
+}

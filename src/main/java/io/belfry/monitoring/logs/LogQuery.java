@@ -1,0 +1,15 @@
+package io.belfry.monitoring.logs;
+
+/**
+ * Which events of a group to read.
+ *
+ * @param endMillis the first time that is left out
+ * @param position forward, events from here on; backward, those before
+ */
+public record LogQuery(long startMillis, long endMillis, long position, boolean forward) {
+    boolean covers(LogEvent event) {
+        return event.timestampMillis() >= startMillis
+                && event.timestampMillis() < endMillis
+                && (event.position() >= position) == forward;
+    }
+}

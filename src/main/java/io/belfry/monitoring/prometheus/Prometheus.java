@@ -1,0 +1,83 @@
+package io.belfry.monitoring.prometheus;
+
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.Shards;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.RequestMeter;
+import io.belfry.common.meter.RequestMeters;
+import io.belfry.common.model.Clock;
+import io.belfry.config.Config;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The server's metrics, as Prometheus scrapes them. */
+public final class Prometheus {
+    public static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+    private static final Family SUMMED =
+            new Family("summed_resources", "Resources that are summed under the label value other.");
+    private static final Family REQUESTS = new Family("requests_total", "AWS requests answered, with an error too.");
+    private static final Family ERRORS = new Family("request_errors_total", "AWS requests answered with an error.");
+    private static final Family DURATION =
+            new Family("request_duration_seconds", "Time from a request's headers to its answer.");
+
+    private final Shards shards;
+    private final Clock clock;
+
+    private final SeriesLimiter<TopicSeries> topics;
+    private final SeriesLimiter<QueueSeries> queues;
+    private final SeriesLimiter<SubscriptionSeries> subscriptions;
+
+    public Prometheus(Shards shards, Clock clock, Config.Metrics limits) {
+        this.shards = shards;
+        this.clock = clock;
+        this.topics = TopicSeries.limiter(limits.maxTopics());
+        this.queues = QueueSeries.limiter(limits.maxQueues());
+        this.subscriptions = SubscriptionSeries.limiter(limits.maxSubscriptions());
+    }
+
+    /** It visits every resource, so it is not for an event loop. */
+    public synchronized String scrape() {
+        Exposition out = new Exposition();
+        shards.gatherMeters().toCompletionStage().toCompletableFuture().join();
+        Meters meters = shards.catalog().meters();
+        out.single("ready", "1 while every shard can use its store.", shards.isReady() ? 1 : 0);
+        out.single("kept_budget_bytes", "The room for kept deliveries.", meters.keptBudgetBytes());
+        out.single(
+                "kept_bytes",
+                "The room that kept deliveries take.",
+                meters.kept().values().stream()
+                        .mapToLong(Meters.KeptTotal::bytes)
+                        .sum());
+        GuardSeries.write(meters.guards(), out);
+        writeRequests(meters.requests(), out);
+        writeResources(shards.catalog(), out);
+        return out.toString();
+    }
+
+    private void writeResources(Catalog catalog, Exposition out) {
+        int summedTopics = topics.write(TopicSeries.all(catalog), out);
+        int summedQueues = queues.write(QueueSeries.all(catalog, clock.wallMillis()), out);
+        int summedSubscriptions = subscriptions.write(SubscriptionSeries.all(catalog), out);
+        out.declare(SUMMED);
+        out.sample(SUMMED, Exposition.labels("kind", "topic"), summedTopics);
+        out.sample(SUMMED, Exposition.labels("kind", "queue"), summedQueues);
+        out.sample(SUMMED, Exposition.labels("kind", "subscription"), summedSubscriptions);
+    }
+
+    /** Each action has its own histogram, so that long polls spoil no other's. */
+    private static void writeRequests(RequestMeters requests, Exposition out) {
+        Map<String, RequestMeter> byLabels = new TreeMap<>();
+        requests.byService()
+                .forEach((service, actions) -> actions.forEach((action, meter) ->
+                        byLabels.put(Exposition.labels("service", service, "action", action), meter)));
+        out.declare(REQUESTS);
+        byLabels.forEach(
+                (labels, meter) -> out.sample(REQUESTS, labels, meter.latency().count()));
+        out.declare(ERRORS);
+        byLabels.forEach((labels, meter) -> meter.errors()
+                .forEach((code, count) -> out.sample(ERRORS, labels + ',' + Exposition.labels("code", code), count)));
+        out.declareHistogram(DURATION);
+        byLabels.forEach((labels, meter) -> out.histogram(DURATION, labels, meter.latency()));
+    }
+}

@@ -1,0 +1,70 @@
+package io.belfry.monitoring.prometheus;
+
+import static io.belfry.common.meter.QueueCount.DEDUPLICATED;
+import static io.belfry.common.meter.QueueCount.DELAYED;
+import static io.belfry.common.meter.QueueCount.DELETED;
+import static io.belfry.common.meter.QueueCount.EMPTY_RECEIVES;
+import static io.belfry.common.meter.QueueCount.EXPIRED;
+import static io.belfry.common.meter.QueueCount.IN_FLIGHT;
+import static io.belfry.common.meter.QueueCount.OLDEST_SINCE_MILLIS;
+import static io.belfry.common.meter.QueueCount.RECEIVED;
+import static io.belfry.common.meter.QueueCount.SENT;
+import static io.belfry.common.meter.QueueCount.SENT_BYTES;
+import static io.belfry.common.meter.QueueCount.VISIBLE;
+
+import io.belfry.broker.shard.Catalog;
+import io.belfry.common.meter.Meter;
+import io.belfry.common.meter.QueueCount;
+import io.belfry.common.model.Arn;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+record QueueSeries(Arn key, @Nullable Meter<QueueCount> meter, long nowMillis) implements Resource {
+    private static final long STALE_MILLIS = Duration.ofMinutes(10).toMillis();
+    private static final List<Column<QueueSeries>> COLUMNS = List.of(
+            column("sent_total", "Messages added, without the dead letters of other queues.", SENT),
+            column("sent_bytes_total", "Bytes of the messages added.", SENT_BYTES),
+            column("deduplicated_total", "Sends that were duplicates.", DEDUPLICATED),
+            column("received_total", "Messages handed out.", RECEIVED),
+            column("empty_receives_total", "Receives that got nothing.", EMPTY_RECEIVES),
+            column("deleted_total", "Messages deleted by a consumer.", DELETED),
+            column("expired_total", "Messages that outlived the retention period.", EXPIRED),
+            column("visible_messages", "Messages that can be received.", VISIBLE),
+            column("in_flight_messages", "Messages received and not yet deleted.", IN_FLIGHT),
+            column("delayed_messages", "Messages that wait for their delay.", DELAYED),
+            new Column<>(
+                    "queue_oldest_message_age_seconds",
+                    "Age of the oldest message that can be received.",
+                    QueueSeries::ageMillis));
+
+    static SeriesLimiter<QueueSeries> limiter(int limit) {
+        return new SeriesLimiter<>(limit, COLUMNS, Exposition.labels("queue", OTHER));
+    }
+
+    static List<QueueSeries> all(Catalog catalog, long nowMillis) {
+        return catalog.queues().list("", "").stream()
+                .map(queue ->
+                        new QueueSeries(queue.arn(), catalog.meters().queues().get(queue.arn()), nowMillis))
+                .toList();
+    }
+
+    @Override
+    public String labels() {
+        return Exposition.labels("queue", key.toString());
+    }
+
+    @Override
+    public boolean isInTrouble() {
+        return ageMillis() > STALE_MILLIS || Resource.read(meter, EXPIRED) > 0;
+    }
+
+    private long ageMillis() {
+        long since = Resource.read(meter, OLDEST_SINCE_MILLIS);
+        return since == 0 ? 0 : Math.max(0, nowMillis - since);
+    }
+
+    private static Column<QueueSeries> column(String name, String help, QueueCount count) {
+        return new Column<>("queue_" + name, help, series -> Resource.read(series.meter, count));
+    }
+}

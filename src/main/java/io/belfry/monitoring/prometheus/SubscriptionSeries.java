@@ -1,0 +1,113 @@
+package io.belfry.monitoring.prometheus;
+
+import static io.belfry.common.meter.SubscriptionCount.ATTEMPTS;
+import static io.belfry.common.meter.SubscriptionCount.ATTEMPT_MILLIS;
+import static io.belfry.common.meter.SubscriptionCount.BREAKER_OPEN;
+import static io.belfry.common.meter.SubscriptionCount.DEAD_LETTERED;
+import static io.belfry.common.meter.SubscriptionCount.DELIVERED;
+import static io.belfry.common.meter.SubscriptionCount.FAILED;
+import static io.belfry.common.meter.SubscriptionCount.FAILURES_IN_A_ROW;
+import static io.belfry.common.meter.SubscriptionCount.KEPT;
+import static io.belfry.common.meter.SubscriptionCount.MATCHED;
+import static io.belfry.common.meter.SubscriptionCount.WAITING;
+
+import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicView;
+import io.belfry.common.meter.Meter;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.Meters.KeptTotal;
+import io.belfry.common.meter.SubscriptionCount;
+import io.belfry.common.model.Arn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** @param subscription null where only kept deliveries are left of it */
+record SubscriptionSeries(
+        Arn arn,
+        @Nullable Subscription subscription,
+        @Nullable Meter<SubscriptionCount> meter,
+        long filtered,
+        KeptTotal kept)
+        implements Resource {
+    private static final KeptTotal NOTHING = new KeptTotal(0, 0);
+    private static final List<Column<SubscriptionSeries>> COLUMNS = List.of(
+            column("matched_total", "Messages that passed the filter.", MATCHED),
+            new Column<>(
+                    "subscription_filtered_total", "Messages that the filter stopped.", SubscriptionSeries::filtered),
+            column("delivered_total", "Messages delivered.", DELIVERED),
+            column("failed_total", "Failed attempts, and copies that the queue refused.", FAILED),
+            column("dead_lettered_total", "Messages moved to the dead-letter queue.", DEAD_LETTERED),
+            column("kept_total", "Deliveries that were kept.", KEPT),
+            column("attempts_total", "Attempts at an endpoint outside Belfry.", ATTEMPTS),
+            column("attempt_seconds_total", "The time that those attempts took.", ATTEMPT_MILLIS),
+            new Column<>(
+                    "subscription_kept_deliveries", "Deliveries that are kept now.", series -> series.kept.count()),
+            column("waiting_deliveries", "Deliveries that wait for an attempt or are under way.", WAITING),
+            column("breaker_open", "1 while the circuit breaker holds deliveries back.", BREAKER_OPEN),
+            new Column<>("subscription_pending", "1 until it is confirmed.", series -> series.isPending() ? 1 : 0));
+
+    static SeriesLimiter<SubscriptionSeries> limiter(int limit) {
+        return new SeriesLimiter<>(limit, COLUMNS, labels(OTHER, OTHER, OTHER));
+    }
+
+    static List<SubscriptionSeries> all(Catalog catalog) {
+        Map<Arn, KeptTotal> unclaimed = new HashMap<>(catalog.meters().kept());
+        List<SubscriptionSeries> all = new ArrayList<>();
+        for (TopicView topic : catalog.topics().list("", "")) {
+            Meters.TopicMeters meters =
+                    catalog.meters().topics().get(topic.info().arn());
+            for (Subscription subscription : topic.subscriptionsFrom(0)) {
+                Arn arn = subscription.arn();
+                all.add(new SubscriptionSeries(
+                        arn,
+                        subscription,
+                        meters == null ? null : meters.subscriptions().get(subscription.id()),
+                        meters == null ? 0 : meters.filtered(subscription.id()),
+                        Objects.requireNonNullElse(unclaimed.remove(arn), NOTHING)));
+            }
+        }
+        unclaimed.forEach((arn, kept) -> all.add(new SubscriptionSeries(arn, null, null, 0, kept)));
+        return all;
+    }
+
+    /** The id where there is one, since the catalog holds that anyway. */
+    @Override
+    public Object key() {
+        return subscription == null ? arn : subscription.id();
+    }
+
+    @Override
+    public String labels() {
+        return subscription == null
+                ? Exposition.labels("subscription", arn.toString())
+                : labels(
+                        subscription.topic().toString(),
+                        arn.toString(),
+                        subscription.endpoint().protocol().awsName());
+    }
+
+    @Override
+    public boolean isInTrouble() {
+        return kept.count() > 0
+                || isPending()
+                || Resource.read(meter, FAILURES_IN_A_ROW) > 0
+                || Resource.read(meter, BREAKER_OPEN) > 0;
+    }
+
+    private boolean isPending() {
+        return subscription != null && subscription.status() == Subscription.Status.PENDING;
+    }
+
+    private static String labels(String topic, String subscription, String protocol) {
+        return Exposition.labels("topic", topic, "subscription", subscription, "protocol", protocol);
+    }
+
+    private static Column<SubscriptionSeries> column(String name, String help, SubscriptionCount count) {
+        return new Column<>("subscription_" + name, help, series -> Resource.read(series.meter, count));
+    }
+}

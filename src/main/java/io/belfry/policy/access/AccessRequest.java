@@ -1,0 +1,193 @@
+package io.belfry.policy.access;
+
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
+import io.belfry.common.model.Tags;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a policy is asked about. It comes from a caller, from a service, or from nobody who has signed.
+ *
+ * @param source the resource on whose behalf the service acts
+ * @param protocol of the subscription being asked for, like {@code endpoint}
+ * @param via the topic or queue for which a KMS key is asked
+ * @param identity of the key that signed, if there is one
+ * @param delegates whether a statement that allows an account covers its users
+ * @param aliases of the resource, if that is a KMS key
+ */
+public record AccessRequest(
+        @Nullable Caller caller,
+        @Nullable CallerConnection connection,
+        @Nullable String service,
+        @Nullable Arn source,
+        String action,
+        Arn resource,
+        long nowMillis,
+        @Nullable String protocol,
+        @Nullable String endpoint,
+        @Nullable Arn via,
+        @Nullable Identity identity,
+        TagFacts tags,
+        boolean delegates,
+        @Nullable Supplier<List<String>> aliases) {
+
+    public static AccessRequest fromTopic(Arn topic, Arn queue, long nowMillis) {
+        return fromService("sns.amazonaws.com", topic, "sqs:SendMessage", queue, nowMillis);
+    }
+
+    public static AccessRequest fromAlarm(Arn alarm, Arn topic, long nowMillis) {
+        return fromService("cloudwatch.amazonaws.com", alarm, "SNS:Publish", topic, nowMillis);
+    }
+
+    private static AccessRequest fromService(String service, Arn source, String action, Arn resource, long nowMillis) {
+        return plain(null, null, service, source, action, resource, nowMillis, null);
+    }
+
+    public static AccessRequest from(
+            Identity who, Caller caller, String action, Arn resource, CallerConnection connection, long nowMillis) {
+        Identity.ServicePrincipal service = who instanceof Identity.ServicePrincipal it ? it : null;
+        return plain(
+                who.isMemberOf(caller.account()) ? caller : null,
+                connection,
+                service == null ? null : service.id(),
+                service == null ? null : service.source(),
+                action,
+                resource,
+                nowMillis,
+                who);
+    }
+
+    /** Before anything is known of tags or of a subscription. */
+    private static AccessRequest plain(
+            @Nullable Caller caller,
+            @Nullable CallerConnection connection,
+            @Nullable String service,
+            @Nullable Arn source,
+            String action,
+            Arn resource,
+            long nowMillis,
+            @Nullable Identity identity) {
+        return new AccessRequest(
+                caller,
+                connection,
+                service,
+                source,
+                action,
+                resource,
+                nowMillis,
+                null,
+                null,
+                null,
+                identity,
+                TagFacts.UNKNOWN,
+                true,
+                null);
+    }
+
+    public AccessRequest withSubscription(String protocol, String endpoint) {
+        return with(protocol, endpoint, tags, delegates);
+    }
+
+    /** @param current null if they are not known */
+    public AccessRequest withResourceTags(@Nullable Tags current) {
+        return with(protocol, endpoint, new TagFacts(current, tags.given(), tags.removed()), delegates);
+    }
+
+    public AccessRequest onKey(Tags current, Supplier<List<String>> itsAliases) {
+        return new AccessRequest(
+                caller,
+                connection,
+                service,
+                source,
+                action,
+                resource,
+                nowMillis,
+                protocol,
+                endpoint,
+                via,
+                identity,
+                new TagFacts(current, tags.given(), tags.removed()),
+                delegates,
+                itsAliases);
+    }
+
+    public AccessRequest addingTags(Map<String, String> added) {
+        return with(protocol, endpoint, new TagFacts(tags.ofResource(), added, List.of()), delegates);
+    }
+
+    public AccessRequest removingTags(Collection<String> keys) {
+        return with(protocol, endpoint, new TagFacts(tags.ofResource(), Map.of(), keys), delegates);
+    }
+
+    /** Asks whether the policy allows the caller itself, and does not just leave that to the caller's account. */
+    public AccessRequest withoutDelegation() {
+        return with(protocol, endpoint, tags, false);
+    }
+
+    private AccessRequest with(
+            @Nullable String newProtocol, @Nullable String newEndpoint, TagFacts newTags, boolean delegating) {
+        return new AccessRequest(
+                caller,
+                connection,
+                service,
+                source,
+                action,
+                resource,
+                nowMillis,
+                newProtocol,
+                newEndpoint,
+                via,
+                identity,
+                newTags,
+                delegating,
+                aliases);
+    }
+
+    /** The request that this one's topic or queue makes of its KMS key, in the same name. */
+    public AccessRequest forwardedTo(String keyAction, Arn key) {
+        return new AccessRequest(
+                caller,
+                connection,
+                service,
+                source,
+                keyAction,
+                key,
+                nowMillis,
+                null,
+                null,
+                resource,
+                identity,
+                TagFacts.UNKNOWN,
+                true,
+                null);
+    }
+
+    @Nullable
+    String principalArn() {
+        return caller == null ? null : caller.principalArn();
+    }
+
+    @Nullable
+    String principalAccount() {
+        if (identity instanceof Identity.Anonymous) {
+            return identity.account();
+        }
+        return caller == null ? null : caller.account();
+    }
+
+    @Nullable
+    String sourceAccount() {
+        if (identity instanceof Identity.ServicePrincipal) {
+            return identity.account();
+        }
+        return source == null ? null : source.account();
+    }
+
+    boolean isFromRoot() {
+        return caller != null && Principals.isRoot(caller.principalArn());
+    }
+}

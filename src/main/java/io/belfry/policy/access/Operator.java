@@ -1,0 +1,75 @@
+package io.belfry.policy.access;
+
+import io.belfry.common.model.InvalidDocumentException;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** A condition operator without its qualifier and {@code IfExists}. A negated one holds when no value matches. */
+record Operator(boolean negated, Function<String, ValueTest> compiler) {
+
+    /** Returns null for a name that is no operator. */
+    static @Nullable Operator named(String name, boolean withVariables) {
+        return switch (name) {
+            case "StringEquals", "StringNotEquals" -> text(name, Glob.Syntax.EXACT, withVariables);
+            case "StringEqualsIgnoreCase", "StringNotEqualsIgnoreCase" ->
+                text(name, Glob.Syntax.EXACT_IGNORING_CASE, withVariables);
+            case "StringLike", "StringNotLike" -> text(name, Glob.Syntax.WILDCARDS, withVariables);
+            // On AWS, too, ArnEquals takes wildcards.
+            case "ArnEquals", "ArnNotEquals", "ArnLike", "ArnNotLike" -> text(name, Glob.Syntax.ARN, withVariables);
+            case "NumericEquals", "NumericNotEquals", "DateEquals", "DateNotEquals" -> ordered(name, sign -> sign == 0);
+            case "NumericLessThan", "DateLessThan" -> ordered(name, sign -> sign < 0);
+            case "NumericLessThanEquals", "DateLessThanEquals" -> ordered(name, sign -> sign <= 0);
+            case "NumericGreaterThan", "DateGreaterThan" -> ordered(name, sign -> sign > 0);
+            case "NumericGreaterThanEquals", "DateGreaterThanEquals" -> ordered(name, sign -> sign >= 0);
+            case "IpAddress", "NotIpAddress" -> of(name, PolicyAddressRange::new);
+            case "Bool" -> of(name, Operator::bool);
+            case "BinaryEquals" -> of(name, Operator::binary);
+            case "Null" -> of(name, Operator::present);
+            default -> null;
+        };
+    }
+
+    static boolean isTrue(String text) {
+        if (!text.equalsIgnoreCase("true") && !text.equalsIgnoreCase("false")) {
+            throw new InvalidDocumentException("Neither true nor false: " + text);
+        }
+        return Boolean.parseBoolean(text);
+    }
+
+    private static Operator of(String name, Function<String, ValueTest> compiler) {
+        return new Operator(name.contains("Not"), compiler);
+    }
+
+    private static Operator text(String name, Glob.Syntax syntax, boolean withVariables) {
+        return of(name, text -> Template.compile(text, syntax, withVariables));
+    }
+
+    private static Operator ordered(String name, IntPredicate accepts) {
+        Scale scale = name.startsWith("Date") ? Scale.DATE : Scale.NUMBER;
+        return of(name, text -> scale.compile(text, accepts));
+    }
+
+    private static ValueTest bool(String text) {
+        String expected = String.valueOf(isTrue(text));
+        return (actual, request) -> expected.equalsIgnoreCase(actual);
+    }
+
+    /** A test is only ever asked about a key that is present. */
+    private static ValueTest present(String text) {
+        boolean wantsAbsent = isTrue(text);
+        return (actual, request) -> !wantsAbsent;
+    }
+
+    private static ValueTest binary(String text) {
+        try {
+            byte[] expected = Base64.getDecoder().decode(text);
+            return (actual, request) -> Arrays.equals(expected, actual.getBytes(StandardCharsets.UTF_8));
+        } catch (IllegalArgumentException e) {
+            throw new InvalidDocumentException("Not Base64: " + text);
+        }
+    }
+}

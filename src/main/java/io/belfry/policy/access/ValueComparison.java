@@ -1,0 +1,50 @@
+package io.belfry.policy.access;
+
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Compares one value of the request with a list from the policy. This is a condition, and equally Action and Resource.
+ * Of a single value, the set qualifiers matter only when it is absent.
+ *
+ * @param subject such as {@code NotAction} or {@code ArnEquals aws:SourceArn}
+ */
+record ValueComparison(
+        String subject,
+        ContextKey.Reader reader,
+        List<String> values,
+        ValueTest[] tests,
+        boolean negated,
+        boolean whenAbsent)
+        implements Clause {
+
+    static ValueComparison of(
+            String subject, ContextKey.Reader reader, Operator operator, List<String> values, boolean whenAbsent) {
+        ValueTest[] tests = values.stream().map(operator.compiler()).toArray(ValueTest[]::new);
+        return new ValueComparison(subject, reader, values, tests, operator.negated(), whenAbsent);
+    }
+
+    @Override
+    public boolean holds(AccessRequest request) {
+        String actual = reader.read(request);
+        return actual == null ? whenAbsent : holdsOf(actual, request);
+    }
+
+    boolean holdsOf(String actual, AccessRequest request) {
+        for (ValueTest test : tests) {
+            if (test.matches(actual, request)) {
+                return !negated;
+            }
+        }
+        return negated;
+    }
+
+    @Override
+    public String explain(AccessRequest request) {
+        return Clause.mismatch(subject, values, reader.read(request));
+    }
+
+    List<ContextKey> variables() {
+        return Arrays.stream(tests).flatMap(test -> test.variables().stream()).toList();
+    }
+}

@@ -1,0 +1,104 @@
+package io.belfry.policy.filter;
+
+import io.belfry.common.model.MessageAttribute;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a message holds under one key. The elements of an array share their fields, so the tree grows with the
+ * message and never with the combinations in it.
+ */
+final class Field {
+    record Leaf(JsonScalar value, BodyLocation place) {}
+
+    private static final Field MISSING = new Field();
+
+    // Both start immutable, as most fields have either one value or a few children.
+    private Map<String, Field> children = Map.of();
+    private List<Leaf> leaves = List.of();
+    private boolean inArrayOfObjects;
+    private MessageAttribute.@Nullable Text unread;
+    private @Nullable String invalidText;
+
+    Map<String, Field> children() {
+        return children;
+    }
+
+    /** The field at the end of the path: an empty one if the message has none. */
+    Field find(List<String> path) {
+        Field field = this;
+        for (int i = 0; i < path.size(); i++) {
+            field = field.children.getOrDefault(path.get(i), MISSING);
+        }
+        return field;
+    }
+
+    List<Leaf> leaves() {
+        readAttribute();
+        return leaves;
+    }
+
+    /** The text of an attribute that is not what its type says. */
+    @Nullable
+    String invalidText() {
+        readAttribute();
+        return invalidText;
+    }
+
+    boolean wasFoundInvalid() {
+        return invalidText != null;
+    }
+
+    boolean inArrayOfObjects() {
+        return inArrayOfObjects;
+    }
+
+    Field childOrNew(String name) {
+        Field child = children.get(name);
+        if (child != null) {
+            return child;
+        }
+        child = new Field();
+        if (children.isEmpty()) {
+            children = Map.of(name, child);
+            return child;
+        }
+        if (children.size() == 1) {
+            children = new HashMap<>(children);
+        }
+        children.put(name, child);
+        return child;
+    }
+
+    void add(JsonScalar value, BodyLocation place) {
+        inArrayOfObjects |= place != BodyLocation.TOP;
+        Leaf leaf = new Leaf(value, place);
+        if (leaves.isEmpty()) {
+            leaves = List.of(leaf);
+            return;
+        }
+        if (leaves.size() == 1) {
+            leaves = new ArrayList<>(leaves);
+        }
+        leaves.add(leaf);
+    }
+
+    void readWhenAsked(MessageAttribute.Text attribute) {
+        unread = attribute;
+    }
+
+    private void readAttribute() {
+        MessageAttribute.Text attribute = unread;
+        if (attribute == null) {
+            return;
+        }
+        unread = null;
+        if (!FieldReader.readAttribute(attribute, this)) {
+            leaves = List.of();
+            invalidText = attribute.value();
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package io.belfry.policy.filter;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Picks, for each branch of a policy, the one condition to file it under: that whose buckets are least crowded. */
+final class SlotChooser {
+    private SlotChooser() {}
+
+    /** Empty if some branch needs no key at all. */
+    static List<Slot> choose(FilterPolicy policy, SlotTree<?> tree) {
+        Set<Slot> chosen = new HashSet<>();
+        for (Branch branch : policy.branches()) {
+            List<Slot> slots = cheapest(branch, tree);
+            if (slots.isEmpty()) {
+                return List.of();
+            }
+            chosen.addAll(slots);
+        }
+        return List.copyOf(chosen);
+    }
+
+    private static List<Slot> cheapest(Branch branch, SlotTree<?> tree) {
+        List<Slot> best = List.of();
+        long lowestCost = Long.MAX_VALUE;
+        for (FilterCondition condition : branch.conditions()) {
+            if (condition.allowsAbsence()) {
+                continue;
+            }
+            List<Slot> slots = condition.rules().stream()
+                    .flatMap(rule -> rule.terms().stream())
+                    .map(term -> new Slot(condition.path(), term))
+                    .toList();
+            long cost = slots.stream().mapToLong(slot -> cost(slot, tree)).sum();
+            if (cost < lowestCost) {
+                lowestCost = cost;
+                best = slots;
+            }
+        }
+        return best;
+    }
+
+    /** Every message with the key visits its presence bucket, so that one may grow only much more slowly. */
+    private static long cost(Slot slot, SlotTree<?> tree) {
+        long crowd = tree.crowdAt(slot) + 1L;
+        return slot.term().equals(Term.PRESENT) ? 4 * crowd * crowd : crowd;
+    }
+}

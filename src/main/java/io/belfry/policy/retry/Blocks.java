@@ -1,0 +1,79 @@
+package io.belfry.policy.retry;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.belfry.common.model.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts that a topic's and a subscription's delivery policies share, under different names.
+ *
+ * @param sickly undocumented: checked and read back, but without effect
+ */
+record Blocks(
+        @Nullable RetryBlock healthy,
+        @Nullable RetryBlock sickly,
+        @Nullable Integer maxReceivesPerSecond,
+        @Nullable String contentType) {
+
+    record Names(String healthy, String sickly, String throttle, String request) {
+        List<String> and(String other) {
+            return List.of(healthy, sickly, throttle, request, other);
+        }
+    }
+
+    static final Blocks NONE = new Blocks(null, null, null, null);
+
+    private static final String RATE = "maxReceivesPerSecond";
+    private static final String CONTENT_TYPE = "headerContentType";
+
+    static Blocks read(Members parent, Names names, ContentTypes contentTypes) {
+        return new Blocks(
+                RetryBlock.read(parent, names.healthy()),
+                RetryBlock.read(parent, names.sickly()),
+                readRate(parent.object(names.throttle(), List.of(RATE))),
+                readContentType(parent.object(names.request(), List.of(CONTENT_TYPE)), contentTypes));
+    }
+
+    private static @Nullable Integer readRate(@Nullable Members block) {
+        if (block == null) {
+            return null;
+        }
+        Integer rate = block.integer(RATE);
+        if (rate != null && rate < 1) {
+            throw block.invalid(RATE, "must be >= 1");
+        }
+        return rate;
+    }
+
+    private static @Nullable String readContentType(@Nullable Members block, ContentTypes allowed) {
+        if (block == null) {
+            return null;
+        }
+        String contentType = block.text(CONTENT_TYPE);
+        if (contentType != null) {
+            allowed.check(block, contentType);
+        }
+        return contentType;
+    }
+
+    Blocks over(Blocks fallback) {
+        return new Blocks(
+                healthy != null ? healthy : fallback.healthy,
+                sickly != null ? sickly : fallback.sickly,
+                maxReceivesPerSecond != null ? maxReceivesPerSecond : fallback.maxReceivesPerSecond,
+                contentType != null ? contentType : fallback.contentType);
+    }
+
+    /** With null for whatever is absent. */
+    ObjectNode toJson(Names names) {
+        ObjectNode json = Json.object();
+        json.set(names.healthy(), healthy == null ? null : healthy.toJson());
+        json.set(names.sickly(), sickly == null ? null : sickly.toJson());
+        json.set(
+                names.throttle(),
+                maxReceivesPerSecond == null ? null : Json.object().put(RATE, maxReceivesPerSecond));
+        json.set(names.request(), contentType == null ? null : Json.object().put(CONTENT_TYPE, contentType));
+        return json;
+    }
+}

@@ -1,0 +1,49 @@
+package io.belfry.policy.retry;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.common.model.Protocol;
+import org.jspecify.annotations.Nullable;
+
+/** What governs deliveries to one subscription. */
+public record EffectiveDeliveryPolicy(
+        RetryPolicy retry, @Nullable Integer maxReceivesPerSecond, String contentType) {
+    private static final String DEFAULT_CONTENT_TYPE = "text/plain; charset=UTF-8";
+    private static final EffectiveDeliveryPolicy SERVICES =
+            new EffectiveDeliveryPolicy(RetryPolicy.SERVICES, null, DEFAULT_CONTENT_TYPE);
+    private static final EffectiveDeliveryPolicy PROVIDERS =
+            new EffectiveDeliveryPolicy(RetryPolicy.PROVIDERS, null, DEFAULT_CONTENT_TYPE);
+
+    /** As on AWS, delivery policies govern only HTTP and HTTPS. Every other protocol has a fixed schedule. */
+    public static EffectiveDeliveryPolicy of(
+            Protocol protocol, @Nullable TopicDeliveryPolicy topic, @Nullable SubscriptionDeliveryPolicy subscription) {
+        return switch (protocol) {
+            case HTTP, HTTPS -> of(topic, subscription);
+            case SQS, LAMBDA, FIREHOSE -> SERVICES;
+            case EMAIL, EMAIL_JSON, SMS, APPLICATION -> PROVIDERS;
+        };
+    }
+
+    /** Block by block: the subscription's, else the topic's, else the default. A topic can shut the first out. */
+    public static EffectiveDeliveryPolicy of(
+            @Nullable TopicDeliveryPolicy topic, @Nullable SubscriptionDeliveryPolicy subscription) {
+        Blocks blocks = topic == null ? Blocks.NONE : topic.blocks();
+        if (subscription != null && (topic == null || !topic.disablesOverrides())) {
+            blocks = subscription.blocks().over(blocks);
+        }
+        RetryBlock retry = blocks.healthy();
+        return new EffectiveDeliveryPolicy(
+                retry == null ? RetryPolicy.HTTP_DEFAULT : retry.withDefaults(),
+                blocks.maxReceivesPerSecond(),
+                requireNonNullElse(blocks.contentType(), DEFAULT_CONTENT_TYPE));
+    }
+
+    /** A subscription's EffectiveDeliveryPolicy attribute. */
+    public String json() {
+        return new SubscriptionDeliveryPolicy(blocks(), false).json();
+    }
+
+    Blocks blocks() {
+        return new Blocks(RetryBlock.of(retry), null, maxReceivesPerSecond, contentType);
+    }
+}

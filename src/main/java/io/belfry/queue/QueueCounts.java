@@ -1,4 +1,0 @@
-package io.belfry.queue;
-
-/** How many messages a queue holds. Those behind a blocked FIFO group count as visible. */
-public record QueueCounts(long visible, long inFlight, long delayed) {}

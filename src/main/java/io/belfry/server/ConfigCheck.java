@@ -1,0 +1,38 @@
+package io.belfry.server;
+
+import io.belfry.api.http.connection.CertificateWatch;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.SetupException;
+import io.belfry.common.net.TrustedCertificates;
+import io.belfry.config.Config;
+import io.belfry.server.provision.Provisioner;
+import io.vertx.core.Vertx;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Finds in a config what would stop a start, without starting anything. */
+public final class ConfigCheck {
+    private ConfigCheck() {}
+
+    /** @throws SetupException at the first mistake */
+    public static void check(Config config, Clock clock) {
+        config.quotas().forEach(AccessWiring::checkAction);
+        Stream.<Path>of(
+                        config.delivery().caBundle(),
+                        config.cluster() == null ? null : config.cluster().caFile())
+                .filter(Objects::nonNull)
+                .forEach(TrustedCertificates::ofBundle);
+        Config.Tls tls = config.tls();
+        if (tls != null) {
+            Vertx vertx = Vertx.vertx();
+            try {
+                var unused = new CertificateWatch(tls, vertx, clock, pair -> {});
+            } finally {
+                vertx.close().await();
+            }
+        }
+        Provisioner.check(config.resources(), Addresses.guardFor(InetAddress.getLoopbackAddress(), config), clock);
+    }
+}

@@ -1,0 +1,28 @@
+package io.belfry.server;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** How to take a server apart: each part is stopped before those that were started earlier. */
+final class ShutdownOrder {
+    private final Deque<Runnable> stops = new ArrayDeque<>();
+
+    void push(Runnable stop) {
+        stops.push(stop);
+    }
+
+    /** For a part that must outlast all the others. */
+    void addLast(Runnable stop) {
+        stops.addLast(stop);
+    }
+
+    void remove(Runnable stop) {
+        stops.remove(stop);
+    }
+
+    void runAll() {
+        while (!stops.isEmpty()) {
+            stops.pop().run();
+        }
+    }
+}

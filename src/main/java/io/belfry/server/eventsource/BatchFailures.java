@@ -1,0 +1,43 @@
+package io.belfry.server.eventsource;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Json;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** Reads which messages of a batch a function says it failed. */
+final class BatchFailures {
+    private BatchFailures() {}
+
+    /** @throws InvalidDocumentException for a reply that fails the whole batch, as its meaning is in doubt */
+    static Set<String> in(String reply, Set<String> batch) {
+        JsonNode items;
+        try {
+            items = member(Json.parse(reply), "batchItemFailures");
+        } catch (InvalidDocumentException e) {
+            throw new InvalidDocumentException(
+                    "the function's reply is not JSON (to ignore replies, set 'report-batch-item-failures: false')");
+        }
+        if (!items.isArray() && !items.isNull() && !items.isMissingNode()) {
+            throw new InvalidDocumentException("the function's batchItemFailures is not a list");
+        }
+        Set<String> failed = new HashSet<>();
+        items.forEach(item -> failed.add(member(item, "itemIdentifier").asText()));
+        if (!batch.containsAll(failed)) {
+            throw new InvalidDocumentException(
+                    "the function's batchItemFailures has an itemIdentifier that is missing, or not of this batch");
+        }
+        return failed;
+    }
+
+    /** In any case of letters: some languages capitalise members, and to miss the list would delete what failed. */
+    private static JsonNode member(JsonNode object, String name) {
+        return object.propertyStream()
+                .filter(each -> each.getKey().equalsIgnoreCase(name))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(object.path(name));
+    }
+}

@@ -1,0 +1,139 @@
+package io.belfry.server.eventsource;
+
+import io.belfry.api.Backend;
+import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.state.IdleTime;
+import io.belfry.common.model.Clock;
+import io.belfry.common.model.Printable;
+import io.belfry.config.FunctionConfig;
+import io.belfry.delivery.lambda.InvocationResult;
+import io.belfry.delivery.lambda.Invoker;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Feeds a function from a queue, as Lambda's event source mapping does. It gathers one batch at a time, while others run. */
+final class EventSourceMapping {
+    private static final Logger LOG = LoggerFactory.getLogger(EventSourceMapping.class);
+    private static final long FIRST_PAUSE_MILLIS = 250;
+    private static final long LONGEST_PAUSE_MILLIS = 5000;
+    private static final long REPEAT_COMPLAINT_MILLIS = 60_000;
+
+    private final Vertx vertx;
+    private final FunctionConfig function;
+    private final FunctionConfig.Feed feed;
+    private final Invoker invoker;
+    private final SourceQueue queue;
+    private final Clock clock;
+    private final Set<Future<?>> running = new HashSet<>();
+    private boolean gathering;
+    private boolean stopped;
+    private long receives;
+
+    /** While the queue or the function's endpoint is out of reach, how long to wait before each batch. */
+    private long pauseMillis;
+
+    private String lastComplaint = "";
+    private long complainedAt;
+
+    EventSourceMapping(
+            Vertx vertx, FunctionConfig function, FunctionConfig.Feed feed, Invoker invoker, Backend backend) {
+        this.vertx = vertx;
+        this.function = function;
+        this.feed = feed;
+        this.invoker = invoker;
+        this.queue = new SourceQueue(backend, feed.queue());
+        this.clock = backend.clock();
+    }
+
+    /** Starts on the next batch, if the function has room for one. */
+    void proceed() {
+        if (stopped || gathering || running.size() >= function.concurrency()) {
+            return;
+        }
+        gathering = true;
+        Future<Void> pause = pauseMillis == 0 ? Future.succeededFuture() : vertx.timer(pauseMillis);
+        pause.onSuccess(over -> {
+            InvocationBatch batch = new InvocationBatch(vertx, queue, function, feed);
+            batch.receive(QueueLimits.MAX_WAIT_SECONDS)
+                    .compose(count -> fill(
+                            batch,
+                            count,
+                            clock.monotonicMillis() + feed.window().toMillis()))
+                    .onFailure(fault -> {
+                        complain("cannot receive: " + fault.getMessage());
+                        slowDown();
+                    })
+                    .onComplete(done -> launch(batch));
+        });
+    }
+
+    /** Completes once the batches that are running have been settled. */
+    Future<?> stop() {
+        stopped = true;
+        queue.stopReceiving();
+        return Future.join(List.copyOf(running));
+    }
+
+    /** It waits in long polls, whose deadlines are the shard's. */
+    IdleTime idleTime() {
+        return new IdleTime(running.isEmpty() ? Long.MAX_VALUE : 0, receives);
+    }
+
+    /** Takes what is there already, and waits for more as long as a whole second of the window is left. */
+    private Future<Void> fill(InvocationBatch batch, int lastCount, long windowEnd) {
+        receives++;
+        int secondsLeft = Math.round(Math.max(0, windowEnd - clock.monotonicMillis()) / 1000f);
+        boolean drained = lastCount < QueueLimits.MAX_BATCH_ENTRIES && secondsLeft == 0;
+        if (stopped || batch.isEmpty() || batch.isFull() || drained) {
+            return Future.succeededFuture();
+        }
+        Promise<Void> filled = Promise.promise();
+        // Through the loop's queue, or a thousand steps would complete inside one another.
+        batch.receive(secondsLeft)
+                .compose(count -> fill(batch, count, windowEnd))
+                .onComplete(done -> vertx.runOnContext(later -> filled.handle(done)));
+        return filled.future();
+    }
+
+    private void launch(InvocationBatch batch) {
+        gathering = false;
+        if (!stopped && !batch.isEmpty()) {
+            Future<?> run = batch.run(invocation -> invoker.invoke(invocation).onSuccess(this::learn), this::complain);
+            running.add(run);
+            run.onComplete(done -> {
+                running.remove(run);
+                proceed();
+            });
+        }
+        proceed();
+    }
+
+    /** An outage must not use up the receives of a whole backlog. */
+    private void learn(InvocationResult result) {
+        if (result instanceof InvocationResult.Declined) {
+            slowDown();
+        } else {
+            pauseMillis = 0;
+        }
+    }
+
+    private void slowDown() {
+        pauseMillis = Math.min(Math.max(FIRST_PAUSE_MILLIS, 2 * pauseMillis), LONGEST_PAUSE_MILLIS);
+    }
+
+    private void complain(String reason) {
+        if (!stopped
+                && (!reason.equals(lastComplaint)
+                        || clock.monotonicMillis() - complainedAt > REPEAT_COMPLAINT_MILLIS)) {
+            lastComplaint = reason;
+            complainedAt = clock.monotonicMillis();
+            LOG.warn("Feeding {} from {}: {}", function.name(), feed.queue(), Printable.of(reason));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+package io.belfry.storage;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/**
+ * A file with the number of commits that are known to be on disk. A log alone cannot tell a torn last write, which
+ * nobody was promised, from an end that was damaged or cut off afterwards. The count is written after each sync and is
+ * never synced itself: a power cut may leave it behind, which is harmless, but never ahead.
+ */
+final class CommitCountFile implements Closeable {
+    private final FileChannel file;
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(Long.BYTES);
+
+    CommitCountFile(Path path) throws IOException {
+        file = FileChannel.open(path, CREATE, READ, WRITE);
+    }
+
+    long read() throws IOException {
+        return file.read(buffer.clear(), 0) == Long.BYTES ? buffer.getLong(0) : 0;
+    }
+
+    void record(long commits) throws IOException {
+        file.write(buffer.clear().putLong(0, commits), 0);
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}

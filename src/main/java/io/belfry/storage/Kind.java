@@ -1,0 +1,200 @@
+package io.belfry.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+
+/**
+ * Every kind of stored record. A key is the kind's byte and then the parts named here; numbers are eight bytes,
+ * big-endian, so that keys sort by them. A generation is a number that is never used again, which lets a purge or a delete
+ * take effect at once and leave the cleaning for later.
+ */
+public enum Kind {
+    /** Name: a secret of the server, wrapped by the master key. */
+    SECRET('!'),
+    /** Number: a sealed key that signs envelopes, with its certificate. */
+    SIGNING_KEY('$'),
+    /** Account, user: the sealed access keys and policies of a user or a root. */
+    KEY_HOLDER('%'),
+    /**
+     * How many commits RocksDB holds, and the salt of the journal's records after them. With a name: a {@link WriteCount}.
+     * It sorts after {@link #BODY}, or each new table of bodies would overlap all the older ones, and be compacted with them.
+     */
+    CHECKPOINT('{'),
+    /** In a cluster: how much of the changelog this node's cache holds. */
+    CACHE_POSITION('^'),
+    /** In a cluster, empty: written by a new owner, to find the end of the changelog. */
+    BARRIER('|'),
+    /** In a cluster, empty: written by an owner with nothing to commit, to learn that it still is one. */
+    LEASE('~'),
+    /** The shard's clock and its counter. */
+    SHARD('#'),
+    /** First key: a range of keys that is still to be deleted. */
+    GARBAGE('X'),
+    /** Body id: sealed content. */
+    BODY('B'),
+    /** Body id: how many records hold the body, where that is more than one. */
+    BODY_HOLDERS('H'),
+    /** Period, generation, scope, id: what a deduplicated call was answered. */
+    RECENT('R'),
+    /** Target shard, 0, number: a message on its way to another shard. */
+    OUTBOX('O', true),
+    /** Source shard: the number of the last message taken from its outbox. */
+    INBOX_MARK('I'),
+
+    /** ARN: a queue's settings. */
+    QUEUE('Q'),
+    /** Generation: a queue's counts. */
+    QUEUE_COUNTS('C'),
+    /** Generation, group, 0, number: a message in a queue, with its lease. */
+    ENTRY('E', true),
+    /** Generation, 0, number of its first message: a group that has messages. */
+    GROUP('G'),
+    /** Generation, time, number: a delayed message. */
+    DELAYED('D', true),
+    /** Queue id, number: a message move task. */
+    MOVE_TASK('M'),
+
+    /** Queue's ARN, 0, 0, number: a message that waits for a KMS key, to get into the queue. */
+    AWAITING_KEY('y', true),
+    /** ARN: a sealed key of the built-in key service. */
+    KMS_KEY('k'),
+    /** ARN: an alias of such a key. */
+    KMS_ALIAS('j'),
+    /** ARN: a sealed secret, as a key of an outside KMS encrypted it. */
+    OUTSIDE_KEY('z'),
+    /** ARN: a topic's settings. */
+    TOPIC('T'),
+    /** Topic id, subscription's generation: a sealed subscription. */
+    SUBSCRIPTION('S'),
+    /** Subscription's generation, due time, number: a delivery that waits for an attempt. */
+    DELIVERY('P', true),
+    /** Subscription's generation: how many of its deliveries wait. */
+    DELIVERY_COUNT('p'),
+    /** Topic id, due time, number: a message that is published for later. */
+    SCHEDULED('W', true),
+    /** Subscription's ARN: its latest redrive or replay. */
+    REDRIVE('V'),
+    /** Generation, publish time, number: an archived message. */
+    ARCHIVED('A', true),
+    /** Generation: whose kept deliveries the generation holds, and how many. */
+    KEPT_LOG('F'),
+    /** Generation, 0, number: a delivery that failed for good. */
+    KEPT('K', true),
+
+    /** Day, resource's ARN, 0, time: its metrics over a minute. */
+    METRIC_MINUTE('1'),
+    /** Hour, resource's ARN, 0, time: its metrics over ten seconds. */
+    METRIC_TEN_SECONDS('2'),
+    /** ARN: when the resource last reported metrics. */
+    METRIC_RESOURCE('3'),
+    /** ARN: an alarm, with its state. */
+    ALARM('4'),
+    /** Alarm's ARN: the latest items of its history. */
+    ALARM_HISTORY('5'),
+    /** Number: an alarm's notification that is still to be published. */
+    ALARM_NOTICE('6'),
+
+    /** ARN: a log group. */
+    LOG_GROUP('7'),
+    /** Group's generation, number: sealed log events. */
+    LOG_CHUNK('8'),
+    /** 1 for successes or 0, number: which group got a chunk, and when. Without the number: the totals. */
+    LOG_ORDER('9'),
+    /** ARN: a sealed platform application, or an account's sealed SMS settings. */
+    MOBILE('m'),
+    /** Application's generation, endpoint id: a sealed platform endpoint. */
+    DEVICE('d'),
+    /** Application's generation, digest of a device token: the sealed id of its endpoint. */
+    DEVICE_TOKEN('t'),
+    /** SMS account's generation, digest of a phone number: the sealed number, which has opted out. */
+    OPT_OUT('o'),
+    /** SMS account's generation, digest of a phone number: the account has sent it a text. */
+    TEXTED('n');
+
+    private static final Kind[] BY_TAG = new Kind[128];
+
+    static {
+        for (Kind kind : values()) {
+            BY_TAG[kind.tag] = kind;
+        }
+    }
+
+    private final byte tag;
+    private final boolean holdsBody;
+
+    Kind(char tag) {
+        this(tag, false);
+    }
+
+    Kind(char tag, boolean holdsBody) {
+        this.tag = (byte) tag;
+        this.holdsBody = holdsBody;
+    }
+
+    public static Kind of(byte[] key) {
+        return BY_TAG[key[0]];
+    }
+
+    /** Whether the value starts with the id of a body that the record holds. */
+    public boolean holdsBody() {
+        return holdsBody;
+    }
+
+    /** Whether every node of a cluster follows records of this kind. */
+    public boolean isSetting() {
+        return switch (this) {
+            case SECRET,
+                    BARRIER,
+                    QUEUE,
+                    TOPIC,
+                    SUBSCRIPTION,
+                    SIGNING_KEY,
+                    KEY_HOLDER,
+                    KMS_KEY,
+                    KMS_ALIAS,
+                    OUTSIDE_KEY -> true;
+            default -> false;
+        };
+    }
+
+    /** Whether only the first shard has records of this kind. */
+    public boolean isServerWide() {
+        return switch (this) {
+            case SECRET,
+                    SIGNING_KEY,
+                    KEY_HOLDER,
+                    KMS_KEY,
+                    KMS_ALIAS,
+                    OUTSIDE_KEY,
+                    METRIC_MINUTE,
+                    METRIC_TEN_SECONDS,
+                    METRIC_RESOURCE,
+                    ALARM,
+                    ALARM_HISTORY,
+                    ALARM_NOTICE,
+                    LOG_GROUP,
+                    LOG_CHUNK,
+                    LOG_ORDER -> true;
+            default -> false;
+        };
+    }
+
+    /** Of a key that {@link #key(String)} made. */
+    public static String nameIn(byte[] key) {
+        return new String(key, 1, key.length - 1, UTF_8);
+    }
+
+    /** What every key of this kind starts with. */
+    public byte[] prefix() {
+        return new byte[] {tag};
+    }
+
+    public byte[] key(long number) {
+        return ByteBuffer.allocate(1 + Long.BYTES).put(tag).putLong(number).array();
+    }
+
+    public byte[] key(String name) {
+        return StoreKeys.concat(prefix(), name.getBytes(UTF_8));
+    }
+}

@@ -1,0 +1,4 @@
+package io.belfry.storage;
+
+/** A key with its value. */
+public record Row(byte[] key, byte[] value) {}

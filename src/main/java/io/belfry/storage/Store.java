@@ -1,0 +1,28 @@
+package io.belfry.storage;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An ordered key-value map with atomic, durable batches. One thread uses it at a time. */
+public interface Store extends AutoCloseable {
+    byte @Nullable [] get(byte[] key);
+
+    /** At most {@code limit} rows, a positive number, of one kind, in order, from the first key up to but not including the second. */
+    List<Row> scan(byte[] from, byte[] to, int limit);
+
+    /**
+     * Applies all the changes or none, and returns once they would survive a power cut. With no changes, it returns once what
+     * has been read is known to be current.
+     *
+     * @throws StoreException when that is not known; the store must then be closed and opened again
+     */
+    void commit(List<Change> changes);
+
+    /** Whether a commit costs so much, however little it holds, that it pays to wait for more to put in it. */
+    default boolean hasCostlyCommits() {
+        return false;
+    }
+
+    @Override
+    void close();
+}

@@ -1,0 +1,42 @@
+package io.belfry.storage;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Committed changes that RocksDB has not yet been given. A record that is created and deleted here never gets there. */
+final class WriteBuffer {
+    private final Map<Kind, ChangeTable> byKind = new EnumMap<>(Kind.class);
+
+    void add(Change change) {
+        byKind.computeIfAbsent(Kind.of(change.key()), absent -> new ChangeTable())
+                .add(change);
+    }
+
+    @Nullable
+    Change find(byte[] key) {
+        ChangeTable changes = byKind.get(Kind.of(key));
+        return changes == null ? null : changes.find(key);
+    }
+
+    long bytes() {
+        long bytes = 0;
+        for (ChangeTable changes : byKind.values()) {
+            bytes += changes.liveBytes();
+        }
+        return bytes;
+    }
+
+    List<Change> take(Kind... kinds) {
+        List<Change> taken = new ArrayList<>();
+        for (Kind kind : kinds) {
+            ChangeTable changes = byKind.get(kind);
+            if (changes != null && !changes.moveTo(taken)) {
+                byKind.remove(kind);
+            }
+        }
+        return taken;
+    }
+}

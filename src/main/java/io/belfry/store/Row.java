@@ -1,4 +1,0 @@
-package io.belfry.store;
-
-/** A key with its value. */
-public record Row(byte[] key, byte[] value) {}

@@ -1,7 +1,0 @@
-package io.belfry.topic;
-
-/** Makes delivery attempts outside the shard. It is called on the shard's thread, after a commit, and must not block. */
-@FunctionalInterface
-public interface Dispatcher {
-    void dispatch(Attempt attempt);
-}

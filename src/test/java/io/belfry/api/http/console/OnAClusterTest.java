@@ -1,0 +1,48 @@
+package io.belfry.api.http.console;
+
+import io.belfry.cluster.TestCluster;
+import io.belfry.testing.Clients;
+import io.belfry.testing.TestServer;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OnAClusterTest extends BrowsedTest {
+    private static final int QUEUES = 6;
+
+    @Test
+    void oneNodeShowsTheWholeCluster(@TempDir Path nodes) throws IOException {
+        try (TestCluster cluster = new TestCluster(nodes, "replicas: 1, shards: 4")) {
+            Clients first = cluster.start(0).clients();
+            String console = cluster.start(1).url() + "/console/#/";
+            cluster.awaitBalance();
+            String topic = first.createTopic("orders", Map.of());
+            for (int i = 0; i < QUEUES; i++) {
+                String queue =
+                        i == 0 ? first.createQueue("refusing", Map.of()) : first.createQueueFor(topic, "taking-" + i);
+                first.subscribe(topic, "sqs", first.arnOf(queue), RAW);
+            }
+            String id = first.sns()
+                    .publish(call -> call.topicArn(topic).message("m"))
+                    .messageId();
+
+            tab.navigate(console + "cluster");
+            signIn(TestServer.KEY_ID, TestServer.SECRET);
+            expect(tab.locator(".banner")).containsText("2 nodes answering");
+            expect(card("Shards").locator("tbody tr")).hasCount(4);
+            screenshot("cluster");
+            tab.navigate(console + "trace/" + id);
+            expect(card("Timeline").locator(".steps b").getByText("Delivered")).hasCount(QUEUES - 1);
+            expect(card("Timeline").locator(".steps b").getByText("Kept")).hasCount(1);
+            screenshot("cluster-trace");
+
+            cluster.stop(0);
+            tab.navigate(console + "cluster");
+            expect(tab.locator(".banner")).containsText("4 shards without a standby");
+            tab.navigate(console + "undelivered");
+            expect(card("Kept deliveries")).containsText("refusing");
+        }
+    }
+}

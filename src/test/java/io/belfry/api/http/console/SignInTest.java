@@ -1,0 +1,82 @@
+package io.belfry.api.http.console;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.belfry.server.ServerOptions;
+import io.belfry.testing.Keyed;
+import io.belfry.testing.TestServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Without --dev, over plain HTTP, at a name that is not loopback's. */
+class SignInTest extends BrowsedTest {
+    @Override
+    protected ServerOptions.Mode mode() {
+        return ServerOptions.Mode.PRODUCTION;
+    }
+
+    @Test
+    void signsWithoutSendingOrStoringTheSecret() {
+        List<String> sent = new ArrayList<>();
+        tab.onRequest(request -> sent.add(request.url() + request.headers() + request.postData()));
+        String queue = newQueue();
+        // A browser whose clock is wrong must still sign for the server's time.
+        tab.clock()
+                .setSystemTime(System.currentTimeMillis() - Duration.ofHours(3).toMillis());
+        open("queue/" + aws.arnOf(queue));
+        assertThat(tab.evaluate("crypto.subtle === undefined")).isEqualTo(true);
+        signIn("AKIAUNKNOWN", "wrong");
+        expect(tab.locator("[role=alert]")).hasText("This server has no such access key id.");
+        signIn(TestServer.KEY_ID, "wrong");
+        expect(tab.locator("[role=alert]")).containsText("The secret does not belong to this key");
+        screenshot("sign-in");
+
+        signIn(TestServer.KEY_ID, TestServer.SECRET);
+        submit("Send", "Message", "grüße ✓ 😀");
+        expect(card("Peek")).containsText("grüße ✓ 😀");
+        assertThat(sent).anyMatch(request -> request.contains("Signature="));
+        assertThat(sent).allMatch(request -> request.startsWith("http://" + Chromium.ELSEWHERE));
+        assertThat(sent).noneMatch(request -> request.contains(TestServer.SECRET));
+        assertThat(profile.cookies()).isEmpty();
+        assertThat(
+                        tab.evaluate(
+                                "async () => localStorage.length + sessionStorage.length + (await indexedDB.databases?.() ?? []).length"))
+                .isEqualTo(0);
+
+        press("Sign out");
+        expect(tab.locator("h1")).hasText("Sign in to Belfry");
+    }
+
+    @Test
+    void holdsAUserToItsPolicies() {
+        String shown = aws.createQueue("team-jobs", Map.of());
+        aws.createQueue("payroll", Map.of());
+        send(shown, "confidential");
+        Keyed user = Keyed.rootOf(server)
+                .newUser(
+                        "watcher",
+                        Keyed.allow("belfry:*", "*"),
+                        Keyed.allow("sqs:GetQueueAttributes", ARN_OF_QUEUES + "team-*"));
+        open("queues");
+        signIn(user.id(), user.secret());
+        expect(card("All queues").locator("tbody a")).hasText(new String[] {"team-jobs"});
+
+        card("All queues").getByText("team-jobs").click();
+        expect(card("Peek").locator("[role=alert]")).containsText("sqs:ReceiveMessage");
+        press("Purge");
+        dialog().locator("button").last().click();
+        expect(dialog().locator("[role=alert]")).containsText("sqs:PurgeQueue");
+        assertThat(visible(shown)).isOne();
+
+        open("overview");
+        expect(card("Alarms").locator("[role=alert]")).containsText("DescribeAlarms");
+        expect(tab.locator(".banner")).not().containsText("All is well");
+    }
+
+    private void open(String page) {
+        tab.navigate(server.url().replace("127.0.0.1", Chromium.ELSEWHERE) + "/console/#/" + page);
+    }
+}

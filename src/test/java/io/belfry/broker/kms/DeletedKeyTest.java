@@ -1,0 +1,86 @@
+package io.belfry.broker.kms;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.belfry.broker.redrive.Order;
+import io.belfry.broker.redrive.Redrive;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** What is under a deleted key is lost. It must say so, and hold up nothing else. */
+class DeletedKeyTest extends Keyed {
+    @Test
+    void aRedriveAndAReplayPassOverItsMessages() {
+        String doomed = newKey(FOR_SNS);
+        String topic = topic("orders.fifo", doomed);
+        String queue = aws.createQueue("closed.fifo", Map.of("FifoQueue", "true"));
+        String subscription = subscribe(topic, queue);
+        String lost = publish(topic, "lost");
+        aws.sns()
+                .setTopicAttributes(call ->
+                        call.topicArn(topic).attributeName("KmsMasterKeyId").attributeValue(newKey(FOR_SNS)));
+        publish(topic, "later");
+        kept(topic, 2);
+        delete(doomed);
+        set(queue, "Policy", ("{'Statement': [" + allow("'*'", "'sqs:*'", "{}") + "]}").replace('\'', '"'));
+
+        assertThat(redrive(subscription, Order.Source.KEPT, false)).satisfies(redrive -> {
+            assertThat(redrive.state()).isEqualTo(Redrive.State.COMPLETED);
+            assertThat(List.of(redrive.delivered(), redrive.failed())).containsExactly(1L, 1L);
+            assertThat(redrive.problem()).contains(doomed + " has been deleted");
+        });
+        assertThat(take(queue, 1)).containsExactly("later");
+        assertThat(trace(lost, subscription).outcome()).isEqualTo("kept");
+        assertThat(trace(lost, subscription).events())
+                .anyMatch(event -> event.detail().contains("can never be read"));
+
+        String second = queue("second.fifo", "");
+        String replaying = subscribe(topic, second);
+        configure(
+                replaying, "ReplayPolicy", "{\"PointType\":\"Timestamp\",\"StartingPoint\":\"2020-01-01T00:00:00Z\"}");
+        assertThat(take(second, 1)).containsExactly("later");
+        assertDiscarded(lost, replaying, doomed);
+    }
+
+    @Test
+    void aScheduledMessageIsTracedAsDiscarded() {
+        String doomed = newKey();
+        String topic = topic("orders", doomed);
+        String subscription = subscribe(topic, queue("billing", ""));
+        String id = publishLater(topic, "lost");
+        delete(doomed);
+        skip(Duration.ofSeconds(5));
+
+        assertDiscarded(id, subscription, doomed);
+    }
+
+    @Test
+    void aCopyThatItsQueueDropsIsTracedAsDiscarded() {
+        String doomed = newKey(FOR_SNS);
+        String topic = topic("orders", "");
+        String queue = queue("billing", doomed);
+        set(queue, "MessageRetentionPeriod", "1209600");
+        String subscription = subscribe(topic, queue);
+        String id = publish(topic, "lost");
+        send(queue, "of no topic");
+        delete(doomed);
+
+        assertThat(look(queue)).isEmpty();
+        assertDiscarded(id, subscription, doomed);
+    }
+
+    private void assertDiscarded(String messageId, String subscription, String key) {
+        soon().ignoreExceptions()
+                .untilAsserted(() -> assertThat(trace(messageId, subscription)).satisfies(copy -> {
+                    assertThat(copy.outcome()).isEqualTo("discarded");
+                    assertThat(copy.detail()).contains(key + " has been deleted");
+                }));
+    }
+
+    private void delete(String key) {
+        kms.scheduleKeyDeletion(call -> call.keyId(key).pendingWindowInDays(7));
+        skip(Duration.ofDays(8));
+    }
+}

@@ -1,0 +1,146 @@
+package io.belfry.broker.kms;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.belfry.broker.queue.QueueCounts;
+import io.belfry.broker.queue.ReceiveRequest;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.testing.Answer;
+import io.belfry.broker.testing.SimQueue;
+import io.belfry.broker.testing.SimTopic;
+import io.belfry.broker.testing.Simulation;
+import io.belfry.broker.topic.DeliveryOptions;
+import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Notices;
+import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.Redelivery;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicSettings;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Ids;
+import io.belfry.common.model.Tags;
+import io.belfry.policy.access.Policy;
+import io.belfry.storage.Body;
+import io.belfry.storage.LockedBody;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Bodies under a KMS key, where they meet work that was written for plain ones. */
+class LockedBodyTest {
+    private static final String OPEN_POLICY = """
+            {"Statement":[{"Effect":"Allow","Principal":"*","Action":"kms:*","Resource":"*"}]}""";
+    private static final Arn KEY = SimQueue.OWNER.own("kms", "key/" + new UUID(1, 1));
+    private static final List<String> LARGE = SimQueue.numbered("x".repeat(100_000), 200);
+
+    private final Simulation sim = new Simulation();
+    private final SimTopic topic = SimTopic.create(sim, "topic");
+    private final SimQueue plain = SimQueue.create(sim, "plain");
+    private final SimQueue locked = SimQueue.create(sim, "locked").set("KmsMasterKeyId", KEY);
+
+    @BeforeEach
+    void createKey() {
+        sim.tell(KEY, state -> state.keys().create(KmsKey.draft(KEY, false, "", Policy.parse(OPEN_POLICY), Tags.NONE)));
+    }
+
+    @Test
+    void aRedrivenCopyThatArrivesClosedFromAnotherNodeReachesItsQueue() {
+        Subscription subscription = topic.subscription(topic.subscribe(plain, Map.of()));
+        Body closed = Body.stored(lock(notice(topic.arn())).sealed(), Simulation.SEALER);
+        var copies = List.of(new Redelivery.Copy(closed, subscription.formOf(0, false)));
+
+        Answer<List<Outcome>> answer = sim.submit(
+                plain.arn(),
+                (state, reply) -> state.topics()
+                        .redelivery()
+                        .attempt(new Redelivery.Run(subscription.id(), 1), subscription, "", copies, reply));
+        sim.settle();
+
+        assertThat(answer.get()).containsExactly(Outcome.DELIVERED);
+        assertThat(plain.drain()).containsExactly("hello");
+    }
+
+    @Test
+    void aTextThatReturnsFromAnEncryptedDeadLetterQueueCanFailAgain() {
+        SimTopic direct = new SimTopic(sim, DirectTopic.forSms(topic.arn()));
+        UUID id = DirectTopic.subscriptionOf(direct.arn()).id();
+        Content text = DirectTopic.addressed(notice(direct.arn()), "+15555550100");
+        sim.tell(direct.arn(), state -> state.mobile().text(Body.seal(text, Simulation.SEALER)));
+        sim.endpoints.script = address -> new Outcome.Rejected("no such number");
+
+        boolean taken = sim.ask(direct.arn(), state -> direct.in(state).republish(lock(text), 0, id));
+
+        assertThat(taken).isTrue();
+        assertThat(direct.keptTexts(id)).containsExactly("hello");
+    }
+
+    @Test
+    void aMoveTaskChangesKeysASliceAtATime() {
+        plain.send(null, LARGE);
+
+        assertArrivesInSlices(state -> plain.in(state).moveTasks().start(locked.arn(), 0));
+    }
+
+    @Test
+    void deadLettersChangeKeysASliceAtATime() {
+        plain.deadLettersTo(locked, 1).send(null, LARGE);
+        for (int i = 0; i < LARGE.size(); i += 10) {
+            assertThat(plain.receive(10, 30)).hasSize(10);
+        }
+        sim.run(Duration.ofSeconds(31));
+
+        assertArrivesInSlices(state -> plain.in(state).receive(new ReceiveRequest(1, 30, 20, null), new Answer<>()));
+    }
+
+    @Test
+    void heldCopiesChangeKeysASliceAtATime() {
+        UUID id = topic.subscribe(locked, Map.of(DeliveryOptions.PAUSED, "true"));
+        topic.publish(LARGE);
+
+        assertArrivesInSlices(state -> topic.in(state).subscribers().configure(id, DeliveryOptions.PAUSED, "false"));
+    }
+
+    @Test
+    void aReplayChangesKeysASliceAtATime() {
+        SimTopic archived = SimTopic.create(sim, "topic.fifo").set("ArchivePolicy", "{\"MessageRetentionPeriod\":2}");
+        archived.publish(LARGE);
+        UUID id = archived.subscribe(locked, Map.of());
+        String policy = "{\"PointType\":\"Timestamp\",\"StartingPoint\":\"" + Instant.EPOCH + "\"}";
+
+        assertArrivesInSlices(state -> archived.in(state).subscribers().configure(id, "ReplayPolicy", policy));
+    }
+
+    private void assertArrivesInSlices(Consumer<ShardState> start) {
+        sim.submit(locked.arn(), (state, reply) -> start.accept(state));
+        long arrived = 0;
+        for (int turn = 0; turn < LARGE.size() && arrived < LARGE.size(); turn++) {
+            Answer<QueueCounts> counts =
+                    sim.begin(locked.arn(), state -> locked.in(state).counts());
+            sim.turn();
+            assertThat(counts.get().visible() - arrived).isLessThan(LARGE.size() / 2);
+            arrived = counts.get().visible();
+        }
+        assertThat(locked.drain()).containsExactlyInAnyOrderElementsOf(LARGE);
+    }
+
+    private Content notice(Arn source) {
+        return Notices.of(
+                source,
+                TopicSettings.defaults(false),
+                Ids.random(sim.random),
+                sim.clock.wallMillis(),
+                null,
+                "hello".getBytes(UTF_8));
+    }
+
+    private Body lock(Content content) {
+        return LockedBody.under(sim.catalog.kmsCipher().keyToWrite(KEY.toString(), topic.arn(), null), content);
+    }
+}

@@ -1,0 +1,107 @@
+package io.belfry.broker.queue;
+
+import static io.belfry.broker.testing.SimQueue.numbered;
+import static io.belfry.broker.testing.SimQueue.texts;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.belfry.broker.testing.SimQueue;
+import io.belfry.broker.testing.Simulation;
+import io.belfry.common.model.Arn;
+import io.belfry.storage.Kind;
+import java.util.HashSet;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MoveTaskTest {
+    private final Simulation sim = new Simulation(1, 2);
+    private final List<String> texts = numbered("m", 1200);
+    private final SimQueue dead = SimQueue.createOn(sim, 0, "dead.fifo");
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aTaskKeepsItsRateAndOrderAcrossRestarts(int sourceShard) {
+        SimQueue source = deadLetterAllFrom(sourceShard);
+        start(null, 100);
+        for (int second = 1; second <= 5; second++) {
+            sim.run(ofSeconds(1));
+            sim.restart();
+            assertThat(task().moved()).isBetween(100L * second, 102L * second);
+        }
+        sim.run(ofSeconds(8));
+
+        assertThat(task().status()).isEqualTo(MoveTask.Status.COMPLETED);
+        assertThat(task().moved()).isEqualTo(1200);
+        List<Received> moved = source.consume();
+        assertThat(texts(moved)).isEqualTo(texts);
+        assertThat(moved).allMatch(message -> message.header().receiveCount() == 1);
+        sim.assertNoMessageIsStored();
+    }
+
+    @Test
+    void aCancelledTaskLeavesTheRest() {
+        SimQueue source = deadLetterAllFrom(0);
+        long number = start(null, 10).number();
+        sim.run(ofSeconds(2));
+        sim.tell(dead.arn(), state -> dead.in(state).moveTasks().cancel(number));
+        sim.restart();
+        sim.run(ofMinutes(1));
+
+        assertThat(task().status()).isEqualTo(MoveTask.Status.CANCELLED);
+        assertThat(source.drain()).isEqualTo(texts.subList(0, 21));
+        assertThat(dead.drain()).isEqualTo(texts.subList(21, 1200));
+    }
+
+    @Test
+    void aTaskWhoseDestinationGoesFailsAndLosesNothing() {
+        deadLetterAllFrom(0);
+        SimQueue destination = SimQueue.createOn(sim, 1, "destination.fifo");
+        sim.link.cut = true;
+        start(destination.arn(), 10);
+        sim.run(ofSeconds(2));
+        destination.remove();
+        sim.link.cut = false;
+        sim.run(ofSeconds(5));
+
+        assertThat(task().status()).isEqualTo(MoveTask.Status.FAILED);
+        assertThat(new HashSet<>(dead.drain())).isEqualTo(new HashSet<>(texts));
+        dead.remove();
+        assertThat(sim.stored(Kind.MOVE_TASK)).isZero();
+    }
+
+    @Test
+    void aTaskDoesNotReviveExpiredMessages() {
+        SimQueue standard = SimQueue.createOn(sim, 0, "dead").set("MessageRetentionPeriod", 60);
+        SimQueue source = SimQueue.createOn(sim, 0, "source").deadLettersTo(standard, 1);
+        source.send(null, List.of("old"));
+        source.receive(1, 50);
+        sim.run(ofSeconds(50));
+        standard.send(null, List.of("young"));
+        source.receive(1, 30);
+        sim.run(ofSeconds(20));
+
+        sim.tell(standard.arn(), state -> standard.in(state).moveTasks().start(source.arn(), 0));
+        assertThat(source.drain()).containsExactly("young");
+        sim.assertNoMessageIsStored();
+    }
+
+    private SimQueue deadLetterAllFrom(int shard) {
+        SimQueue source = SimQueue.createOn(sim, shard, "source.fifo").deadLettersTo(dead, 1);
+        source.send("group", texts);
+        while (source.counts().visible() > 0) {
+            source.receive(10, 0);
+        }
+        return source;
+    }
+
+    private MoveTask start(Arn destination, int perSecond) {
+        return sim.ask(dead.arn(), state -> dead.in(state).moveTasks().start(destination, perSecond));
+    }
+
+    private MoveTask task() {
+        return sim.ask(dead.arn(), state -> dead.in(state).moveTasks().newest(1).get(0));
+    }
+}

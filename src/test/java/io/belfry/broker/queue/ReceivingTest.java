@@ -1,0 +1,144 @@
+package io.belfry.broker.queue;
+
+import static io.belfry.broker.testing.SimQueue.numbered;
+import static io.belfry.broker.testing.SimQueue.texts;
+import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.belfry.broker.testing.SimQueue;
+import io.belfry.broker.testing.Simulation;
+import io.belfry.common.model.ErrorCode;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReceivingTest {
+    private final Simulation sim = new Simulation();
+    private final SimQueue queue = SimQueue.create(sim, "queue");
+
+    @Test
+    void longPollsAreServedInTurnAndTheRestTimeOut() {
+        var first = queue.poll(20);
+        var second = queue.poll(20);
+        sim.run(ofSeconds(5));
+        queue.send(null, numbered("m", 3));
+        assertThat(texts(first.get())).isEqualTo(numbered("m", 3));
+
+        sim.run(ofMillis(14_999));
+        assertThat(second.arrived).isFalse();
+        sim.run(ofMillis(1));
+        assertThat(second.get()).isEmpty();
+    }
+
+    @Test
+    void aLongPollWakesWhenADelayOrALeaseEnds() {
+        queue.set("DelaySeconds", 4).send(null, List.of("m"));
+        var afterDelay = queue.poll(20);
+        sim.run(ofSeconds(4));
+        assertThat(afterDelay.get()).hasSize(1);
+
+        sim.run(ofSeconds(20));
+        var afterLease = queue.poll(20);
+        sim.run(ofSeconds(10));
+        assertThat(afterLease.get()).hasSize(1);
+    }
+
+    @Test
+    void aLongPollReachesAMessageBehindManyDeadLetters() {
+        queue.deadLettersTo(SimQueue.create(sim, "dead"), 1).send(null, numbered("poison", 1600));
+        for (int i = 0; i < 160; i++) {
+            queue.receive(10, 5);
+        }
+        queue.send(null, List.of("good"));
+        sim.run(ofSeconds(5));
+
+        var poll = queue.poll(20);
+        sim.settle();
+        assertThat(texts(poll.get())).containsExactly("good");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCallerThatHasGoneGetsNoLease(boolean wasWaiting) {
+        if (wasWaiting) {
+            var poll = queue.poll(20);
+            sim.settle();
+            poll.abandoned = true;
+            queue.send(null, List.of("m"));
+        } else {
+            queue.send(null, List.of("m"));
+            queue.poll(20).abandoned = true;
+        }
+        assertThat(queue.counts()).isEqualTo(new QueueCounts(1, 0, 0));
+    }
+
+    @Test
+    void deletingAQueueFailsItsLongPollsAndDisownsItsReceipts() {
+        queue.send(null, List.of("m"));
+        Receipt receipt = queue.receive(1, 30).get(0).receipt();
+        var poll = queue.poll(20);
+        queue.remove();
+        assertThat(poll.error.code()).isEqualTo(ErrorCode.QUEUE_DOES_NOT_EXIST);
+
+        SimQueue again = SimQueue.create(sim, "queue");
+        ReceiptOutcome outcome = sim.ask(again.arn(), state -> again.in(state).delete(receipt));
+        assertThat(outcome).isEqualTo(ReceiptOutcome.FOREIGN);
+        sim.assertNoMessageIsStored();
+    }
+
+    @Test
+    void aLeaseEndsWithinTwelveHoursOfItsReceive() {
+        queue.send(null, List.of("m"));
+        Receipt receipt = queue.receive(1, 43_200).get(0).receipt();
+        sim.run(ofHours(11));
+        List<ReceiptOutcome> outcomes = sim.ask(
+                queue.arn(),
+                state -> List.of(
+                        queue.in(state).changeVisibility(receipt, 3601),
+                        queue.in(state).changeVisibility(receipt, 3600)));
+        assertThat(outcomes).containsExactly(ReceiptOutcome.TOO_LONG, ReceiptOutcome.DONE);
+    }
+
+    @Test
+    void quietTenantsGoBeforeANoisyOneWhichStillGetsTheRest() {
+        queue.send("noisy", numbered("noisy", 5000));
+        queue.send("quiet", numbered("quiet", 2));
+        for (int i = 0; i < 3; i++) {
+            assertThat(texts(queue.receive(10, 30))).allMatch(text -> text.startsWith("noisy"));
+        }
+        sim.restart();
+        assertThat(texts(queue.receive(3, 30))).containsExactly("quiet0", "quiet1", "noisy30");
+    }
+
+    @Test
+    void aBlockedGroupWithManyMessagesHidesNoOther() {
+        SimQueue fifo = SimQueue.create(sim, "queue.fifo");
+        fifo.send("blocked", numbered("blocked", 10_000));
+        assertThat(texts(fifo.receive(1, 600))).containsExactly("blocked0");
+        fifo.send("free", numbered("free", 25));
+        sim.restart();
+
+        assertThat(fifo.drain()).isEqualTo(numbered("free", 25));
+        sim.run(ofMinutes(10));
+        assertThat(fifo.drain()).isEqualTo(numbered("blocked", 10_000));
+    }
+
+    @Test
+    void queuesKeepTheirOrderOnceTheSharedWindowBudgetIsSpent() {
+        List<String> texts = numbered("m", 4000);
+        List<SimQueue> fillers = numbered("filler", 13).stream()
+                .map(name -> SimQueue.create(sim, name))
+                .toList();
+        fillers.forEach(filler -> filler.send(null, texts));
+        queue.send(null, texts);
+
+        assertThat(queue.drain()).isEqualTo(texts);
+        assertThat(fillers.get(12).drain()).isEqualTo(texts);
+        fillers.forEach(SimQueue::purge);
+        sim.assertNoMessageIsStored();
+    }
+}

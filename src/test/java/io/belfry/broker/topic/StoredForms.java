@@ -1,0 +1,18 @@
+package io.belfry.broker.topic;
+
+import io.belfry.common.model.Form;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.Row;
+
+/** Reads a topic's records of deliveries, for tests in other packages. */
+public final class StoredForms {
+    private StoredForms() {}
+
+    public static Form ofWaiting(Row row) {
+        return Delivery.decode(0, 0, new RecordReader(row.value())).form();
+    }
+
+    public static Form ofKept(Row row) {
+        return KeptDelivery.decode(0, new RecordReader(row.value())).form();
+    }
+}

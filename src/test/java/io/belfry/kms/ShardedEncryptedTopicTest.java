@@ -1,8 +1,0 @@
-package io.belfry.kms;
-
-class ShardedEncryptedTopicTest extends EncryptedTopicTest {
-    @Override
-    String config() {
-        return "shards: 3";
-    }
-}
