@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.net.HttpTarget;
+import io.belfry.common.net.IpLiterals;
 import io.netty.util.NetUtil;
-import java.net.InetAddress;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -34,8 +34,7 @@ public record ProviderServer(String host, int port, boolean tls) {
     }
 
     public boolean isOnLoopback() {
-        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-        return literal == null ? host.equals("localhost") : literal.isLoopbackAddress();
+        return IpLiterals.isLoopback(host);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.belfry.server;
 import io.belfry.common.model.Printable;
 import io.belfry.common.model.SetupException;
 import io.belfry.common.net.HttpTarget;
+import io.belfry.common.net.IpLiterals;
 import io.belfry.config.Config;
 import io.belfry.delivery.http.AddressGuard;
 import io.netty.util.NetUtil;
@@ -60,12 +61,7 @@ public final class Addresses {
     private static boolean isOnLoopback(InetAddress listener, @Nullable URI publicUrl) {
         return listener.isLoopbackAddress()
                 && (publicUrl == null
-                        || isLoopback(HttpTarget.parse(publicUrl.toString()).host()));
-    }
-
-    /** By its text alone: no name is looked up. */
-    public static boolean isLoopback(String host) {
-        InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-        return literal == null ? host.equalsIgnoreCase("localhost") : literal.isLoopbackAddress();
+                        || IpLiterals.isLoopback(
+                                HttpTarget.parse(publicUrl.toString()).host()));
     }
 }

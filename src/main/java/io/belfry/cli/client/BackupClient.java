@@ -4,7 +4,7 @@ import io.belfry.api.admin.BackupAction;
 import io.belfry.broker.backup.BackupWriter;
 import io.belfry.common.model.SetupException;
 import io.belfry.common.net.HttpTarget;
-import io.belfry.server.Addresses;
+import io.belfry.common.net.IpLiterals;
 import io.belfry.server.MasterKey;
 import io.belfry.storage.FormatFile;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ public final class BackupClient {
     }
 
     public static boolean isConfidential(HttpTarget endpoint) {
-        return endpoint.scheme().equals("https") || Addresses.isLoopback(endpoint.host());
+        return endpoint.scheme().equals("https") || IpLiterals.isLoopback(endpoint.host());
     }
 
     /** A busy moment or a dropped connection must not cost an hour's copying. */

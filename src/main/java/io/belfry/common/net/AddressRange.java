@@ -1,41 +1,52 @@
 package io.belfry.common.net;
 
 import io.belfry.common.model.InvalidDocumentException;
-import io.netty.util.NetUtil;
 import java.math.BigInteger;
+import java.net.Inet4Address;
 import java.net.InetAddress;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** A CIDR block. An IPv4-mapped IPv6 address counts as the IPv4 address that it stands for. */
 public record AddressRange(InetAddress network, int prefixLength) {
-    private static final Pattern CIDR = Pattern.compile("([^/]+)(?:/([0-9]{1,3}))?");
+    /** How many bits come before the IPv4 address in a mapped one. */
+    private static final int MAPPED_PREFIX_BITS = 96;
 
-    /** Takes literals only, and never asks DNS. */
     public static AddressRange parse(String cidrOrAddress) {
-        Matcher parts = CIDR.matcher(cidrOrAddress);
-        InetAddress network = parts.matches() ? IpLiterals.parse(parts.group(1)) : null;
+        String[] halves = cidrOrAddress.split("/", 2);
+        InetAddress network = IpLiterals.parse(halves[0]);
         if (network == null) {
-            throw new InvalidDocumentException("expected an IP address or a range such as 10.0.0.0/8 or fd00::/8");
+            throw malformed();
         }
         int bits = network.getAddress().length * Byte.SIZE;
-        if (parts.group(2) == null) {
-            return new AddressRange(network, bits);
+        int length = halves.length == 1 ? bits : number(halves[1]);
+        if (network instanceof Inet4Address && halves[0].contains(":") && length >= MAPPED_PREFIX_BITS) {
+            length -= MAPPED_PREFIX_BITS;
         }
-        int writtenBits = NetUtil.isValidIpV6Address(parts.group(1)) ? 128 : 32;
-        int hostBits = writtenBits - Integer.parseInt(parts.group(2));
-        if (hostBits < 0 || hostBits > bits) {
-            throw new InvalidDocumentException(
-                    "the prefix length must be from " + (writtenBits - bits) + " to " + writtenBits);
+        if (length < 0 || length > bits) {
+            throw new InvalidDocumentException("the prefix length must be from 0 to " + bits);
         }
-        return new AddressRange(network, bits - hostBits);
+        return new AddressRange(network, length);
+    }
+
+    /** The first bits of an address, which all the addresses of a block share. */
+    public static BigInteger prefixOf(byte[] address, int prefixLength) {
+        return new BigInteger(1, address).shiftRight(address.length * Byte.SIZE - prefixLength);
     }
 
     public boolean contains(InetAddress address) {
         byte[] ours = network.getAddress();
         byte[] theirs = IpLiterals.of(address.getAddress()).getAddress();
-        int highestDifferingBit =
-                new BigInteger(1, ours).xor(new BigInteger(1, theirs)).bitLength();
-        return ours.length == theirs.length && highestDifferingBit <= ours.length * Byte.SIZE - prefixLength;
+        return ours.length == theirs.length && prefixOf(ours, prefixLength).equals(prefixOf(theirs, prefixLength));
+    }
+
+    private static int number(String text) {
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException e) {
+            throw malformed();
+        }
+    }
+
+    private static InvalidDocumentException malformed() {
+        return new InvalidDocumentException("expected an IP address or a range such as 10.0.0.0/8 or fd00::/8");
     }
 }

@@ -71,7 +71,7 @@ public record HttpTarget(
     }
 
     private static String host(String written) {
-        if (written.startsWith("[") && !written.contains("%") && NetUtil.isValidIpV6Address(written)) {
+        if (written.startsWith("[") && !written.contains("%") && IpLiterals.parse(written) != null) {
             return written.substring(1, written.length() - 1).toLowerCase(Locale.ROOT);
         }
         String name = written.length() > MAX_NAME_LENGTH ? null : asciiName(written);
@@ -95,7 +95,7 @@ public record HttpTarget(
     }
 
     private static boolean isCanonicalIpv4(String name) {
-        byte[] address = NetUtil.createByteArrayFromIpAddressString(name);
+        byte[] address = IpLiterals.bytesAsWritten(name);
         return address != null && NetUtil.bytesToIpAddress(address).equals(name);
     }
 

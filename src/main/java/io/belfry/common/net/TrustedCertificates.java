@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.model.SetupException;
-import io.belfry.delivery.provider.Reasons;
 import io.vertx.core.net.TrustOptions;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -55,7 +54,7 @@ public final class TrustedCertificates {
             }
         } catch (IOException | GeneralSecurityException e) {
             throw new InvalidDocumentException(
-                    "certificate " + (found.size() + 1) + " of " + pem + " cannot be read: " + Reasons.of(e));
+                    "certificate " + (found.size() + 1) + " of " + pem + " cannot be read: " + e.getMessage());
         }
         if (found.isEmpty()) {
             throw new InvalidDocumentException(pem + " must hold certificates in PEM, as ASCII or UTF-8 text");

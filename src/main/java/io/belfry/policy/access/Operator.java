@@ -1,6 +1,9 @@
 package io.belfry.policy.access;
 
 import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.net.AddressRange;
+import io.belfry.common.net.IpLiterals;
+import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Base64;
@@ -25,7 +28,7 @@ record Operator(boolean negated, Function<String, ValueTest> compiler) {
             case "NumericLessThanEquals", "DateLessThanEquals" -> ordered(name, sign -> sign <= 0);
             case "NumericGreaterThan", "DateGreaterThan" -> ordered(name, sign -> sign > 0);
             case "NumericGreaterThanEquals", "DateGreaterThanEquals" -> ordered(name, sign -> sign >= 0);
-            case "IpAddress", "NotIpAddress" -> of(name, PolicyAddressRange::new);
+            case "IpAddress", "NotIpAddress" -> of(name, Operator::addressRange);
             case "Bool" -> of(name, Operator::bool);
             case "BinaryEquals" -> of(name, Operator::binary);
             case "Null" -> of(name, Operator::present);
@@ -56,6 +59,18 @@ record Operator(boolean negated, Function<String, ValueTest> compiler) {
     private static ValueTest bool(String text) {
         String expected = String.valueOf(isTrue(text));
         return (actual, request) -> expected.equalsIgnoreCase(actual);
+    }
+
+    private static ValueTest addressRange(String text) {
+        try {
+            AddressRange range = AddressRange.parse(text);
+            return (actual, request) -> {
+                InetAddress address = IpLiterals.parse(actual);
+                return address != null && range.contains(address);
+            };
+        } catch (InvalidDocumentException e) {
+            throw new InvalidDocumentException("Not an IP address or range: " + text);
+        }
     }
 
     /** A test is only ever asked about a key that is present. */

@@ -3,6 +3,7 @@ package io.belfry.policy.filter;
 import static io.belfry.policy.filter.PolicyParser.refusal;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.belfry.common.net.IpLiterals;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -153,14 +154,15 @@ final class RuleParser {
         if (maskBits < 0) {
             throw refusal("Malformed CIDR, mask bits must not be negative");
         }
-        String bits = IpAddress.bits(halves[0]);
-        if (bits == null) {
+        byte[] address = IpLiterals.bytesAsWritten(halves[0]);
+        if (address == null) {
             throw refusal("Nonstandard IP address: " + halves[0]);
         }
-        if (maskBits > bits.length()) {
-            throw refusal("Malformed CIDR, mask bits must not exceed " + bits.length());
+        int bits = address.length * Byte.SIZE;
+        if (maskBits > bits) {
+            throw refusal("Malformed CIDR, mask bits must not exceed " + bits);
         }
-        return new MatchRule.Cidr(
-                new Tokenizer.Network(bits.length(), maskBits), new JsonScalar.Text(bits.substring(0, maskBits)));
+        Tokenizer.Network network = new Tokenizer.Network(bits, maskBits);
+        return new MatchRule.Cidr(network, network.tokenOf(address));
     }
 }

@@ -1,5 +1,7 @@
 package io.belfry.policy.filter;
 
+import io.belfry.common.net.AddressRange;
+import io.belfry.common.net.IpLiterals;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -71,10 +73,12 @@ sealed interface Tokenizer {
     record Network(int addressBits, int maskBits) implements Tokenizer {
         @Override
         public @Nullable JsonScalar token(JsonScalar value) {
-            String bits = value instanceof JsonScalar.Text text ? IpAddress.bits(text.text()) : null;
-            return bits == null || bits.length() != addressBits
-                    ? null
-                    : new JsonScalar.Text(bits.substring(0, maskBits));
+            byte[] address = value instanceof JsonScalar.Text text ? IpLiterals.bytesAsWritten(text.text()) : null;
+            return address == null || address.length * Byte.SIZE != addressBits ? null : tokenOf(address);
+        }
+
+        JsonScalar tokenOf(byte[] address) {
+            return new JsonScalar.Text(AddressRange.prefixOf(address, maskBits).toString(16));
         }
     }
 }

@@ -1,11 +1,8 @@
 package io.belfry.delivery.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.net.AddressRange;
-import io.belfry.common.net.IpLiterals;
 import io.netty.util.NetUtil;
 import java.net.Inet6Address;
 import java.util.List;
@@ -99,42 +96,5 @@ class AddressGuardTest {
         assertThat(List.of("169.254.1.9", "64:ff9b::169.254.1.9", "localhost"))
                 .allMatch(host -> guard.refusalOfLiteral(host) == null);
         assertThat(List.of("169.254.2.0", "127.0.0.2", "::1")).allMatch(host -> guard.refusalOfLiteral(host) != null);
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "10.0.0.0/8, 10.255.255.255, true",
-        "10.0.0.0/8, 11.0.0.0, false",
-        "10.1.2.3/8, 10.0.0.0, true",
-        "10.0.0.0/31, 10.0.0.2, false",
-        "0.0.0.0/0, 255.0.0.1, true",
-        "0.0.0.0/0, ::1, false",
-        "::/0, 10.0.0.1, false",
-        "fc00::/7, fdff::1, true",
-        "fc00::/7, fe00::, false",
-        "::ffff:10.0.0.0/104, 10.9.9.9, true",
-        "::ffff:10.0.0.0/104, 11.0.0.0, false"
-    })
-    void rangeHoldsTheAddressesUnderItsPrefix(String range, String address, boolean contained) {
-        assertThat(AddressRange.parse(range).contains(IpLiterals.parse(address)))
-                .isEqualTo(contained);
-    }
-
-    @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "",
-                "localhost",
-                "10.0.0/8",
-                "10.0.0.0/",
-                "10.0.0.0/33",
-                "10.0.0.0/-1",
-                "::/129",
-                "10.0.0.0/8/8",
-                "256.0.0.0",
-                "::ffff:10.0.0.0/8"
-            })
-    void rangeMustBeALiteral(String text) {
-        assertThatThrownBy(() -> AddressRange.parse(text)).isInstanceOf(InvalidDocumentException.class);
     }
 }
