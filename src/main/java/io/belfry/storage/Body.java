@@ -21,20 +21,27 @@ public sealed class Body permits LockedBody {
 
     private final Sealer sealer;
     private final byte @Nullable [] sealed;
+    private final int formatVersion;
     private @Nullable Content content;
 
     Body(Body other) {
-        this(other.sealer, other.sealed, other.content);
+        this(other.sealer, other.sealed, other.content, other.formatVersion);
     }
 
     Body(Sealer sealer, byte @Nullable [] sealed, @Nullable Content content) {
+        this(sealer, sealed, content, Format.FIRST);
+    }
+
+    private Body(Sealer sealer, byte @Nullable [] sealed, @Nullable Content content, int formatVersion) {
+        this.formatVersion = formatVersion;
         this.sealer = sealer;
         this.sealed = sealed;
         this.content = content;
     }
 
     public static Body seal(Content content, Sealer sealer) {
-        return new Body(sealer, encode(content, sealer), content);
+        RecordWriter out = encode(content);
+        return new Body(sealer, out.sealedBy(sealer), content, out.formatVersion());
     }
 
     public static Body stored(byte[] sealed, Sealer sealer) {
@@ -61,7 +68,12 @@ public sealed class Body permits LockedBody {
     }
 
     public byte[] sealed() {
-        return sealed == null ? encode(requireNonNull(content), sealer) : sealed;
+        return sealed == null ? encode(requireNonNull(content)).sealedBy(sealer) : sealed;
+    }
+
+    /** Bodies are encoded outside a shard's turn, so the shard checks them when it takes them. */
+    public void checkWritable() {
+        WritableFormat.check(formatVersion, "A message");
     }
 
     /** The same body in one form only, to be held in memory. */
@@ -74,7 +86,7 @@ public sealed class Body permits LockedBody {
         return sealed == null ? requireNonNull(content).totalSize() + METADATA_BYTES : sealed.length;
     }
 
-    private static byte[] encode(Content content, Sealer sealer) {
+    private static RecordWriter encode(Content content) {
         RecordWriter out = new RecordWriter(content.size() + METADATA_BYTES)
                 .bytes(content.text())
                 .number(content.attributes().size());
@@ -96,7 +108,7 @@ public sealed class Body permits LockedBody {
                     .number(publication.alternatives().size());
             publication.alternatives().forEach((key, text) -> out.text(key).bytes(text));
         }
-        return out.sealedBy(sealer);
+        return out;
     }
 
     private static Content decode(RecordReader in) {

@@ -2,6 +2,7 @@ package io.belfry.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.belfry.common.model.Versioned;
 import java.nio.ByteBuffer;
 
 /**
@@ -9,7 +10,7 @@ import java.nio.ByteBuffer;
  * big-endian, so that keys sort by them. A generation is a number that is never used again, which lets a purge or a delete
  * take effect at once and leave the cleaning for later.
  */
-public enum Kind {
+public enum Kind implements Versioned {
     /** Name: a secret of the server, wrapped by the master key. */
     SECRET('!'),
     /** Number: a sealed key that signs envelopes, with its certificate. */
@@ -112,7 +113,7 @@ public enum Kind {
     /** SMS account's generation, digest of a phone number: the account has sent it a text. */
     TEXTED('n');
 
-    private static final Kind[] BY_TAG = new Kind[128];
+    private static final Kind[] BY_TAG = new Kind[256];
 
     static {
         for (Kind kind : values()) {
@@ -122,18 +123,34 @@ public enum Kind {
 
     private final byte tag;
     private final boolean holdsBody;
+    private final int since;
 
     Kind(char tag) {
         this(tag, false);
     }
 
     Kind(char tag, boolean holdsBody) {
+        this(tag, holdsBody, Format.FIRST);
+    }
+
+    Kind(char tag, boolean holdsBody, int since) {
+        this.since = since;
         this.tag = (byte) tag;
         this.holdsBody = holdsBody;
     }
 
     public static Kind of(byte[] key) {
-        return BY_TAG[key[0]];
+        int tag = Byte.toUnsignedInt(key[0]);
+        Kind kind = BY_TAG[tag];
+        if (kind == null) {
+            throw Format.unknown("record kind " + tag);
+        }
+        return kind;
+    }
+
+    @Override
+    public int since() {
+        return since;
     }
 
     /** Whether the value starts with the id of a body that the record holds. */

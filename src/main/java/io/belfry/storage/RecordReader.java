@@ -5,11 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
 import io.belfry.common.model.Protocol;
+import io.belfry.common.model.StoredEnum;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link RecordWriter} wrote. A record that ends early throws. */
@@ -19,19 +22,27 @@ public final class RecordReader {
 
     private final ByteBuffer buffer;
 
+    /** The added fields that lay in front of the numbers read so far, and that nobody has asked for yet. */
+    private @Nullable Map<Field, byte[]> passedFields;
+
     public RecordReader(byte[] record) {
         buffer = ByteBuffer.wrap(record);
     }
 
     public long number() {
-        long value = 0;
-        for (int shift = 0; ; shift += 7) {
-            byte next = buffer.get();
-            value |= (next & 0x7FL) << shift;
-            if (next >= 0) {
-                return value;
-            }
-        }
+        byte first = buffer.get();
+        return first >= 0 ? first : longNumber(first);
+    }
+
+    /** A field that {@link RecordWriter#added} wrote, or null if the structure was written without it. */
+    public <T> @Nullable T added(Field field, Function<RecordReader, T> read) {
+        byte[] value = passedFields == null ? null : passedFields.remove(field);
+        return value == null ? null : read.apply(new RecordReader(value));
+    }
+
+    public <T> T added(Field field, Function<RecordReader, T> read, T ifAbsent) {
+        T value = added(field, read);
+        return value == null ? ifAbsent : value;
     }
 
     public boolean hasMore() {
@@ -46,8 +57,19 @@ public final class RecordReader {
         return number() != 0;
     }
 
-    public <E extends Enum<E>> E choice(E[] values) {
-        return values[integer()];
+    public <E extends StoredEnum> E choice(E[] values) {
+        long code = number();
+        // Most constants stand at the place that their code names.
+        if (code >= 0 && code < values.length && values[(int) code].code() == code) {
+            return values[(int) code];
+        }
+        for (E value : values) {
+            if (value.code() == code) {
+                return value;
+            }
+        }
+        throw Format.unknown(
+                "code " + code + " for " + values.getClass().getComponentType().getSimpleName());
     }
 
     public Protocol protocol() {
@@ -92,5 +114,25 @@ public final class RecordReader {
     public Form form() {
         Form form = new Form(choice(STYLES), protocol(), flag() ? uuid() : null, number(), flag());
         return form.equals(Form.DIRECT) ? Form.DIRECT : form;
+    }
+
+    private long longNumber(byte first) {
+        long value = first & 0x7FL;
+        for (int shift = 7; ; shift += 7) {
+            byte next = buffer.get();
+            value |= (next & 0x7FL) << shift;
+            if (next >= 0) {
+                // A zero of more than one byte marks an added field.
+                return value == 0 ? numberAfterField() : value;
+            }
+        }
+    }
+
+    private long numberAfterField() {
+        if (passedFields == null) {
+            passedFields = new EnumMap<>(Field.class);
+        }
+        passedFields.put(Field.withTag(number()), bytes());
+        return number();
     }
 }

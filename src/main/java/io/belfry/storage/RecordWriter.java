@@ -5,18 +5,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
+import io.belfry.common.model.Invariant;
+import io.belfry.common.model.StoredEnum;
+import io.belfry.common.model.Versioned;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a stored value field by field. {@link RecordReader} reads the fields back in the same order. */
 public final class RecordWriter {
     private static final int MAX_NUMBER_BYTES = 10;
 
+    /** Zero written in two bytes, which {@link #number} never does. */
+    private static final byte[] FIELD_MARK = {(byte) 0x80, 0};
+
     private byte[] buffer;
     private int length;
+    private int lastNumberAt = -1;
+    private int formatVersion = Format.FIRST;
 
     public RecordWriter() {
         this(96);
@@ -29,6 +38,7 @@ public final class RecordWriter {
     /** Seven bits a byte, so small numbers are short. */
     public RecordWriter number(long value) {
         reserve(MAX_NUMBER_BYTES);
+        lastNumberAt = length;
         long rest = value;
         for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
             buffer[length++] = (byte) (rest | 0x80);
@@ -41,9 +51,34 @@ public final class RecordWriter {
         return number(value ? 1 : 0);
     }
 
-    @SuppressWarnings("EnumOrdinal") // Stored enums say so, and only grow at their end.
-    public RecordWriter choice(Enum<?> value) {
-        return number(value.ordinal());
+    public RecordWriter choice(StoredEnum value) {
+        use(value);
+        return number(value.code());
+    }
+
+    /**
+     * Writes a field that its structure gained after it was released, or nothing if the value is null. Call it after the
+     * structure's own fields, and {@link RecordReader#added} at the same place. The structure may lie inside another.
+     *
+     * <p>The field goes in front of the last number that was written, as a mark, its tag, its length and its value. No
+     * number starts like the mark, so a reader notices the field whatever follows, even if it does not know the tag.
+     */
+    public <T> RecordWriter added(Field field, @Nullable T value, BiConsumer<RecordWriter, T> write) {
+        if (value == null) {
+            return this;
+        }
+        Invariant.check(lastNumberAt >= 0, "a field can be added only after a number, flag, choice or text");
+        use(field);
+        RecordWriter inner = new RecordWriter();
+        write.accept(inner, value);
+        formatVersion = Math.max(formatVersion, inner.formatVersion);
+
+        byte[] tail = Arrays.copyOfRange(buffer, lastNumberAt, length);
+        length = lastNumberAt;
+        append(FIELD_MARK, FIELD_MARK.length).number(field.tag()).number(inner.length);
+        append(inner.buffer, inner.length);
+        lastNumberAt = length;
+        return append(tail, tail.length);
     }
 
     public RecordWriter uuid(UUID value) {
@@ -56,11 +91,7 @@ public final class RecordWriter {
     }
 
     public RecordWriter bytes(byte[] value) {
-        number(value.length);
-        reserve(value.length);
-        System.arraycopy(value, 0, buffer, length, value.length);
-        length += value.length;
-        return this;
+        return number(value.length).append(value, value.length);
     }
 
     public RecordWriter text(String value) {
@@ -109,6 +140,24 @@ public final class RecordWriter {
 
     public byte[] sealedBy(Sealer sealer) {
         return sealer.seal(buffer, length);
+    }
+
+    /** The oldest format version that has all that was written. */
+    int formatVersion() {
+        return formatVersion;
+    }
+
+    private void use(Versioned part) {
+        int since = part.since();
+        WritableFormat.check(since, part);
+        formatVersion = Math.max(formatVersion, since);
+    }
+
+    private RecordWriter append(byte[] source, int count) {
+        reserve(count);
+        System.arraycopy(source, 0, buffer, length, count);
+        length += count;
+        return this;
     }
 
     private void reserve(int bytes) {

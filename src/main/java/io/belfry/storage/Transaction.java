@@ -56,13 +56,14 @@ public final class Transaction {
     }
 
     public byte @Nullable [] get(byte[] key) {
-        Change change = pendingFor(key).sorted().get(key);
+        Change change = pendingFor(Kind.of(key)).sorted().get(key);
         return change == null ? store.get(key) : change.value();
     }
 
     /** As {@link Store#scan}. */
     public List<Row> scan(byte[] from, byte[] to, int limit) {
-        Collection<Change> overlay = pendingFor(from).sorted().subMap(from, to).values();
+        Collection<Change> overlay =
+                pendingFor(Kind.of(from)).sorted().subMap(from, to).values();
         if (overlay.isEmpty()) {
             return store.scan(from, to, limit);
         }
@@ -130,12 +131,14 @@ public final class Transaction {
     }
 
     private void add(Change change) {
-        pendingFor(change.key()).changes.add(change);
+        Kind kind = Kind.of(change.key());
+        WritableFormat.check(kind.since(), kind);
+        pendingFor(kind).changes.add(change);
         changeCount++;
     }
 
     @SuppressWarnings("EnumOrdinal") // Only an index, never stored.
-    private Pending pendingFor(byte[] key) {
-        return byKind[Kind.of(key).ordinal()];
+    private Pending pendingFor(Kind kind) {
+        return byKind[kind.ordinal()];
     }
 }

@@ -2,6 +2,7 @@ package io.belfry.broker.kms;
 
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.common.model.StoredEnum;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.time.Duration;
@@ -18,12 +19,22 @@ public record KmsKeyLifecycle(
         @Nullable Deadline deletion,
         @Nullable Rotation rotation) {
 
-    /** The order is stored: add new ones at the end. */
-    public enum State {
-        ENABLED,
-        DISABLED,
-        PENDING_DELETION,
-        DELETED
+    public enum State implements StoredEnum {
+        ENABLED(0),
+        DISABLED(1),
+        PENDING_DELETION(2),
+        DELETED(3);
+
+        private final int code;
+
+        State(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
     /** It falls due in steady time, so that setting the machine's clock cannot destroy a key. */

@@ -1,6 +1,7 @@
 package io.belfry.broker.queue;
 
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.StoredEnum;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import org.jspecify.annotations.Nullable;
@@ -21,12 +22,22 @@ public record MoveTask(
         Status status,
         @Nullable String failure) {
 
-    /** The order is stored: add new ones at the end. */
-    public enum Status {
-        RUNNING,
-        COMPLETED,
-        CANCELLED,
-        FAILED
+    public enum Status implements StoredEnum {
+        RUNNING(0),
+        COMPLETED(1),
+        CANCELLED(2),
+        FAILED(3);
+
+        private final int code;
+
+        Status(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
     static MoveTask decode(RecordReader in) {

@@ -1,6 +1,7 @@
 package io.belfry.broker.redrive;
 
 import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.common.model.StoredEnum;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 
@@ -20,11 +21,21 @@ public record Order(
         boolean toTopic,
         boolean beganPaused) {
 
-    /** The order is stored: add new ones at the end. */
-    public enum Source {
-        KEPT,
-        DEAD_LETTER_QUEUE,
-        ARCHIVE
+    public enum Source implements StoredEnum {
+        KEPT(0),
+        DEAD_LETTER_QUEUE(1),
+        ARCHIVE(2);
+
+        private final int code;
+
+        Source(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
     static Order read(RecordReader in) {

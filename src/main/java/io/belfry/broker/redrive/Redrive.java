@@ -1,5 +1,7 @@
 package io.belfry.broker.redrive;
 
+import io.belfry.common.model.StoredEnum;
+
 /**
  * How far a redrive has come.
  *
@@ -9,13 +11,23 @@ package io.belfry.broker.redrive;
  */
 public record Redrive(Order.Source source, State state, long delivered, long failed, long ofOthers, String problem) {
 
-    /** The order is stored: add new ones at the end. */
-    public enum State {
-        RUNNING,
-        COMPLETED,
+    public enum State implements StoredEnum {
+        RUNNING(0),
+        COMPLETED(1),
         /** It could not go on, or there was no point. */
-        STOPPED,
-        CANCELLED
+        STOPPED(2),
+        CANCELLED(3);
+
+        private final int code;
+
+        State(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
     Redrive ended(State how, String why) {

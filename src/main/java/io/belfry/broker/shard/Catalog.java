@@ -13,6 +13,7 @@ import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
+import io.belfry.storage.WritableFormat;
 import java.util.Set;
 
 /**
@@ -20,6 +21,7 @@ import java.util.Set;
  *
  * @param meters to be read: in a cluster, the sum of all nodes' as last gathered
  * @param counted to be written: this node's own, which on one machine are the same
+ * @param format what may be written now
  */
 public record Catalog(
         int shardCount,
@@ -27,7 +29,8 @@ public record Catalog(
         Directory<TopicView> topics,
         Meters meters,
         Meters counted,
-        KmsCipher kmsCipher) {
+        KmsCipher kmsCipher,
+        WritableFormat format) {
 
     public Catalog(int shardCount, long keptBudgetBytes) {
         this(shardCount, new Meters(keptBudgetBytes));
@@ -40,18 +43,26 @@ public record Catalog(
                 new Directory<>(topic -> null),
                 meters,
                 meters,
-                new KmsCipher());
+                new KmsCipher(),
+                new WritableFormat());
     }
 
     public static Catalog ofNode(int shardCount, Meters counted) {
         Catalog own = new Catalog(shardCount, counted);
         return new Catalog(
-                shardCount, own.queues, own.topics, new Meters(counted.keptBudgetBytes()), counted, own.kmsCipher);
+                shardCount,
+                own.queues,
+                own.topics,
+                new Meters(counted.keptBudgetBytes()),
+                counted,
+                own.kmsCipher,
+                own.format);
     }
 
     /** For a node's shards, whose changes come back to the catalog through a {@link CatalogFollower}. */
     public Catalog followed() {
-        return new Catalog(shardCount, queues.ignoringChanges(), topics.ignoringChanges(), counted, counted, kmsCipher);
+        return new Catalog(
+                shardCount, queues.ignoringChanges(), topics.ignoringChanges(), counted, counted, kmsCipher, format);
     }
 
     /** Stored data depends on this: it rests on {@link String#hashCode}, which the language fixes. */

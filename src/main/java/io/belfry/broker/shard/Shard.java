@@ -77,10 +77,20 @@ public final class Shard implements AutoCloseable {
     }
 
     public void load() {
+        environment.catalog().format().enforceDuring(this::loadState);
+    }
+
+    private void loadState() {
         store = opener.get();
         Incarnation later = new Incarnation();
         ShardContext context = new ShardContext(
-                store, environment.clock(), random, environment.sealer(), environment.cacheBytes(), later);
+                store,
+                environment.clock(),
+                random,
+                environment.sealer(),
+                environment.catalog().format(),
+                environment.cacheBytes(),
+                later);
         later.context = context;
         state = new ShardState(index, context, environment);
     }
@@ -96,7 +106,7 @@ public final class Shard implements AutoCloseable {
             if (current == null) {
                 refuseInbox();
             } else {
-                runTurn(current);
+                environment.catalog().format().enforceDuring(() -> runTurn(current));
             }
         } catch (RuntimeException | StackOverflowError e) {
             if (e instanceof StoreException) {

@@ -34,7 +34,8 @@ public final class ShardSplitter {
         }
         Catalog catalog = new Catalog(count, Long.MAX_VALUE);
         // No turn ever runs, so nothing is delivered, moved or expired.
-        ShardContext context = new ShardContext(target, clock, new SplittableRandom(), sealer, CACHE_BYTES, task -> {});
+        ShardContext context = new ShardContext(
+                target, clock, new SplittableRandom(), sealer, catalog.format(), CACHE_BYTES, task -> {});
         ShardState state = new ShardState(
                 index,
                 context,

@@ -72,6 +72,7 @@ public final class Bodies {
 
     /** Returns the body's id. The body is dropped unless something holds it by the end of the turn. */
     public long add(Body body) {
+        body.checkWritable();
         Slot slot = new Slot(numbers.getAsLong(), body, 0);
         int weight = body.weight() + CACHE_OVERHEAD_BYTES;
         newBytes += weight;

@@ -7,6 +7,7 @@ import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import io.belfry.storage.Store;
 import io.belfry.storage.Transaction;
+import io.belfry.storage.WritableFormat;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Executor;
@@ -34,6 +35,7 @@ public final class ShardContext {
     private final SteadyTime time;
     private final RandomGenerator random;
     private final Sealer sealer;
+    private final WritableFormat format;
     private final Executor inbox;
     private final Timers timers = new Timers();
     private final WindowBudget windows = new WindowBudget();
@@ -48,10 +50,17 @@ public final class ShardContext {
 
     /** @param inbox runs a task in a later turn of this context, from any thread */
     public ShardContext(
-            Store store, Clock clock, RandomGenerator random, Sealer sealer, long cacheBytes, Executor inbox) {
+            Store store,
+            Clock clock,
+            RandomGenerator random,
+            Sealer sealer,
+            WritableFormat format,
+            long cacheBytes,
+            Executor inbox) {
         this.transaction = new Transaction(store);
         this.random = random;
         this.sealer = sealer;
+        this.format = format;
         this.inbox = inbox;
         byte[] stored = store.get(Kind.SHARD.prefix());
         if (stored == null) {
@@ -87,6 +96,10 @@ public final class ShardContext {
 
     public Sealer sealer() {
         return sealer;
+    }
+
+    public WritableFormat format() {
+        return format;
     }
 
     public Transaction transaction() {

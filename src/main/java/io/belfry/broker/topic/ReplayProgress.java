@@ -1,21 +1,28 @@
 package io.belfry.broker.topic;
 
+import io.belfry.common.model.StoredEnum;
 import org.jspecify.annotations.Nullable;
 
 /** How far a subscription's replay has come: the position in the archive to read from next. */
 public record ReplayProgress(Status status, long nextTime, long nextNumber) {
 
-    /** The order is stored: add new ones at the end. */
-    public enum Status {
-        PENDING("Pending"),
-        IN_PROGRESS("In progress"),
-        COMPLETED("Completed"),
-        FAILED("Failed");
+    public enum Status implements StoredEnum {
+        PENDING(0, "Pending"),
+        IN_PROGRESS(1, "In progress"),
+        COMPLETED(2, "Completed"),
+        FAILED(3, "Failed");
 
+        private final int code;
         private final String awsName;
 
-        Status(String awsName) {
+        Status(int code, String awsName) {
+            this.code = code;
             this.awsName = awsName;
+        }
+
+        @Override
+        public int code() {
+            return code;
         }
 
         public String awsName() {

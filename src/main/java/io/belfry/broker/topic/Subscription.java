@@ -6,6 +6,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
 import io.belfry.common.model.Form;
 import io.belfry.common.model.Publication;
+import io.belfry.common.model.StoredEnum;
 import io.belfry.policy.filter.FilterInput;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.retry.EffectiveDeliveryPolicy;
@@ -35,22 +36,43 @@ public record Subscription(
         @Nullable ReplayProgress replay,
         long rawSwitchedAtMillis) {
 
-    /** The order is stored: add new ones at the end. */
-    public enum Status {
-        PENDING,
-        CONFIRMED,
+    public enum Status implements StoredEnum {
+        PENDING(0),
+        CONFIRMED(1),
         /** Ended through its unsubscribe link. The link that it was then sent restores it. */
-        CANCELLED,
+        CANCELLED(2),
         /** Ended for good. The record stays until its waiting deliveries have been kept. */
-        REMOVED
+        REMOVED(3);
+
+        private final int code;
+
+        Status(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
-    /** How it was confirmed. The order is stored. */
-    public enum Trust {
-        UNSIGNED,
-        SIGNED,
+    /** How it was confirmed. */
+    public enum Trust implements StoredEnum {
+        UNSIGNED(0),
+        SIGNED(1),
         /** With {@code AuthenticateOnUnsubscribe}: the unsubscribe link does not work. */
-        SIGNED_AND_GUARDED
+        SIGNED_AND_GUARDED(2);
+
+        private final int code;
+
+        Trust(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
     /** @param since in steady time */

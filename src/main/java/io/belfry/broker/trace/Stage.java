@@ -1,24 +1,37 @@
 package io.belfry.broker.trace;
 
+import io.belfry.common.model.StoredEnum;
+
 /** Something that can happen to one subscription's copy of a message. */
-public enum Stage {
+public enum Stage implements StoredEnum {
     /** It waits for its first attempt. */
-    WAITING,
-    DELIVERED,
+    WAITING(0),
+    DELIVERED(1),
     /** A FIFO queue dropped it, having had its deduplication id. */
-    DUPLICATE,
+    DUPLICATE(2),
     /** The subscription gets its messages from the archive for now. */
-    LEFT_TO_REPLAY,
-    SKIPPED,
-    FAILED,
-    REFUSED,
-    DEAD_LETTERED,
-    DEAD_LETTER_REFUSED,
-    KEPT,
+    LEFT_TO_REPLAY(3),
+    SKIPPED(4),
+    FAILED(5),
+    REFUSED(6),
+    DEAD_LETTERED(7),
+    DEAD_LETTER_REFUSED(8),
+    KEPT(9),
     /** It was kept, and then discarded by someone, by age, or to make room. */
-    DISCARDED,
+    DISCARDED(10),
     /** It was taken from where it lay, and offered to the whole topic. */
-    REPUBLISHED;
+    REPUBLISHED(11);
+
+    private final int code;
+
+    Stage(int code) {
+        this.code = code;
+    }
+
+    @Override
+    public int code() {
+        return code;
+    }
 
     public boolean isKept() {
         return this == KEPT || this == SKIPPED;

@@ -3,6 +3,7 @@ package io.belfry.broker.trace;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Content;
 import io.belfry.common.model.Publication;
+import io.belfry.common.model.StoredEnum;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.filter.FilterScope;
 import io.belfry.storage.Body;
@@ -34,11 +35,22 @@ public final class Traces {
     private final Ring trouble;
     private final Ring messages;
 
-    private enum Type {
-        PUBLISHED,
-        SCHEDULED,
-        STEPPED,
-        EMPTIED
+    private enum Type implements StoredEnum {
+        PUBLISHED(0),
+        SCHEDULED(1),
+        STEPPED(2),
+        EMPTIED(3);
+
+        private final int code;
+
+        Type(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
     /**

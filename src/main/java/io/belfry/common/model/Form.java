@@ -15,12 +15,22 @@ public record Form(
     /** A message sent straight to a queue. */
     public static final Form DIRECT = new Form(Style.RAW, Protocol.SQS, null, 0, false);
 
-    /** The order is stored: add new ones at the end. */
-    public enum Style {
-        RAW,
-        ENVELOPE,
-        SUBSCRIPTION_CONFIRMATION,
-        UNSUBSCRIBE_CONFIRMATION
+    public enum Style implements StoredEnum {
+        RAW(0),
+        ENVELOPE(1),
+        SUBSCRIPTION_CONFIRMATION(2),
+        UNSUBSCRIBE_CONFIRMATION(3);
+
+        private final int code;
+
+        Style(int code) {
+            this.code = code;
+        }
+
+        @Override
+        public int code() {
+            return code;
+        }
     }
 
     public boolean isRaw() {

@@ -2,22 +2,29 @@ package io.belfry.common.model;
 
 import org.jspecify.annotations.Nullable;
 
-/** How a subscription is delivered to. The order is stored: add new ones at the end. */
-public enum Protocol {
-    SQS("sqs"),
-    HTTP("http"),
-    HTTPS("https"),
-    LAMBDA("lambda"),
-    FIREHOSE("firehose"),
-    EMAIL("email"),
-    EMAIL_JSON("email-json"),
-    SMS("sms"),
-    APPLICATION("application");
+/** How a subscription is delivered to. */
+public enum Protocol implements StoredEnum {
+    SQS(0, "sqs"),
+    HTTP(1, "http"),
+    HTTPS(2, "https"),
+    LAMBDA(3, "lambda"),
+    FIREHOSE(4, "firehose"),
+    EMAIL(5, "email"),
+    EMAIL_JSON(6, "email-json"),
+    SMS(7, "sms"),
+    APPLICATION(8, "application");
 
+    private final int code;
     private final String awsName;
 
-    Protocol(String awsName) {
+    Protocol(int code, String awsName) {
+        this.code = code;
         this.awsName = awsName;
+    }
+
+    @Override
+    public int code() {
+        return code;
     }
 
     public static @Nullable Protocol named(String name) {

@@ -3,6 +3,7 @@ package io.belfry.monitoring.alarms;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Json;
+import io.belfry.common.model.StoredEnum;
 import io.belfry.monitoring.metrics.AwsNamed;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -23,16 +24,22 @@ public record AlarmEvent(Arn alarm, long timeMillis, Type type, String summary, 
     static final long RETENTION_MILLIS = Duration.ofDays(30).toMillis();
     private static final int KEPT_PER_ALARM = 100;
 
-    /** The order is stored. */
-    public enum Type implements AwsNamed {
-        CONFIGURATION("ConfigurationUpdate"),
-        STATE("StateUpdate"),
-        ACTION("Action");
+    public enum Type implements AwsNamed, StoredEnum {
+        CONFIGURATION(0, "ConfigurationUpdate"),
+        STATE(1, "StateUpdate"),
+        ACTION(2, "Action");
 
+        private final int code;
         private final String awsName;
 
-        Type(String awsName) {
+        Type(int code, String awsName) {
+            this.code = code;
             this.awsName = awsName;
+        }
+
+        @Override
+        public int code() {
+            return code;
         }
 
         @Override

@@ -1,18 +1,25 @@
 package io.belfry.monitoring.alarms;
 
+import io.belfry.common.model.StoredEnum;
 import io.belfry.common.wire.ListField;
 import io.belfry.monitoring.metrics.AwsNamed;
 
-/** The order is stored. */
-public enum AlarmState implements AwsNamed {
-    OK("OKActions"),
-    ALARM("AlarmActions"),
-    INSUFFICIENT_DATA("InsufficientDataActions");
+public enum AlarmState implements AwsNamed, StoredEnum {
+    OK(0, "OKActions"),
+    ALARM(1, "AlarmActions"),
+    INSUFFICIENT_DATA(2, "InsufficientDataActions");
 
+    private final int code;
     private final String actionsName;
 
-    AlarmState(String actionsName) {
+    AlarmState(int code, String actionsName) {
+        this.code = code;
         this.actionsName = actionsName;
+    }
+
+    @Override
+    public int code() {
+        return code;
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.belfry.common.model.Clock;
 import io.belfry.storage.Kind;
 import io.belfry.storage.MemoryStore;
 import io.belfry.storage.StoreKeys;
+import io.belfry.storage.WritableFormat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,8 +36,8 @@ class LogGroupsTest {
             return now.get();
         }
     };
-    private final ShardContext context =
-            new ShardContext(store, clock, new SplittableRandom(1), sealer, 1 << 20, Runnable::run);
+    private final ShardContext context = new ShardContext(
+            store, clock, new SplittableRandom(1), sealer, new WritableFormat(), 1 << 20, Runnable::run);
     private final LogGroups groups = new LogGroups(context);
 
     @Test
