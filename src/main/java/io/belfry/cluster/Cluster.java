@@ -37,7 +37,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.KafkaException;
-import org.jspecify.annotations.Nullable;
 
 /** This node's part in a cluster: the shards that it keeps, and the way to all the others. */
 public final class Cluster implements OtherNodes, AutoCloseable {
@@ -67,8 +66,7 @@ public final class Cluster implements OtherNodes, AutoCloseable {
     private final NodeCalls calls;
     private final Forwarding forwarding;
     private final MeterSum meterSum;
-    private CompletableFuture<?> gathering = CompletableFuture.completedFuture(true);
-    private @Nullable CompletableFuture<?> nextGathering;
+    private final MeterGathering gathering = new MeterGathering(this::gatherNow);
 
     /** @param tls whether the nodes listen with TLS */
     public record Parts(Vertx vertx, Clock clock, Shards shards, Keyring keys, List<SettingsSink> views, boolean tls) {}
@@ -195,15 +193,9 @@ public final class Cluster implements OtherNodes, AutoCloseable {
         return outcome.future();
     }
 
-    /** One gathering runs at a time, or an older reading could follow a newer. Those who ask meanwhile share the next. */
     @Override
-    public synchronized Future<?> gatherMeters() {
-        CompletableFuture<?> next = nextGathering;
-        if (next == null) {
-            nextGathering = next = gathering.thenComposeAsync(earlier -> gatherNow());
-            gathering = next;
-        }
-        return Mailbox.bringHere(next);
+    public Future<?> gatherMeters() {
+        return Mailbox.bringHere(gathering.next());
     }
 
     /** Serves its shards until the group has given them to others, and leaves. Requests can still be forwarded afterwards. */
@@ -278,9 +270,7 @@ public final class Cluster implements OtherNodes, AutoCloseable {
     }
 
     private CompletableFuture<?> gatherNow() {
-        synchronized (this) {
-            nextGathering = null;
-        }
+
         Catalog catalog = shards.catalog();
         return canvass(new NodeCall.ReadMeters(shards.host().isHere(0)))
                 .thenAcceptAsync(answers -> meterSum.update(

@@ -37,8 +37,8 @@ interface NodeCall<T> {
     record ReadMeters(boolean takeRanges) implements NodeCall<MeterSnapshot> {
         @Override
         public Future<MeterSnapshot> run(Cluster node) {
-            return Future.succeededFuture(
-                    MeterSnapshot.of(node.shards().catalog().counted(), takeRanges));
+            return Future.succeededFuture(MeterSnapshot.of(
+                    node.shards().catalog().counted(), MeterSnapshot.Columns.of(count -> true), takeRanges));
         }
     }
 

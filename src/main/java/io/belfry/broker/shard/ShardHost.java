@@ -66,13 +66,20 @@ public final class ShardHost {
         running.set(index, new Running(shard, new ShardThread(shard, "never started"), null));
     }
 
-    /** The shard does not reload by itself: when it closes its store, the ownership is over. */
+    /**
+     * Starts to run the shard here. If this throws, the shard is not running. It does not reload by itself: when it closes its store, the ownership is over.
+     */
     public void adopt(int index, Ownership ownership) {
         Running adopted = load(index, ownership::store, ownership);
         adopted.shard.neverReload();
         running.set(index, adopted);
         adopted.thread.start();
-        watchers.forEach(watcher -> watcher.arrived(index));
+        try {
+            watchers.forEach(watcher -> watcher.arrived(index));
+        } catch (RuntimeException e) {
+            release(index);
+            throw e;
+        }
     }
 
     public void release(int index) {

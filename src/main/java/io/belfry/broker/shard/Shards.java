@@ -3,7 +3,9 @@ package io.belfry.broker.shard;
 import io.belfry.broker.state.Reply;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
 import io.belfry.common.model.Invariant;
+import io.belfry.common.model.Printable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;
@@ -14,12 +16,19 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The way to ask a server's shards. Answers arrive on the thread's own event loop. */
 public final class Shards implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Shards.class);
+    private static final long UNSENT_LINE_MILLIS = 10_000;
+
     private final Catalog catalog;
     private final ShardHost host;
     private volatile @Nullable OtherNodes otherNodes;
+    private long unsentBatches;
+    private long nextUnsentLineAt = Long.MIN_VALUE;
 
     private record Receive(int source, List<OutboxEntry> batch) implements RemoteStep<Boolean> {
         @Override
@@ -106,7 +115,7 @@ public final class Shards implements AutoCloseable {
     /**
      * Runs a step wherever its shard is, for background work and for a request's second resource.
      *
-     * @param step a record, such as an {@link RemoteStep}
+     * @param step a record, such as a {@link RemoteStep}
      */
     public <T> Future<T> send(int shard, Shard.Step<T> step) {
         Invariant.check(step instanceof Record, "only a record can travel to another node");
@@ -139,8 +148,24 @@ public final class Shards implements AutoCloseable {
     }
 
     public OutboxTransport link() {
-        return (source, target, batch, stored) ->
-                send(target, new Receive(source, batch)).onSuccess(done -> stored.run());
+        return (source, target, batch, stored) -> send(target, new Receive(source, batch))
+                .onComplete(done -> stored.run(), fault -> logUnsent(source, target, fault));
+    }
+
+    /** Every outbox repeats its batch while a shard is away, so only one failure in a while gets a line. */
+    private synchronized void logUnsent(int source, int target, Throwable fault) {
+        unsentBatches++;
+        long now = Clock.SYSTEM.monotonicMillis();
+        if (now >= nextUnsentLineAt && !host.isClosed()) {
+            LOG.warn(
+                    "Shard {} could not pass messages to shard {}, and will try again ({} such failures since the last such line): {}",
+                    source,
+                    target,
+                    unsentBatches,
+                    Printable.of(String.valueOf(fault.getMessage())));
+            unsentBatches = 0;
+            nextUnsentLineAt = now + UNSENT_LINE_MILLIS;
+        }
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.belfry.common.meter;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** One resource's counts since the server started, and its gauges. Any thread may read and write it. */
@@ -52,8 +53,8 @@ public final class Meter<C extends Enum<C> & Count> {
         lastFailure = reason;
     }
 
-    long[] read(C[] counts, boolean takeRanges) {
-        return Arrays.stream(counts)
+    long[] read(List<C> counts, boolean takeRanges) {
+        return counts.stream()
                 .mapToLong(count -> !count.isRange() ? get(count) : takeRanges ? take(count) : 0)
                 .toArray();
     }

@@ -2,12 +2,20 @@ package io.belfry.common.meter;
 
 import io.belfry.common.model.Arn;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** What one node's meters say, as plain data. */
+/**
+ * What one node's meters say, as plain data. Each resource has a row of numbers.
+ *
+ * @param columns which count stands at each place of a row, since nodes of two releases may not have the same counts
+ */
 public record MeterSnapshot(
+        Columns columns,
         Map<Arn, long[]> topics,
         Map<Arn, Map<UUID, long[]>> subscriptions,
         Map<UUID, String> lastFailures,
@@ -15,11 +23,27 @@ public record MeterSnapshot(
         Map<Arn, Meters.KeptTotal> kept,
         Map<String, Map<String, RequestMeter.Reading>> requests,
         GuardMeters.Reading guards) {
-    static final MeterSnapshot EMPTY =
-            new MeterSnapshot(Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), Map.of(), GuardMeters.Reading.NONE);
+    static final MeterSnapshot EMPTY = new MeterSnapshot(
+            Columns.of(count -> false),
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            Map.of(),
+            GuardMeters.Reading.NONE);
+
+    public record Columns(List<TopicCount> topic, List<SubscriptionCount> subscription, List<QueueCount> queue) {
+        public static Columns of(Predicate<Enum<?>> wanted) {
+            return new Columns(
+                    Stream.of(TopicCount.values()).filter(wanted).toList(),
+                    Stream.of(SubscriptionCount.values()).filter(wanted).toList(),
+                    Stream.of(QueueCount.values()).filter(wanted).toList());
+        }
+    }
 
     /** @param takeRanges whether ranges start afresh, as they do for the one node that records their history */
-    public static MeterSnapshot of(Meters meters, boolean takeRanges) {
+    public static MeterSnapshot of(Meters meters, Columns columns, boolean takeRanges) {
         Map<UUID, String> failures = new HashMap<>();
         meters.topics()
                 .values()
@@ -29,13 +53,13 @@ public record MeterSnapshot(
                     }
                 }));
         return new MeterSnapshot(
-                each(meters.topics(), topic -> topic.own().read(TopicCount.values(), takeRanges)),
+                columns,
+                each(meters.topics(), topic -> topic.own().read(columns.topic, takeRanges)),
                 each(
                         meters.topics(),
-                        topic -> each(
-                                topic.subscriptions(), meter -> meter.read(SubscriptionCount.values(), takeRanges))),
+                        topic -> each(topic.subscriptions(), meter -> meter.read(columns.subscription, takeRanges))),
                 failures,
-                each(meters.queues(), queue -> queue.read(QueueCount.values(), takeRanges)),
+                each(meters.queues(), queue -> queue.read(columns.queue, takeRanges)),
                 new HashMap<>(meters.kept()),
                 each(meters.requests().byService(), actions -> each(actions, RequestMeter::read)),
                 meters.guards().read());

@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.model.Arn;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up the meters of a cluster's nodes. What a node has counted stays when it goes, and its gauges go with it. */
 public final class MeterSum {
@@ -61,19 +64,21 @@ public final class MeterSum {
         kept.forEach(whole::setKept);
     }
 
+    /** Adds what has changed between two snapshots of one node, for the counts of the given natures. */
     private void add(MeterSnapshot before, MeterSnapshot now, Predicate<Count.Nature> which) {
+        MeterSnapshot.Columns were = before.columns();
+        MeterSnapshot.Columns are = now.columns();
         add(
-                before.topics(),
-                now.topics(),
-                TopicCount.values(),
+                new Table<>(were.topic(), before.topics()),
+                new Table<>(are.topic(), now.topics()),
                 which,
                 arn -> whole.topic(arn).own());
-        add(before.queues(), now.queues(), QueueCount.values(), which, whole::queue);
-        for (Arn topic : keysOf(before.subscriptions(), now.subscriptions())) {
+        add(new Table<>(were.queue(), before.queues()), new Table<>(are.queue(), now.queues()), which, whole::queue);
+        for (Arn topic :
+                union(before.subscriptions().keySet(), now.subscriptions().keySet())) {
             add(
-                    before.subscriptions().getOrDefault(topic, Map.of()),
-                    now.subscriptions().getOrDefault(topic, Map.of()),
-                    SubscriptionCount.values(),
+                    new Table<>(were.subscription(), before.subscriptions().getOrDefault(topic, Map.of())),
+                    new Table<>(are.subscription(), now.subscriptions().getOrDefault(topic, Map.of())),
                     which,
                     whole.topic(topic)::subscription);
             whole.topic(topic)
@@ -95,37 +100,42 @@ public final class MeterSum {
     }
 
     private static <K, C extends Enum<C> & Count> void add(
-            Map<K, long[]> before,
-            Map<K, long[]> now,
-            C[] counts,
-            Predicate<Count.Nature> which,
-            Function<K, Meter<C>> meters) {
-        long[] none = new long[counts.length];
-        for (K key : keysOf(before, now)) {
+            Table<K, C> before, Table<K, C> now, Predicate<Count.Nature> which, Function<K, Meter<C>> meters) {
+        List<C> counts = union(before.columns, now.columns).stream()
+                .filter(count -> which.test(count.nature()))
+                .toList();
+        for (K key : union(before.rows.keySet(), now.rows.keySet())) {
             Meter<C> meter = meters.apply(key);
-            long[] were = before.getOrDefault(key, none);
-            long[] are = now.getOrDefault(key, none);
-            for (int i = 0; i < counts.length; i++) {
-                if (!which.test(counts[i].nature())) {
-                    continue;
-                }
-                long known = meter.get(counts[i]);
+            long[] oldRow = before.rows.get(key);
+            long[] newRow = now.rows.get(key);
+            for (C count : counts) {
+                long known = meter.get(count);
+                long was = before.valueIn(oldRow, count);
+                long is = now.valueIn(newRow, count);
                 meter.set(
-                        counts[i],
-                        switch (counts[i].nature()) {
+                        count,
+                        switch (count.nature()) {
                             // A counter that fell belongs to a resource that was made again.
-                            case COUNTER -> known + (are[i] < were[i] ? are[i] : are[i] - were[i]);
-                            case GAUGE -> known + are[i] - were[i];
-                            case LEAST -> known == 0 || are[i] == 0 ? known + are[i] : Math.min(known, are[i]);
-                            case MOST -> Math.max(known, are[i]);
+                            case COUNTER -> known + (is < was ? is : is - was);
+                            case GAUGE -> known + is - was;
+                            case LEAST -> known == 0 || is == 0 ? known + is : Math.min(known, is);
+                            case MOST -> Math.max(known, is);
                         });
             }
         }
     }
 
-    private static <K> Set<K> keysOf(Map<K, ?> one, Map<K, ?> other) {
-        Set<K> keys = new HashSet<>(one.keySet());
-        keys.addAll(other.keySet());
-        return keys;
+    private static <T> Set<T> union(Collection<T> one, Collection<T> other) {
+        Set<T> both = new HashSet<>(one);
+        both.addAll(other);
+        return both;
+    }
+
+    private record Table<K, C>(List<C> columns, Map<K, long[]> rows) {
+        /** Zero if the node has no such resource, or no such count. */
+        long valueIn(long @Nullable [] row, C count) {
+            int place = columns.indexOf(count);
+            return row == null || place < 0 ? 0 : row[place];
+        }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.model.ErrorCode;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -23,7 +24,8 @@ public final class RequestMeter {
     /** @param atMost for each bound in rising order, how many requests took no longer */
     public record Latency(Map<Long, Long> atMost, long count, long totalMillis) {}
 
-    public record Reading(long[] buckets, long totalMillis, Map<String, Long> errors) {}
+    /** @param buckets by the upper bound of each, so that a node with other bounds can still add them up */
+    public record Reading(Map<Long, Long> buckets, long totalMillis, Map<String, Long> errors) {}
 
     RequestMeter() {
         Arrays.setAll(buckets, bucket -> new LongAdder());
@@ -31,11 +33,7 @@ public final class RequestMeter {
 
     /** For every answer, an error too. */
     public void answered(long millis) {
-        int bucket = 0;
-        while (bucket < BOUNDS_MILLIS.length && millis > BOUNDS_MILLIS[bucket]) {
-            bucket++;
-        }
-        buckets[bucket].increment();
+        bucketFor(millis).increment();
         if (millis > 0) {
             totalMillis.add(millis);
         }
@@ -63,15 +61,25 @@ public final class RequestMeter {
     }
 
     Reading read() {
-        return new Reading(Arrays.stream(buckets).mapToLong(LongAdder::sum).toArray(), totalMillis.sum(), errors());
+        Map<Long, Long> byBound = new HashMap<>();
+        for (int bucket = 0; bucket < buckets.length; bucket++) {
+            byBound.put(bucket < BOUNDS_MILLIS.length ? BOUNDS_MILLIS[bucket] : Long.MAX_VALUE, buckets[bucket].sum());
+        }
+        return new Reading(byBound, totalMillis.sum(), errors());
+    }
+
+    private LongAdder bucketFor(long millis) {
+        int bucket = 0;
+        while (bucket < BOUNDS_MILLIS.length && millis > BOUNDS_MILLIS[bucket]) {
+            bucket++;
+        }
+        return buckets[bucket];
     }
 
     /** Adds what another node has counted between two readings. */
     void add(@Nullable Reading earlier, Reading now) {
-        Reading before = requireNonNullElse(earlier, new Reading(new long[buckets.length], 0, Map.of()));
-        for (int bucket = 0; bucket < buckets.length; bucket++) {
-            buckets[bucket].add(now.buckets[bucket] - before.buckets[bucket]);
-        }
+        Reading before = requireNonNullElse(earlier, new Reading(Map.of(), 0, Map.of()));
+        now.buckets.forEach((bound, count) -> bucketFor(bound).add(count - before.buckets.getOrDefault(bound, 0L)));
         totalMillis.add(now.totalMillis - before.totalMillis);
         now.errors.forEach((code, count) -> errors.computeIfAbsent(code, absent -> new LongAdder())
                 .add(count - before.errors.getOrDefault(code, 0L)));

@@ -34,10 +34,31 @@ class MeterSumTest {
         assertThat(whole.queues()).isEmpty();
     }
 
+    @Test
+    void nodesNeedNotHaveTheSameCounts() {
+        Meters whole = new Meters(1);
+        MeterSum sum = new MeterSum(whole);
+        UUID changing = UUID.randomUUID();
+        UUID other = UUID.randomUUID();
+        MeterSnapshot.Columns oneFewer = MeterSnapshot.Columns.of(count -> count != QueueCount.SENT);
+
+        sum.update(Map.of(changing, node(3, 4, oneFewer), other, node(10, 20)), Set.of(changing, other), arn -> true);
+        assertThat(whole.queue(QUEUE).get(QueueCount.SENT)).isEqualTo(10);
+        assertThat(whole.queue(QUEUE).get(QueueCount.VISIBLE)).isEqualTo(24);
+
+        sum.update(Map.of(changing, node(5, 1)), Set.of(changing, other), arn -> true);
+        assertThat(whole.queue(QUEUE).get(QueueCount.SENT)).isEqualTo(15);
+        assertThat(whole.queue(QUEUE).get(QueueCount.VISIBLE)).isEqualTo(21);
+    }
+
     private static MeterSnapshot node(int sent, int visible) {
+        return node(sent, visible, MeterSnapshot.Columns.of(count -> true));
+    }
+
+    private static MeterSnapshot node(int sent, int visible, MeterSnapshot.Columns columns) {
         Meters meters = new Meters(1);
         meters.queue(QUEUE).add(QueueCount.SENT, sent);
         meters.queue(QUEUE).set(QueueCount.VISIBLE, visible);
-        return MeterSnapshot.of(meters, false);
+        return MeterSnapshot.of(meters, columns, false);
     }
 }
