@@ -22,7 +22,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The protocols {@code email} and {@code email-json}. */
+/** Delivers to {@code email} and {@code email-json} subscriptions, over SMTP or into the development inbox. */
 public final class EmailSender implements Sender, AutoCloseable {
     private final Directory<TopicView> topics;
     private final Envelopes envelopes;
@@ -31,7 +31,7 @@ public final class EmailSender implements Sender, AutoCloseable {
     private final @Nullable DevInbox inbox;
 
     public EmailSender(
-            @Nullable EmailConfig setup,
+            @Nullable EmailConfig config,
             @Nullable DevInbox inbox,
             Directory<TopicView> topics,
             Envelopes envelopes,
@@ -39,7 +39,7 @@ public final class EmailSender implements Sender, AutoCloseable {
         this.topics = topics;
         this.envelopes = envelopes;
 
-        this.smtp = setup == null ? null : new SmtpClient(setup, timeout);
+        this.smtp = config == null ? null : new SmtpClient(config, timeout);
         this.inbox = inbox;
     }
 
@@ -78,7 +78,7 @@ public final class EmailSender implements Sender, AutoCloseable {
         Future<String> body = form.protocol() == Protocol.EMAIL_JSON
                 ? envelopes.render(content, form).map(envelope -> new String(envelope.text(), UTF_8))
                 : Future.succeededFuture(plainText(attempt));
-        // Replies quote this id, so it must not give away the subscription's, which is enough to unsubscribe.
+        // Replies quote this id, so it must not reveal the subscription's id, which is enough to unsubscribe.
         String id = publication.messageId() + "."
                 + Integer.toHexString(subscription.id().hashCode()) + (form.replayed() ? ".replay" : "");
         return body.map(text -> new Mail(

@@ -3,10 +3,10 @@ package io.belfry.delivery.email;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One mail, as text.
+ * A plain-text mail.
  *
- * @param id the same for every attempt, so that a mailbox can drop a repeat
- * @param unsubscribePage for the header that mail programs make a button of
+ * @param id the same for every attempt, so that a mailbox can drop a duplicate
+ * @param unsubscribePage the URL for the {@code List-Unsubscribe} header
  */
 record Mail(
         String id,

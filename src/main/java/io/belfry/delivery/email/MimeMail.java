@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A mail in the form that SMTP carries. */
 final class MimeMail extends MimeMessage {
-    /** At four bytes each, they still fit the 75 characters of an encoded word. */
+    /** Even at four bytes each, this many characters fit in a MIME encoded word, which is at most 75 long. */
     private static final int CHARACTERS_PER_WORD = 11;
 
     private static final int MAX_LINE_LENGTH = 998;
@@ -29,14 +29,14 @@ final class MimeMail extends MimeMessage {
     private boolean written;
 
     /** @throws AddressException if mail cannot be addressed to the recipient */
-    MimeMail(Session session, EmailConfig setup, Mail mail) throws MessagingException, UnsupportedEncodingException {
+    MimeMail(Session session, EmailConfig config, Mail mail) throws MessagingException, UnsupportedEncodingException {
         super(session);
-        id = "<" + mail.id() + "@" + setup.domain() + ">";
-        String name = mail.senderName() == null ? setup.fromName() : mail.senderName();
+        id = "<" + mail.id() + "@" + config.domain() + ">";
+        String name = mail.senderName() == null ? config.fromName() : mail.senderName();
         if (name != null && looksEncoded(name)) {
-            setHeader("From", encode(name) + " <" + setup.from() + ">");
+            setHeader("From", encode(name) + " <" + config.from() + ">");
         } else {
-            setFrom(new InternetAddress(setup.from(), name, "UTF-8"));
+            setFrom(new InternetAddress(config.from(), name, "UTF-8"));
         }
         if (looksEncoded(mail.subject())) {
             setHeader("Subject", encode(mail.subject()));
@@ -51,12 +51,12 @@ final class MimeMail extends MimeMessage {
             setHeader("List-Unsubscribe-Post", "List-Unsubscribe=One-Click");
         }
         setText(mail.body(), "UTF-8");
-        // The library would make a pass over the text, through its content handlers, to find this out.
+        // Setting this saves the library a pass over the text to choose an encoding.
         setHeader("Content-Transfer-Encoding", isPlain(mail.body()) ? "7bit" : "quoted-printable");
     }
 
-    /** Whether a relay has been sent its text, and so may have taken it. */
-    boolean hasLeft() {
+    /** Whether the mail's text was written to a relay, which may therefore have accepted it. */
+    boolean wasWritten() {
         return written;
     }
 
@@ -91,7 +91,9 @@ final class MimeMail extends MimeMessage {
                 && body.lines().allMatch(line -> line.length() < MAX_LINE_LENGTH);
     }
 
-    /** The library passes ASCII as it is, and a reader would decode this into any text, line breaks too. */
+    /**
+     * The library leaves ASCII unencoded, and a mail program would decode such text into anything, even line breaks.
+     */
     private static boolean looksEncoded(String text) {
         return text.contains("=?");
     }

@@ -27,22 +27,22 @@ final class SmtpClient implements AutoCloseable {
     private static final int CLOSING = 421;
     private static final int AUTHENTICATION_REQUIRED = 530;
 
-    private final EmailConfig setup;
+    private final EmailConfig config;
     private final Duration timeout;
     private final Workers workers;
     private final Deque<Transport> idle = new ConcurrentLinkedDeque<>();
     private @Nullable Session session;
 
-    SmtpClient(EmailConfig setup, Duration timeout) {
-        this.setup = setup;
+    SmtpClient(EmailConfig config, Duration timeout) {
+        this.config = config;
         this.timeout = timeout;
-        this.workers = new Workers("belfry-smtp", setup.connections());
+        this.workers = new Workers("belfry-smtp", config.connections());
     }
 
     Future<Outcome> send(Mail mail) {
-        return workers.run(() -> hand(mail))
+        return workers.run(() -> deliver(mail))
                 .otherwise(fault -> Reasons.ofFault(
-                        "the mail relay " + setup.relay() + " cannot be used", fault, Outcome.Retry::new));
+                        "the mail relay " + config.relay() + " cannot be used", fault, Outcome.Retry::new));
     }
 
     @Override
@@ -51,17 +51,17 @@ final class SmtpClient implements AutoCloseable {
         idle.forEach(SmtpClient::hangUp);
     }
 
-    private Outcome hand(Mail mail) throws IOException {
+    private Outcome deliver(Mail mail) throws IOException {
         try {
-            MimeMail message = new MimeMail(session(), setup, mail);
+            MimeMail message = new MimeMail(session(), config, mail);
             Transport used = idle.poll();
             if (used != null) {
                 try {
                     return sendOver(used, message);
                 } catch (MessagingException e) {
-                    // Relays hang up on connections that are idle or have carried their share. That costs a mail no
-                    // attempt.
-                    if (message.hasLeft()) {
+                    // Relays close connections that are idle or have carried many mails. If this mail was not written
+                    // yet, try a new connection within the same attempt.
+                    if (message.wasWritten()) {
                         throw e;
                     }
                 }
@@ -94,7 +94,7 @@ final class SmtpClient implements AutoCloseable {
         return outcome;
     }
 
-    /** Null unless the relay answered. */
+    /** The outcome for the relay's error reply, or null if the fault holds no reply. */
     private static @Nullable Outcome refusalIn(MessagingException fault) {
         for (Throwable cause = fault; cause != null; cause = cause.getCause()) {
             int code = cause instanceof SMTPAddressFailedException recipient
@@ -103,7 +103,7 @@ final class SmtpClient implements AutoCloseable {
             if (code > 0) {
                 String reason = "the mail relay answered " + code;
                 String said = Reasons.brief(String.valueOf(cause.getMessage()).replaceFirst("^" + code + "[ -]?", ""));
-                // A missing login is the operator's to mend, and no fault of this message.
+                // The operator can fix a missing login, so the message is retried.
                 return code / 100 == 5 && code != AUTHENTICATION_REQUIRED
                         ? new Outcome.Rejected(code, reason).quoting(said)
                         : new Outcome.Retry(code, reason).quoting(said);
@@ -114,11 +114,11 @@ final class SmtpClient implements AutoCloseable {
 
     private Transport connect() throws MessagingException {
         Transport fresh = session().getTransport("smtp");
-        Secret password = setup.password();
+        Secret password = config.password();
         fresh.connect(
-                setup.relay().host(),
-                setup.relay().port(),
-                setup.username(),
+                config.relay().host(),
+                config.relay().port(),
+                config.username(),
                 password == null ? null : password.text());
         return fresh;
     }
@@ -134,24 +134,25 @@ final class SmtpClient implements AutoCloseable {
     /** Made on first use, since it would slow the server's start. */
     private synchronized Session session() {
         if (session == null) {
-            // Unless it is named, the library searches the class path for this with every mail.
+            // Unless this property is set, the library searches the class path for a provider with every mail.
             System.getProperties().putIfAbsent(StreamProvider.class.getName(), MailStreamProvider.class.getName());
             Properties smtp = new Properties();
             for (String kind : List.of("connectiontimeout", "timeout", "writetimeout")) {
                 smtp.setProperty("mail.smtp." + kind, Long.toString(timeout.toMillis()));
             }
-            smtp.setProperty("mail.smtp.from", setup.from());
-            smtp.setProperty("mail.smtp.localhost", setup.domain());
+            smtp.setProperty("mail.smtp.from", config.from());
+            smtp.setProperty("mail.smtp.localhost", config.domain());
             smtp.setProperty("mail.smtp.quitwait", "false");
-            smtp.setProperty("mail.smtp.auth", Boolean.toString(setup.username() != null));
+            smtp.setProperty("mail.smtp.auth", Boolean.toString(config.username() != null));
             smtp.setProperty(
-                    "mail.smtp.ssl.enable", Boolean.toString(setup.relay().tls()));
-            smtp.setProperty("mail.smtp.starttls.enable", Boolean.toString(setup.startTls()));
-            smtp.setProperty("mail.smtp.starttls.required", Boolean.toString(setup.startTls()));
+                    "mail.smtp.ssl.enable", Boolean.toString(config.relay().tls()));
+            smtp.setProperty("mail.smtp.starttls.enable", Boolean.toString(config.startTls()));
+            smtp.setProperty("mail.smtp.starttls.required", Boolean.toString(config.startTls()));
             smtp.setProperty("mail.smtp.ssl.checkserveridentity", "true");
-            // Or a certificate that the file does not vouch for would get a second try with the JVM's trust.
+            // With the fallback, a certificate that the configured authorities reject would be tried again with the
+            // JVM's.
             smtp.setProperty("mail.smtp.socketFactory.fallback", "false");
-            smtp.put("mail.smtp.ssl.socketFactory", setup.trust().sockets());
+            smtp.put("mail.smtp.ssl.socketFactory", config.trust().sockets());
             session = Session.getInstance(smtp);
         }
         return session;

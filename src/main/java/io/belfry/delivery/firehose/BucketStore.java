@@ -16,7 +16,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import software.amazon.awssdk.utils.http.SdkHttpUtils;
 
-/** Objects in a bucket of S3, or of anything that speaks its PutObject. */
+/** Stores objects in a bucket of S3, or of any service that supports PutObject. */
 final class BucketStore implements ObjectSink.ObjectStore {
     private static final Duration TIMEOUT = Duration.ofMinutes(2);
     private static final Pattern ERROR_CODE = Pattern.compile("<Code>(\\w{1,64})</Code>");
@@ -25,15 +25,15 @@ final class BucketStore implements ObjectSink.ObjectStore {
     private final String bucket;
     private final RemoteService service;
 
-    BucketStore(RemoteClients outside, StreamConfig.Bucket bucket) {
-        this.vertx = outside.vertx();
+    BucketStore(RemoteClients clients, StreamConfig.Bucket bucket) {
+        this.vertx = clients.vertx();
         this.bucket = bucket.name();
-        this.service = new RemoteService(outside, bucket.remote(), "s3", 1, TIMEOUT);
+        this.service = new RemoteService(clients, bucket.remote(), "s3", 1, TIMEOUT);
     }
 
     @Override
-    public Future<Outcome> put(String key, byte[] content) {
-        String path = "/" + bucket + "/" + SdkHttpUtils.urlEncodeIgnoreSlashes(key);
+    public Future<Outcome> put(String objectKey, byte[] content) {
+        String path = "/" + bucket + "/" + SdkHttpUtils.urlEncodeIgnoreSlashes(objectKey);
         return vertx.executeBlocking(
                         () -> Base64.getEncoder().encodeToString(HexFormat.of().parseHex(Digests.md5Hex(content))),
                         false)

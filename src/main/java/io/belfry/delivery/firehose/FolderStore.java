@@ -13,28 +13,29 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.UUID;
 
-/** Objects as files. One appears under its name only when it is whole and synced. */
+/** Stores objects as files. A file gets its final name only when it is complete and synced. */
 record FolderStore(Vertx vertx, Path root) implements ObjectSink.ObjectStore {
     @Override
-    public Future<Outcome> put(String key, byte[] content) {
-        return vertx.executeBlocking(() -> write(root.resolve(key), content), false);
+    public Future<Outcome> put(String objectKey, byte[] content) {
+        return vertx.executeBlocking(() -> write(root.resolve(objectKey), content), false);
     }
 
     private Outcome write(Path file, byte[] content) throws IOException {
         Path folder = requireNonNull(file.getParent());
         createFolder(folder);
-        // Outside the dated folders, where no reader looks.
-        Path draft = root.resolve("." + UUID.randomUUID() + ".partial");
+        // The partial file is kept outside the dated folders, so that readers do not see it.
+        Path partial = root.resolve("." + UUID.randomUUID() + ".partial");
         try {
             // Messages are in clear here, so only the server's user and group may read them.
             Files.write(
                     Files.createFile(
-                            draft, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-r-----"))),
+                            partial,
+                            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-r-----"))),
                     content);
-            PrivateFiles.sync(draft);
-            Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            PrivateFiles.sync(partial);
+            Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            Files.deleteIfExists(draft);
+            Files.deleteIfExists(partial);
         }
         PrivateFiles.sync(folder);
         return Outcome.DELIVERED;

@@ -26,7 +26,7 @@ final class Forwarder implements Sink {
     private static final Map<String, String> HEADERS =
             Map.of("Content-Type", "application/x-amz-json-1.1", "X-Amz-Target", "Firehose_20150804.PutRecordBatch");
 
-    /** Firehose says that it throttles with the first of these. */
+    /** The error codes that mean throttling. Firehose itself uses ServiceUnavailableException for it. */
     private static final Set<String> THROTTLING =
             Set.of("ServiceUnavailableException", "ThrottlingException", "LimitExceededException");
 
@@ -34,10 +34,10 @@ final class Forwarder implements Sink {
     private final String stream;
     private final RemoteService service;
 
-    Forwarder(RemoteClients outside, StreamConfig.Forward forward) {
-        this.vertx = outside.vertx();
+    Forwarder(RemoteClients clients, StreamConfig.Forward forward) {
+        this.vertx = clients.vertx();
         this.stream = forward.name();
-        this.service = new RemoteService(outside, forward.remote(), "firehose", 1, TIMEOUT);
+        this.service = new RemoteService(clients, forward.remote(), "firehose", 1, TIMEOUT);
     }
 
     @Override
@@ -67,7 +67,7 @@ final class Forwarder implements Sink {
         JsonNode answer = ResponseReader.json(response.body());
         if (status != 200) {
             String code = answer.path("__type").asText().replaceFirst("^.*#", "");
-            // Its words on a bad signature quote the request, with the session token.
+            // Firehose's message about a bad signature quotes the request, including the session token.
             String message =
                     code.contains("Signature") ? "" : answer.path("message").asText();
             return Collections.nCopies(count, failure(status, code, message, status >= 500 || status == 429));

@@ -17,7 +17,7 @@ import java.util.Locale;
 import java.util.UUID;
 import java.util.zip.GZIPOutputStream;
 
-/** Writes each buffer as one object, under the key that Firehose would give it in S3. */
+/** Writes each batch of records as one object, under the object key that Firehose would give it in S3. */
 final class ObjectSink implements Sink {
     private static final DateTimeFormatter FOLDERS =
             DateTimeFormatter.ofPattern("uuuu/MM/dd/HH/", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -29,10 +29,13 @@ final class ObjectSink implements Sink {
     private final StreamConfig.Layout layout;
     private final ObjectStore store;
 
-    /** Every failure is worth a retry: as Firehose does, the stream waits for a missing bucket or permission to be mended. */
+    /**
+     * A place for objects. Every failure is retried: like Firehose, a stream waits for a missing bucket or permission
+     * to be fixed.
+     */
     interface ObjectStore {
         /** Gives {@link Outcome.Delivered} only once the whole object is durable. */
-        Future<Outcome> put(String key, byte[] content);
+        Future<Outcome> put(String objectKey, byte[] content);
     }
 
     ObjectSink(Vertx vertx, String stream, StreamConfig.Layout layout, ObjectStore store) {
@@ -45,10 +48,10 @@ final class ObjectSink implements Sink {
     @Override
     public Future<List<Outcome>> write(List<byte[]> records, long oldestMillis) {
         Instant time = Instant.ofEpochMilli(oldestMillis);
-        String key = layout.prefix() + FOLDERS.format(time) + stream + "-1-" + STAMP.format(time) + "-"
+        String objectKey = layout.prefix() + FOLDERS.format(time) + stream + "-1-" + STAMP.format(time) + "-"
                 + UUID.randomUUID() + (layout.gzip() ? ".gz" : "");
         return vertx.executeBlocking(() -> pack(records), false)
-                .compose(content -> store.put(key, content))
+                .compose(content -> store.put(objectKey, content))
                 .otherwise(fault -> new Outcome.Retry("cannot write the stream's object: " + fault))
                 .map(outcome -> Collections.nCopies(records.size(), outcome));
     }

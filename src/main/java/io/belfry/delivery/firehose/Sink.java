@@ -13,7 +13,7 @@ interface Sink {
      */
     Future<List<Outcome>> write(List<byte[]> records, long oldestMillis);
 
-    /** Each waiting record costs memory beyond its bytes, so even a sink without a limit has one. */
+    /** The most records in one write. Each buffered record has a memory overhead, so every sink needs a limit. */
     default int maxRecords() {
         return 100_000;
     }

@@ -14,11 +14,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers a stream's records until they are large or old enough, and writes one lot at a time. Their deliveries stay
- * stored meanwhile, so a crash loses nothing.
+ * Buffers a stream's records until they reach a size or an age, and writes one batch at a time. Their deliveries stay
+ * in the store meanwhile, so a crash loses nothing.
  *
- * <p>A record's attempt is parked, which lets the next one come. While the buffer is full it is not, and so the
- * subscription's own bound holds the rest back on disk.
+ * <p>A buffered record's attempt is parked, which lets the subscription start its next one. While the buffer is full,
+ * attempts are not parked, so the subscription's limit on attempts keeps further records on disk.
  */
 final class StreamBuffer {
     /** Long enough for records that were dispatched together to arrive. */
@@ -38,11 +38,11 @@ final class StreamBuffer {
 
     private boolean writing;
     private boolean stopping;
-    private long lotsTaken;
+    private long batchesTaken;
 
-    private record Pending(byte[] record, boolean keyed, long arrivedMillis, Promise<Outcome> outcome) {}
+    private record Pending(byte[] record, boolean kmsEncrypted, long arrivedMillis, Promise<Outcome> outcome) {}
 
-    /** The memory of all streams together. */
+    /** The memory limit that the buffers of all streams share. */
     static final class Budget {
         private static final int BYTES_BESIDE_A_RECORD = 400;
 
@@ -66,7 +66,7 @@ final class StreamBuffer {
     }
 
     /** @param park null if no more records will come until this one is written */
-    Future<Outcome> add(byte[] record, boolean keyed, @Nullable Runnable park) {
+    Future<Outcome> add(byte[] record, boolean kmsEncrypted, @Nullable Runnable park) {
         if (record.length > sink.maxRecordBytes()) {
             return Future.succeededFuture(new Outcome.Rejected(
                     "the record has " + record.length + " bytes, and Firehose takes at most " + sink.maxRecordBytes()));
@@ -74,7 +74,7 @@ final class StreamBuffer {
         if (park != null && !isFull()) {
             park.run();
         }
-        Pending added = new Pending(record, keyed, clock.wallMillis(), Promise.promise());
+        Pending added = new Pending(record, kmsEncrypted, clock.wallMillis(), Promise.promise());
         pending.add(added);
         pendingBytes += record.length;
         budget.add(added, 1);
@@ -84,7 +84,7 @@ final class StreamBuffer {
         return added.outcome.future();
     }
 
-    /** The server stops, so nothing waits for company any more. */
+    /** Called when the server stops. From then on, records are written without waiting for the buffer to fill. */
     void hurry() {
         stopping = true;
         if (!pending.isEmpty()) {
@@ -92,14 +92,17 @@ final class StreamBuffer {
         }
     }
 
-    /** The timer runs on real time, so this writes what a clock that was moved has made due. */
+    /**
+     * Writes the records that are due by the server's clock. A test can move that clock, but the timer runs on real
+     * time.
+     */
     IdleTime catchUp() {
         long now = clock.monotonicMillis();
         if (dueAt <= now) {
             dueAt = Long.MIN_VALUE;
             writeIfDue();
         }
-        return new IdleTime(writing ? 0 : pending.isEmpty() ? Long.MAX_VALUE : dueAt - now, lotsTaken);
+        return new IdleTime(writing ? 0 : pending.isEmpty() ? Long.MAX_VALUE : dueAt - now, batchesTaken);
     }
 
     private boolean isFull() {
@@ -123,36 +126,36 @@ final class StreamBuffer {
             return;
         }
         writing = true;
-        lotsTaken++;
-        List<Pending> lot = takeLot();
-        // What is said of one record may quote another.
-        boolean keyed = lot.stream().anyMatch(Pending::keyed);
-        sink.write(lot.stream().map(Pending::record).toList(), lot.get(0).arrivedMillis)
+        batchesTaken++;
+        List<Pending> batch = takeBatch();
+        // The error for one record may quote another, so one KMS-encrypted record makes the whole batch count as such.
+        boolean kmsEncrypted = batch.stream().anyMatch(Pending::kmsEncrypted);
+        sink.write(batch.stream().map(Pending::record).toList(), batch.get(0).arrivedMillis)
                 .onSuccess(outcomes -> {
-                    for (int i = 0; i < lot.size(); i++) {
-                        budget.add(lot.get(i), -1);
-                        lot.get(i).outcome.complete(outcomes.get(i).worded(keyed));
+                    for (int i = 0; i < batch.size(); i++) {
+                        budget.add(batch.get(i), -1);
+                        batch.get(i).outcome.complete(outcomes.get(i).worded(kmsEncrypted));
                     }
                     writing = false;
                     writeIfDue();
                 });
     }
 
-    private List<Pending> takeLot() {
-        List<Pending> lot = new ArrayList<>();
+    private List<Pending> takeBatch() {
+        List<Pending> batch = new ArrayList<>();
         long bytes = 0;
         do {
             bytes += pending.element().record.length;
-            lot.add(pending.remove());
+            batch.add(pending.remove());
         } while (!pending.isEmpty()
-                && lot.size() < sink.maxRecords()
+                && batch.size() < sink.maxRecords()
                 && bytes + pending.element().record.length <= stream.bufferBytes());
         pendingBytes -= bytes;
-        // What is left keeps the lot's deadline, which is no later than its own.
+        // The remaining records keep this batch's deadline, which is no later than their own.
         if (pending.isEmpty()) {
             vertx.cancelTimer(timer);
             dueAt = Long.MAX_VALUE;
         }
-        return lot;
+        return batch;
     }
 }

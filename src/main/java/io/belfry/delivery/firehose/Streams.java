@@ -21,13 +21,13 @@ public final class Streams implements Sender {
     private final Envelopes envelopes;
     private final Map<String, StreamBuffer> byArn = new HashMap<>();
 
-    public Streams(List<StreamConfig> streams, RemoteClients outside, Envelopes envelopes, Clock clock) {
+    public Streams(List<StreamConfig> streams, RemoteClients clients, Envelopes envelopes, Clock clock) {
         this.envelopes = envelopes;
         StreamBuffer.Budget budget = new StreamBuffer.Budget();
         for (StreamConfig stream : streams) {
             byArn.put(
                     stream.arn().toString(),
-                    new StreamBuffer(outside.vertx(), clock, stream, sinkOf(stream, outside), budget));
+                    new StreamBuffer(clients.vertx(), clock, stream, sinkOf(stream, clients), budget));
         }
     }
 
@@ -51,24 +51,27 @@ public final class Streams implements Sender {
         return buffer.add(line, attempt.keyed(), attempt.park());
     }
 
-    /** Writes what is buffered now, so that a stop need not repeat it. To be called on the deliveries' event loop. */
+    /**
+     * Writes the buffered records now, so that they are not sent again after a restart. Call it on the deliveries'
+     * event loop.
+     */
     public void hurry() {
         byArn.values().forEach(StreamBuffer::hurry);
     }
 
-    /** Writes what is due by the server's clock. On the same event loop. */
+    /** Writes the records that are due by the server's clock. Call it on the deliveries' event loop. */
     public IdleTime catchUp() {
         return byArn.values().stream().map(StreamBuffer::catchUp).reduce(IdleTime.ENDLESS, IdleTime::and);
     }
 
-    private static Sink sinkOf(StreamConfig stream, RemoteClients outside) {
-        Vertx vertx = outside.vertx();
+    private static Sink sinkOf(StreamConfig stream, RemoteClients clients) {
+        Vertx vertx = clients.vertx();
         if (stream.destination() instanceof StreamConfig.Folder folder) {
             return new ObjectSink(vertx, stream.name(), folder.layout(), new FolderStore(vertx, folder.path()));
         }
         if (stream.destination() instanceof StreamConfig.Bucket bucket) {
-            return new ObjectSink(vertx, stream.name(), bucket.layout(), new BucketStore(outside, bucket));
+            return new ObjectSink(vertx, stream.name(), bucket.layout(), new BucketStore(clients, bucket));
         }
-        return new Forwarder(outside, (StreamConfig.Forward) stream.destination());
+        return new Forwarder(clients, (StreamConfig.Forward) stream.destination());
     }
 }

@@ -11,7 +11,10 @@ import java.util.Deque;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Under {@code --dev}, takes the mail, SMS and push that have no provider. It holds the latest, in memory. Safe for any thread. */
+/**
+ * Under {@code --dev}, receives the mail, SMS and pushes for which no provider is configured. It keeps the latest in
+ * memory, and is thread-safe.
+ */
 public final class DevInbox {
     public static final int MAX_ITEMS = 1000;
     private static final long MAX_CHARACTERS = 8L << 20;
@@ -58,7 +61,7 @@ public final class DevInbox {
         return new Outcome.Delivered(0);
     }
 
-    /** What came from the account's topics and calls, oldest first. */
+    /** The items from the account's topics and direct publishes, oldest first. */
     public synchronized List<InboxItem> list(String account, Predicate<InboxItem> wanted) {
         return items.stream()
                 .filter(owned -> owned.account.equals(account))
@@ -67,7 +70,7 @@ public final class DevInbox {
                 .toList();
     }
 
-    /** Returns how many there were. */
+    /** Returns how many items were removed. */
     public synchronized int clear(String account, Predicate<InboxItem> wanted) {
         int before = items.size();
         items.removeIf(owned -> owned.account.equals(account) && wanted.test(owned.item));

@@ -4,7 +4,8 @@ import io.belfry.broker.mobile.Platform;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message as it would have left. Exactly one of {@code mail}, {@code sms} and {@code push} is present.
+ * A message in the development inbox, as it would have been sent. Exactly one of {@code mail}, {@code sms} and
+ * {@code push} is present.
  *
  * @param number rises with each item
  * @param topicArn null for a direct publish
@@ -29,10 +30,10 @@ public record InboxItem(
         PUSH
     }
 
-    /** What only one channel has. */
+    /** The fields that are specific to one channel. */
     public sealed interface Details permits Mail, Sms, Push {}
 
-    /** A plain GET of either link does what it says. */
+    /** A plain GET of either URL subscribes or unsubscribes at once. */
     public record Mail(
             @Nullable String senderName,
             String subject,

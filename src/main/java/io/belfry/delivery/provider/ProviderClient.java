@@ -44,7 +44,7 @@ public final class ProviderClient {
             return status / 100 == 2;
         }
 
-        /** Empty where a proxy has answered with a page. */
+        /** A missing node if the body is not JSON, such as a proxy's error page. */
         public JsonNode json() {
             try {
                 return Json.parse(body.toString(UTF_8));
@@ -97,7 +97,7 @@ public final class ProviderClient {
                 .compose(response -> response.body().map(answer -> new Reply(response.statusCode(), answer)))
                 .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .onFailure(fault -> {
-                    // A connection that died in silence would otherwise be used again.
+                    // Close the connection, since it may be dead and the pool would otherwise reuse it.
                     if (fault instanceof TimeoutException) {
                         request.connection().close();
                     }

@@ -10,7 +10,7 @@ import java.security.GeneralSecurityException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 
-/** Puts a provider's failures into few words. */
+/** Builds short failure reasons from a provider's errors. */
 public final class Reasons {
     private static final int MAX_LENGTH = 300;
 
@@ -24,13 +24,16 @@ public final class Reasons {
 
     /** Adds a failed exchange's cause to its outcome. */
     public static Outcome ofFault(String what, Throwable fault, Function<String, Outcome> outcome) {
-        return isOfTheConnection(fault)
+        return isConnectionFault(fault)
                 ? outcome.apply(what + ": " + of(fault))
                 : outcome.apply(what).quoting(of(fault));
     }
 
-    /** Such a fault is worded by the system. Any other may quote what the peer sent. */
-    private static boolean isOfTheConnection(Throwable fault) {
+    /**
+     * The message of a connection fault comes from the JVM or the operating system. Any other may quote what the peer
+     * sent.
+     */
+    private static boolean isConnectionFault(Throwable fault) {
         Throwable root = rootOf(fault);
         return root instanceof SocketException
                 || root instanceof UnknownHostException
@@ -45,8 +48,8 @@ public final class Reasons {
         return brief(root instanceof UnknownHostException ? "unknown host " + said : said);
     }
 
-    public static String noProvider(String what, String key) {
-        return "no " + what + " provider is configured: set '" + key + "' in the config file";
+    public static String noProvider(String what, String configKey) {
+        return "no " + what + " provider is configured: set '" + configKey + "' in the config file";
     }
 
     private static Throwable rootOf(Throwable fault) {

@@ -5,7 +5,7 @@ import io.belfry.common.model.InvalidDocumentException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The reserved message attributes that steer a text or a push. */
+/** Reads the reserved message attributes that set options of an SMS or a push. */
 public final class ReservedAttributes {
     private ReservedAttributes() {}
 

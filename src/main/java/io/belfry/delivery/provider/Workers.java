@@ -11,14 +11,17 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Threads for a provider whose client blocks. When one finds the provider unreachable, the work that is queued fails
- * with it: waiting out a timeout each, it would hold the room that other protocols' deliveries need.
+ * A thread pool for a provider whose client blocks. When one task finds the provider unreachable, the queued tasks fail
+ * too. Otherwise each would wait for its own timeout, and hold capacity that other protocols' deliveries need.
  */
 public final class Workers implements AutoCloseable {
     private final ThreadPoolExecutor threads;
     private volatile @Nullable IOException latestOutage;
 
-    /** It throws if the provider cannot be reached, and answers if it only refuses this message. */
+    /**
+     * A call to the provider. It throws if the provider is unreachable, and returns normally if only this message is
+     * refused.
+     */
     @FunctionalInterface
     public interface Work<T> {
         T run() throws IOException, InterruptedException;
@@ -52,7 +55,7 @@ public final class Workers implements AutoCloseable {
                 latestOutage = e;
                 result.completeExceptionally(e);
             } catch (InterruptedException | RuntimeException | LinkageError e) {
-                // The last means that an optional library is missing.
+                // A LinkageError means that an optional library is missing.
                 result.completeExceptionally(e);
             }
         });

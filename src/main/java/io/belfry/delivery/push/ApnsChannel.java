@@ -27,7 +27,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Apple's provider API, with a signing key or with a certificate. Apple wants a connection to serve one team. */
+/**
+ * A client of APNs that authenticates with an Apple signing key or a certificate. Apple requires that a connection
+ * serve only one developer team.
+ */
 final class ApnsChannel implements PushChannel {
     /** Apple refuses a token that is older than an hour, and new ones more often than every twenty minutes. */
     private static final long TOKEN_MILLIS = Duration.ofMinutes(45).toMillis();
@@ -39,19 +42,19 @@ final class ApnsChannel implements PushChannel {
 
     private final URI endpoint;
     private final ProviderClient client;
-    private final @Nullable JwtKey key;
+    private final @Nullable JwtKey jwtKey;
     private final @Nullable String team;
     private final @Nullable String bundle;
     private String bearer = "";
     private long bearerUntil;
 
     ApnsChannel(
-            PushConfig.Apns setup, Platform platform, PlatformCredentials credentials, Vertx vertx, Duration timeout) {
+            PushConfig.Apns config, Platform platform, PlatformCredentials credentials, Vertx vertx, Duration timeout) {
         String principal = requireNonNull(credentials.principal());
         String secret = requireNonNull(credentials.secret());
-        endpoint = platform.name().endsWith("_SANDBOX") ? setup.sandboxEndpoint() : setup.endpoint();
+        endpoint = platform.name().endsWith("_SANDBOX") ? config.sandboxEndpoint() : config.endpoint();
         team = credentials.appleTeam();
-        key = team == null ? null : JwtKey.parse(JwtKey.Algorithm.ES256, principal.strip(), secret);
+        jwtKey = team == null ? null : JwtKey.parse(JwtKey.Algorithm.ES256, principal.strip(), secret);
         PemKeyCertOptions identity = team != null
                 ? null
                 : new PemKeyCertOptions().setCertValue(Buffer.buffer(principal)).setKeyValue(Buffer.buffer(secret));
@@ -59,7 +62,7 @@ final class ApnsChannel implements PushChannel {
         if (bundle != null && !Ids.isToken(bundle)) {
             throw new InvalidDocumentException("ApplePlatformBundleID is not a bundle id");
         }
-        client = new ProviderClient(vertx, endpoint, setup.trust(), identity, timeout);
+        client = new ProviderClient(vertx, endpoint, config.trust(), identity, timeout);
     }
 
     @Override
@@ -80,12 +83,12 @@ final class ApnsChannel implements PushChannel {
         if (payload.collapseId() != null) {
             headers.add("apns-collapse-id", payload.collapseId());
         }
-        if (key != null && nowMillis >= bearerUntil) {
-            bearer = "bearer " + key.sign(Json.object().put("iss", team).put("iat", nowMillis / 1000));
+        if (jwtKey != null && nowMillis >= bearerUntil) {
+            bearer = "bearer " + jwtKey.sign(Json.object().put("iss", team).put("iat", nowMillis / 1000));
             bearerUntil = nowMillis + TOKEN_MILLIS;
         }
         String used = bearer;
-        if (key != null) {
+        if (jwtKey != null) {
             headers.add("authorization", used);
         }
         return client.post(endpoint + "/3/device/" + token, headers, Buffer.buffer(payload.json()))

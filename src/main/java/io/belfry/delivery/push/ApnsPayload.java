@@ -15,9 +15,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A notification for APNs, with what its headers will say.
+ * A notification for APNs, with the values of its headers.
  *
- * @param topic null for the application's own
+ * @param topic the {@code apns-topic}, or null for the application's bundle id
  */
 record ApnsPayload(
         UUID id,
@@ -45,7 +45,7 @@ record ApnsPayload(
         }
         String json = structured ? text : Json.write(document);
         String pushType = requireNonNullElse(
-                hint(message, platform, "PUSH_TYPE", NAME, "a push type, such as alert"),
+                attribute(message, platform, "PUSH_TYPE", NAME, "a push type, such as alert"),
                 platform.name().contains("VOIP") ? VOIP : isSilent(document.path("aps")) ? BACKGROUND : "alert");
         PayloadRules.checkSize(json.getBytes(UTF_8).length, pushType.equals(VOIP) ? MAX_VOIP_BYTES : MAX_BYTES);
         return new ApnsPayload(
@@ -54,10 +54,10 @@ record ApnsPayload(
                 Lifetime.of(message, null, platform.name(), "APNS"),
                 pushType,
                 requireNonNullElse(
-                        hint(message, platform, "PRIORITY", PRIORITY, "1, 5 or 10"),
+                        attribute(message, platform, "PRIORITY", PRIORITY, "1, 5 or 10"),
                         pushType.equals(BACKGROUND) ? "5" : "10"),
-                hint(message, platform, "TOPIC", NAME, "a bundle id"),
-                hint(message, platform, "COLLAPSE_ID", COLLAPSE_ID, "1 to 64 ASCII characters"));
+                attribute(message, platform, "TOPIC", NAME, "a bundle id"),
+                attribute(message, platform, "COLLAPSE_ID", COLLAPSE_ID, "1 to 64 ASCII characters"));
     }
 
     @Override
@@ -70,7 +70,7 @@ record ApnsPayload(
                 && Stream.of("alert", "badge", "sound").noneMatch(aps::has);
     }
 
-    private static @Nullable String hint(
+    private static @Nullable String attribute(
             Content message, Platform platform, String name, Pattern syntax, String expected) {
         String own =
                 ReservedAttributes.read(message, PayloadRules.ATTRIBUTES + platform + '.' + name, syntax, expected);

@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
- * Firebase's HTTP v1 API, with a service account's key. A caller supplies that file, so none of the addresses in it is
- * used: tokens come from the configured endpoint alone.
+ * A client of Firebase's HTTP v1 API that authenticates with a service account's key file. A caller supplies that file,
+ * so the URLs in it are ignored and access tokens come only from the configured endpoint.
  */
 final class FcmChannel implements PushChannel {
     private static final String SCOPE = "https://www.googleapis.com/auth/firebase.messaging";
@@ -30,28 +30,28 @@ final class FcmChannel implements PushChannel {
     private static final long ASSERTION_SECONDS = 3600;
     private static final Pattern PROJECT = Pattern.compile("[a-z0-9][a-z0-9.:-]{0,127}");
 
-    private final PushConfig.Fcm setup;
+    private final PushConfig.Fcm config;
     private final ProviderClient client;
-    private final JwtKey key;
+    private final JwtKey jwtKey;
     private final String account;
     private final String url;
 
-    /** Pushes that start together share one request for a token. */
+    /** Pushes that start together share one request for an access token. */
     private Future<ProviderClient.Reply> grant = Future.failedFuture("none yet");
 
     private String bearer = "";
     private long grantUntil;
 
-    FcmChannel(PushConfig.Fcm setup, PlatformCredentials credentials, Vertx vertx, Duration timeout) {
+    FcmChannel(PushConfig.Fcm config, PlatformCredentials credentials, Vertx vertx, Duration timeout) {
         JsonNode file = serviceAccount(requireNonNull(credentials.secret()));
-        this.setup = setup;
-        this.key = JwtKey.parse(
+        this.config = config;
+        this.jwtKey = JwtKey.parse(
                 JwtKey.Algorithm.RS256,
                 file.path("private_key_id").textValue(),
                 file.path("private_key").asText());
         this.account = file.path("client_email").asText();
-        this.url = setup.endpoint() + "/v1/projects/" + file.path("project_id").asText() + "/messages:send";
-        this.client = new ProviderClient(vertx, setup.endpoint(), setup.trust(), null, timeout);
+        this.url = config.endpoint() + "/v1/projects/" + file.path("project_id").asText() + "/messages:send";
+        this.client = new ProviderClient(vertx, config.endpoint(), config.trust(), null, timeout);
     }
 
     @Override
@@ -79,20 +79,21 @@ final class FcmChannel implements PushChannel {
 
     private Future<ProviderClient.Reply> requestGrant(long nowMillis) {
         long now = nowMillis / 1000;
-        String assertion = key.sign(Json.object()
+        String assertion = jwtKey.sign(Json.object()
                 .put("iss", account)
                 .put("scope", SCOPE)
                 .put("aud", AUDIENCE)
                 .put("iat", now)
                 .put("exp", now + ASSERTION_SECONDS));
         return client.postForm(
-                        setup.tokenEndpoint().toString(),
+                        config.tokenEndpoint().toString(),
                         HttpHeaders.headers(),
                         Map.of("grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion", assertion))
                 .map(reply -> {
                     JsonNode answer = reply.json();
                     bearer = "Bearer " + answer.path("access_token").asText();
-                    // A token is renewed before its end. A refusal stands for a moment, or each push would sign again.
+                    // Renew at 90% of the token's lifetime. Cache a refusal for a second, or every push would sign a
+                    // new request.
                     grantUntil = nowMillis
                             + (reply.isSuccess() ? answer.path("expires_in").asLong(ASSERTION_SECONDS) * 900 : 1000);
                     return reply;
@@ -131,7 +132,7 @@ final class FcmChannel implements PushChannel {
                 .quoting(Reasons.brief(code + " " + error.path("message").asText()));
     }
 
-    /** The parser's own reason would quote the secret. */
+    /** Replaces the JSON parser's error, which would quote the secret. */
     private static JsonNode serviceAccount(String text) {
         String expected =
                 "PlatformCredential must be the JSON key file of a service account, with its project_id and client_email; FCM takes no server key";

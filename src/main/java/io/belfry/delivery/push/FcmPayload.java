@@ -17,7 +17,10 @@ record FcmPayload(ObjectNode request, Lifetime lifetime) implements Payload {
     private static final int MAX_BYTES = 4096;
     private static final Pattern DURATION = Pattern.compile("([0-9]{1,10})(?:\\.[0-9]{1,9})?s");
 
-    /** @param structured whether the text is the payload itself; if not, the app gets it as the datum {@code default} */
+    /**
+     * @param structured whether the text is the payload itself; if not, the app gets it as the data field
+     *     {@code default}
+     */
     static FcmPayload of(Content content, String text, boolean structured) {
         ObjectNode request = Json.object();
         if (structured) {
@@ -26,7 +29,7 @@ record FcmPayload(ObjectNode request, Lifetime lifetime) implements Payload {
         } else {
             PayloadRules.within(request, "message", "data").put("default", text);
         }
-        // The endpoint alone says who gets it.
+        // Only the platform endpoint may choose the recipient.
         ObjectNode message = PayloadRules.within(request, "message").remove(List.of("token", "topic", "condition"));
         PayloadRules.checkSize(sizeOf(message.path("data")) + sizeOf(message.path("notification")), MAX_BYTES);
         PayloadRules.within(message, "apns", "headers");
@@ -69,7 +72,7 @@ record FcmPayload(ObjectNode request, Lifetime lifetime) implements Payload {
         return Long.valueOf(duration.group(1));
     }
 
-    /** FCM counts keys and values. */
+    /** FCM's size limit counts only the names and values of the fields. */
     private static int sizeOf(JsonNode pairs) {
         return pairs.properties().stream()
                 .mapToInt(pair -> (pair.getKey() + pair.getValue().asText()).getBytes(UTF_8).length)

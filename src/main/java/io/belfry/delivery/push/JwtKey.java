@@ -13,7 +13,7 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** A private key that signs JSON web tokens, which is how both Apple and Google know an application. */
+/** A private key that signs JSON web tokens, with which an application authenticates to Apple or Google. */
 record JwtKey(Algorithm algorithm, @Nullable String id, PrivateKey key) {
     enum Algorithm {
         ES256("EC", "SHA256withECDSAinP1363Format"),

@@ -34,18 +34,20 @@ final class LegacyFcm {
             request.put("validate_only", true);
         }
         LegacyFcm converter = new LegacyFcm(request.putObject("message"));
-        within(legacy, "data").properties().forEach(pair -> converter.addDatum(pair.getKey(), pair.getValue()));
-        within(legacy, "notification").properties().forEach(pair -> converter.addShown(pair.getKey(), pair.getValue()));
+        within(legacy, "data").properties().forEach(pair -> converter.addDataField(pair.getKey(), pair.getValue()));
+        within(legacy, "notification")
+                .properties()
+                .forEach(pair -> converter.addNotificationField(pair.getKey(), pair.getValue()));
         legacy.properties().forEach(pair -> converter.addOption(pair.getKey(), pair.getValue()));
         return request;
     }
 
-    /** Version 1 takes only strings. */
-    private void addDatum(String name, JsonNode value) {
+    /** HTTP v1 accepts only strings as data values. */
+    private void addDataField(String name, JsonNode value) {
         within(message, "data").put(name, value.isTextual() ? value.textValue() : Json.write(value));
     }
 
-    private void addShown(String name, JsonNode value) {
+    private void addNotificationField(String name, JsonNode value) {
         if (COMMON.contains(name)) {
             within(message, "notification").set(name, value);
         }

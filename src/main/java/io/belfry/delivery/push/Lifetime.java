@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
  * @param fromAttribute whether an attribute set it, which overrides what the payload says
  */
 public record Lifetime(long publishedMillis, long seconds, boolean fromAttribute) {
-    /** Also the most that FCM takes. */
+    /** The default, which is also the longest that FCM accepts. */
     static final long USUAL_SECONDS = Duration.ofDays(28).toSeconds();
 
-    /** Zero means now or never, and now has to include the way through the server. */
+    /** A time to live of zero means "now or never". This allows for the time that the push spends in the server. */
     private static final long NOW_SECONDS = 5;
 
     private static final Pattern SECONDS = Pattern.compile("[0-9]{1,10}");
 
-    /** @param platforms the names that its attribute may go by, the first that is present counting */
+    /** @param platforms the platform names whose TTL attribute may apply; the first attribute that is present wins */
     static Lifetime of(Content message, @Nullable Long inPayload, String... platforms) {
         long published = message.requirePublication().timestampMillis();
         for (String platform : platforms) {

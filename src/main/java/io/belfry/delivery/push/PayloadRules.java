@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.model.Json;
 
-/** What the platforms' payloads have in common. */
+/** Parsing and checks that the payloads of all platforms share. */
 final class PayloadRules {
     static final String ATTRIBUTES = "AWS.SNS.MOBILE.";
 

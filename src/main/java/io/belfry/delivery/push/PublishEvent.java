@@ -15,7 +15,7 @@ import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
 import org.jspecify.annotations.Nullable;
 
-/** Brings a platform application's event to the topic that it asked for. */
+/** Publishes a platform application's event to the topic that is configured for it. */
 record PublishEvent(Arn arn, @Nullable String subject, byte[] text) implements RemoteStep<Outcome> {
     @Override
     public Outcome run(ShardState state) {
@@ -26,13 +26,13 @@ record PublishEvent(Arn arn, @Nullable String subject, byte[] text) implements R
         ShardContext context = state.context();
         Content event = Notices.of(
                 arn, topic.info().settings(), Ids.random(context.random()), context.wallTime(), subject, text);
-        String keyId = topic.info().settings().kmsKeyId();
+        String kmsKeyId = topic.info().settings().kmsKeyId();
         Body body;
         try {
-            body = keyId == null
+            body = kmsKeyId == null
                     ? Body.seal(event, context.sealer())
                     : LockedBody.under(
-                            state.kmsCipher().keyToWrite(keyId, arn, KmsCaller.sns(arn, arn, context.wallTime())),
+                            state.kmsCipher().keyToWrite(kmsKeyId, arn, KmsCaller.sns(arn, arn, context.wallTime())),
                             event);
         } catch (KmsRefusal refusal) {
             String reason = "the key of the event topic " + arn + " cannot be used: " + refusal.getMessage();

@@ -11,11 +11,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The channels of the applications that have sent lately. Used on one event loop. */
+/** A cache of the channels of the applications that sent most recently. It is used on one event loop. */
 final class PushChannels {
     private static final int MAX_OPEN = 256;
 
-    private final PushConfig setup;
+    private final PushConfig config;
     private final Vertx vertx;
     private final Duration timeout;
 
@@ -24,13 +24,13 @@ final class PushChannels {
 
     private record Open(PlatformCredentials credentials, PushChannel channel) {}
 
-    PushChannels(PushConfig setup, Vertx vertx, Duration timeout) {
-        this.setup = setup;
+    PushChannels(PushConfig config, Vertx vertx, Duration timeout) {
+        this.config = config;
         this.vertx = vertx;
         this.timeout = timeout;
     }
 
-    /** Null if its platform has no provider. */
+    /** Null if no provider is configured for the application's platform. */
     @Nullable
     PushChannel of(ApplicationArn application, PlatformCredentials credentials) {
         Open known = open.get(application);
@@ -60,11 +60,11 @@ final class PushChannels {
     }
 
     private @Nullable PushChannel create(Platform platform, PlatformCredentials credentials) {
-        if (platform.isApple() && setup.apns() != null) {
-            return new ApnsChannel(setup.apns(), platform, credentials, vertx, timeout);
+        if (platform.isApple() && config.apns() != null) {
+            return new ApnsChannel(config.apns(), platform, credentials, vertx, timeout);
         }
-        return platform == Platform.GCM && setup.fcm() != null
-                ? new FcmChannel(setup.fcm(), credentials, vertx, timeout)
+        return platform == Platform.GCM && config.fcm() != null
+                ? new FcmChannel(config.fcm(), credentials, vertx, timeout)
                 : null;
     }
 }

@@ -25,7 +25,7 @@ import io.vertx.core.Vertx;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** The protocol {@code application}. Each attempt uses the token and the credentials that are current. */
+/** Delivers to {@code application} subscriptions. Each attempt looks up the current device token and credentials. */
 public final class PushSender implements Sender {
     private final Shards shards;
     private final PushChannels channels;
@@ -48,9 +48,9 @@ public final class PushSender implements Sender {
     }
 
     public PushSender(
-            PushConfig setup, @Nullable DevInbox inbox, Shards shards, Vertx vertx, Clock clock, Duration timeout) {
+            PushConfig config, @Nullable DevInbox inbox, Shards shards, Vertx vertx, Clock clock, Duration timeout) {
         this.shards = shards;
-        this.channels = new PushChannels(setup, vertx, timeout);
+        this.channels = new PushChannels(config, vertx, timeout);
         this.inbox = inbox;
         this.clock = clock;
     }
@@ -80,12 +80,12 @@ public final class PushSender implements Sender {
                     "its time to live of " + payload.lifetime().seconds() + " s has passed"));
         }
         int home = shards.catalog().shardOf(Mobile.homeOf(destination));
-        return shards.send(home, new LookUp(device)).compose(reach -> {
-            if (!(reach instanceof DeviceStatus.Open open)) {
+        return shards.send(home, new LookUp(device)).compose(status -> {
+            if (!(status instanceof DeviceStatus.Open open)) {
                 return Future.succeededFuture(
-                        PushFailure.ENDPOINT_DISABLED.because(((DeviceStatus.Closed) reach).reason()));
+                        PushFailure.ENDPOINT_DISABLED.because(((DeviceStatus.Closed) status).reason()));
             }
-            return hand(attempt, device, open, payload)
+            return deliver(attempt, device, open, payload)
                     .compose(outcome -> outcome instanceof Outcome.Rejected
                                     && PushFailure.namedIn(outcome.reason()) == PushFailure.INVALID_TOKEN
                             ? shards.send(home, new Disable(device, open.token()))
@@ -94,13 +94,13 @@ public final class PushSender implements Sender {
         });
     }
 
-    private Future<Outcome> hand(Attempt attempt, DeviceArn device, DeviceStatus.Open reach, Payload payload) {
+    private Future<Outcome> deliver(Attempt attempt, DeviceArn device, DeviceStatus.Open open, Payload payload) {
         Platform platform = device.application().platform();
         long now = clock.wallMillis();
         try {
-            PushChannel channel = channels.of(device.application(), reach.credentials());
+            PushChannel channel = channels.of(device.application(), open.credentials());
             if (channel != null) {
-                return channel.send(payload, reach.token(), now)
+                return channel.send(payload, open.token(), now)
                         .otherwise(fault -> Reasons.ofFault(
                                 "the platform cannot be reached", fault, PushFailure.UNAVAILABLE::because));
             }
@@ -113,7 +113,7 @@ public final class PushSender implements Sender {
                         : inbox.add(
                                 attempt,
                                 device.toString(),
-                                payload.render(reach.token(), now),
-                                new InboxItem.Push(platform, reach.token())));
+                                payload.render(open.token(), now),
+                                new InboxItem.Push(platform, open.token())));
     }
 }

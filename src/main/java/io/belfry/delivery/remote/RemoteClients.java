@@ -5,7 +5,7 @@ import io.vertx.core.net.TrustOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to the services that the config file names.
+ * What is needed to create HTTP clients for the services that the config file names.
  *
  * @param trust null for the JVM's own certificate authorities
  */

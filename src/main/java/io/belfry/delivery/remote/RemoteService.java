@@ -19,8 +19,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /**
- * Calls a service that the config file names. The operator chose its address, so the address guard has no say. It never
- * retries, and is used from one event loop.
+ * Calls a service that the config file names. The operator chose its address, so the address guard does not apply. It
+ * never retries, and is used from one event loop.
  */
 public final class RemoteService {
     private static final int CONNECT_MILLIS = 10_000;
@@ -33,14 +33,17 @@ public final class RemoteService {
 
     public record Response(int status, MultiMap headers, Buffer body) {}
 
-    /** @param connections calls beyond these wait, and their timeout starts only when they have one */
-    public RemoteService(RemoteClients outside, Remote remote, String signingName, int connections, Duration timeout) {
-        this.vertx = outside.vertx();
+    /**
+     * @param connections the most calls at once; further calls wait, and their timeout starts when they get a
+     *     connection
+     */
+    public RemoteService(RemoteClients clients, Remote remote, String signingName, int connections, Duration timeout) {
+        this.vertx = clients.vertx();
         this.remote = remote;
         this.signingName = signingName;
         this.timeout = timeout;
         this.http = vertx.createHttpClient(
-                new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setTrustOptions(outside.trust()),
+                new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setTrustOptions(clients.trust()),
                 new PoolOptions().setHttp1MaxSize(connections));
     }
 
@@ -58,7 +61,7 @@ public final class RemoteService {
                         .onFailure(fault -> request.reset()));
     }
 
-    /** What a failed call comes to. */
+    /** The delivery outcome for a call that failed. */
     public Outcome outcomeOf(Throwable fault) {
         return fault instanceof TimeoutException
                 ? new Outcome.Retry(remote.endpoint() + " did not answer within " + timeout.toSeconds() + " s")

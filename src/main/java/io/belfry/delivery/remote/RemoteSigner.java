@@ -11,9 +11,12 @@ import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
 
-/** AWS's own signer. It is a class apart, so that the library loads only for a service that was given credentials. */
+/**
+ * Signs requests with the AWS SDK's SigV4 signer. It is a separate class so that the SDK is loaded only for a service
+ * that has credentials.
+ */
 record RemoteSigner(Remote.Credentials credentials, String region, String service) {
-    /** Returns the headers with the signature's. */
+    /** Returns the given headers together with those of the signature. */
     Map<String, String> sign(String method, String url, Map<String, String> headers, byte[] body) {
         SdkHttpRequest.Builder request =
                 SdkHttpRequest.builder().method(SdkHttpMethod.fromValue(method)).uri(URI.create(url));

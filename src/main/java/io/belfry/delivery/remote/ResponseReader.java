@@ -16,7 +16,7 @@ public final class ResponseReader {
 
     private ResponseReader() {}
 
-    /** What comes beyond the limit is dropped, so a result that is longer than {@link #MAX_BYTES} is not whole. */
+    /** Stops collecting past the limit, so a result that is longer than {@link #MAX_BYTES} may be truncated. */
     public static Future<Buffer> read(ReadStream<Buffer> stream) {
         Promise<Buffer> whole = Promise.promise();
         Buffer body = Buffer.buffer();
@@ -39,7 +39,7 @@ public final class ResponseReader {
         }
     }
 
-    /** Outside text as part of a reason: short, and on one line. */
+    /** Shortens text from another service to one line, for use in a failure reason. */
     public static String quote(String text) {
         return Printable.of(
                 text.length() > MAX_QUOTED_CHARACTERS ? text.substring(0, MAX_QUOTED_CHARACTERS) + "..." : text);

@@ -2,7 +2,9 @@ package io.belfry.delivery.signing;
 
 import org.jspecify.annotations.Nullable;
 
-/** The key for a store that has none. It is made once, so an embedded server can start over without making another. */
+/**
+ * The signing key for a store that has none. It is cached, so an embedded server can reset without generating another.
+ */
 public final class InitialSigningKey {
     private byte @Nullable [] encoded;
 

@@ -34,7 +34,7 @@ public final class SigningKey {
         this.fileName = "SimpleNotificationService-" + id + ".pem";
     }
 
-    /** @param name for its certificate */
+    /** @param name the name in its certificate */
     public static SigningKey generate(String name) {
         ThreePrimeKey key = ThreePrimeKey.generate();
         try {
@@ -44,7 +44,7 @@ public final class SigningKey {
         }
     }
 
-    /** Unencrypted. */
+    /** The certificate and the private key, unencrypted. */
     public byte[] encode() {
         RecordWriter out = new RecordWriter().bytes(certificateDer);
         key.primes().forEach(prime -> out.bytes(prime.toByteArray()));
@@ -82,7 +82,7 @@ public final class SigningKey {
         return Base64.getEncoder().encodeToString(key.apply(padded));
     }
 
-    /** 00 01, then FF up to a 00 that stands before the digest's info and the digest. */
+    /** PKCS #1 v1.5 padding: 00 01, a run of FF, 00, the DigestInfo prefix and the digest. */
     private static byte[] pad(byte[] info, byte[] digest) {
         byte[] padded = new byte[ThreePrimeKey.MODULUS_BYTES];
         int infoStart = padded.length - digest.length - info.length;

@@ -19,15 +19,15 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes, rotates and revokes signing keys, one change at a time. Making a key takes up to a second, so it has a thread
- * of its own and does not hold up the start. Nothing is signed with a key before it is stored.
+ * Generates, rotates and revokes signing keys, one change at a time. Generating one takes up to a second, so it runs on
+ * its own thread and does not delay startup. A signing key is stored before it is used.
  */
 public final class SigningKeyManager implements SettingsSink, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SigningKeyManager.class);
 
     private final Shards shards;
     private final String name;
-    private final InitialSigningKey firstKey;
+    private final InitialSigningKey initialKey;
     private final ExecutorService thread = Executors.newSingleThreadExecutor(task -> {
         Thread made = new Thread(task, "belfry-signing-key");
         made.setDaemon(true);
@@ -37,9 +37,12 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
 
     private volatile boolean started;
 
-    /** @param name for certificates; a current one with another name is replaced at the start */
-    public SigningKeyManager(Shards shards, String name, InitialSigningKey firstKey) {
-        this.firstKey = firstKey;
+    /**
+     * @param name the name in certificates; if the current certificate has another, the signing key is rotated at
+     *     startup
+     */
+    public SigningKeyManager(Shards shards, String name, InitialSigningKey initialKey) {
+        this.initialKey = initialKey;
         this.shards = shards;
         this.name = name;
     }
@@ -50,7 +53,7 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
         thread.execute(this::loadUntilDone);
     }
 
-    /** In a cluster, another node may have changed the keys. */
+    /** In a cluster, another node may have changed the signing keys. */
     @Override
     public void apply(int shard, Change change) {
         if (Kind.of(change.key()) == Kind.SIGNING_KEY && started && !thread.isShutdown()) {
@@ -58,7 +61,7 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
         }
     }
 
-    /** Incomplete until the first key is ready. Every change gives another future. */
+    /** Completes when the first signing key is ready. Each change replaces the future. */
     public CompletableFuture<SigningKeys> keys() {
         return keys;
     }
@@ -67,7 +70,7 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
         return change(() -> add(SigningKey.generate(name).encode()));
     }
 
-    /** Stops serving the key's certificate, and forgets the key. */
+    /** Deletes the signing key, so that its certificate is no longer served. */
     public Future<SigningKeys> revoke(String id) {
         return change(() -> {
             SigningKeys before = viewOf(ask(new SigningKeyStep.Read()));
@@ -102,12 +105,13 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
             List<SigningKeyStep.Stored> stored = ask(new SigningKeyStep.Read());
             boolean usable =
                     !stored.isEmpty() && stored.get(stored.size() - 1).name().equals(name);
-            // One node decides, and only at its start: nodes that are given different names must not take turns.
+            // Only the owner of shard 0 rotates, and only at startup. Otherwise nodes that are configured with
+            // different names would keep replacing each other's signing key.
             if (!usable && shards.host().isHere(0) && !keys.isDone()) {
                 if (!stored.isEmpty()) {
                     LOG.info("The certificate's name is now {}, so the signing key is rotated.", name);
                 }
-                stored = add(firstKey.encoded(name));
+                stored = add(initialKey.encoded(name));
             }
             if (stored.isEmpty()) {
                 return false;

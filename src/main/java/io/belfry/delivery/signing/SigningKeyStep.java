@@ -10,7 +10,9 @@ import io.belfry.storage.StoreKeys;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What the first shard does with the stored signing keys. Each remote step answers with all that are left, oldest first. */
+/**
+ * An operation on the signing keys that shard 0 stores. Each returns all signing keys after the change, oldest first.
+ */
 sealed interface SigningKeyStep extends RemoteStep<List<SigningKeyStep.Stored>> {
     record Stored(long number, long sinceMillis, String name, byte[] key) {}
 

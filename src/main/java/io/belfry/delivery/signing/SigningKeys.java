@@ -3,9 +3,9 @@ package io.belfry.delivery.signing;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The keys whose certificates are served, oldest first. There is always one. */
+/** The signing keys whose certificates are served, oldest first. There is always at least one. */
 public record SigningKeys(List<Entry> entries) {
-    /** @param name the one in its certificate */
+    /** @param name the name in its certificate */
     public record Entry(long number, long sinceMillis, String name, SigningKey key) {}
 
     public Entry current() {
@@ -13,8 +13,8 @@ public record SigningKeys(List<Entry> entries) {
     }
 
     /**
-     * The key that was current at the publish, so that a retry repeats its signature. A successor stands in for one that
-     * was revoked, or whose certificate has a name that receivers no longer expect.
+     * The signing key that was current when the message was published, so that a retry has the same signature. A later
+     * one is used if that one was revoked, or if its certificate has a name that receivers no longer expect.
      */
     public SigningKey forMessage(long publishedMillis) {
         Entry chosen = current();

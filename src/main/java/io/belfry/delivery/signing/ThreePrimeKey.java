@@ -49,7 +49,7 @@ final class ThreePrimeKey {
         return primes;
     }
 
-    /** The same key as the JDK takes it, without the primes. */
+    /** The same RSA key in the JDK's form, without the primes. */
     KeyPair toKeyPair() throws GeneralSecurityException {
         BigInteger totient = primes.stream()
                 .map(prime -> prime.subtract(BigInteger.ONE))
@@ -100,7 +100,7 @@ final class ThreePrimeKey {
         return new Blinding(random.modPow(PUBLIC_EXPONENT, modulus), random.modInverse(modulus));
     }
 
-    /** With its top three bits set, so that the product of three has all 2,048 bits. */
+    /** The prime's top three bits are set, so that the product of three primes has all 2,048 bits. */
     private static BigInteger randomPrime(int bits) {
         while (true) {
             BigInteger prime = new BigInteger(bits - 3, Primitives.RANDOM)

@@ -43,16 +43,16 @@ final class SmppGateway implements SmsGateway {
             SMPPConstant.STAT_ESME_RINVBNDSTS,
             SMPPConstant.STAT_ESME_RUNKNOWNERR);
 
-    private final SmsProvider.Smpp setup;
+    private final SmsProvider.Smpp config;
     private final SmppLink link;
     private final Workers workers;
     private final AtomicInteger references =
             new AtomicInteger(ThreadLocalRandom.current().nextInt());
 
-    SmppGateway(SmsProvider.Smpp setup, SmsReplies replies, Duration timeout) {
-        this.setup = setup;
-        this.link = new SmppLink(setup, new SmppReplies(replies), timeout);
-        this.workers = new Workers("belfry-smpp", setup.window());
+    SmppGateway(SmsProvider.Smpp config, SmsReplies replies, Duration timeout) {
+        this.config = config;
+        this.link = new SmppLink(config, new SmppReplies(replies), timeout);
+        this.workers = new Workers("belfry-smpp", config.window());
     }
 
     @Override
@@ -84,7 +84,7 @@ final class SmppGateway implements SmsGateway {
                 submit(session, text, StoreKeys.concat(header, parts.get(sent)));
                 sent++;
             } catch (NegativeResponseException refusal) {
-                // Waiting here keeps to the centre's rate, and spares the parts that it has taken already.
+                // Waiting here respects the centre's rate limit, and avoids resending the parts that it has accepted.
                 if (refusal.getCommandStatus() != SMPPConstant.STAT_ESME_RTHROTTLED || ++pauses > THROTTLE_PAUSES) {
                     return receiptOf(
                             refusal, parts.size() == 1 ? "the text" : "part " + (sent + 1) + " of " + parts.size());
@@ -133,7 +133,7 @@ final class SmppGateway implements SmsGateway {
 
     private Receipt receiptOf(NegativeResponseException refusal, String what) {
         int status = refusal.getCommandStatus();
-        boolean optedOut = setup.optOutErrors().contains(status);
+        boolean optedOut = config.optOutErrors().contains(status);
         String reason = "the SMS centre refused " + what + ": " + Reasons.of(refusal);
         return new Receipt(
                 !optedOut && TRANSIENT.contains(status) ? new Outcome.Retry(reason) : new Outcome.Rejected(reason),

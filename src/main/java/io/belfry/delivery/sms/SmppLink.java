@@ -33,20 +33,20 @@ final class SmppLink implements AutoCloseable {
     private static final int KEEP_ALIVE_MILLIS = 30_000;
     private static final long UNBIND_MILLIS = 1000;
 
-    private final SmsProvider.Smpp setup;
+    private final SmsProvider.Smpp config;
     private final SmppReplies replies;
     private final int timeoutMillis;
-    private final ScheduledExecutorService keeper =
+    private final ScheduledExecutorService binder =
             Executors.newSingleThreadScheduledExecutor(Workers.daemons("belfry-smpp-link"));
 
-    /** The latest bind. All who need the session meanwhile share its outcome. */
+    /** The latest attempt to bind. Callers that need the session while it runs share its outcome. */
     private volatile CompletableFuture<SMPPSession> binding =
             CompletableFuture.failedFuture(new IOException("not bound yet"));
 
     private volatile boolean down;
 
-    SmppLink(SmsProvider.Smpp setup, SmppReplies replies, Duration timeout) {
-        this.setup = setup;
+    SmppLink(SmsProvider.Smpp config, SmppReplies replies, Duration timeout) {
+        this.config = config;
         this.replies = replies;
         this.timeoutMillis = (int) timeout.toMillis();
     }
@@ -55,7 +55,7 @@ final class SmppLink implements AutoCloseable {
         Runnable check = () -> {
             var unusedOutcome = bindIfNeeded();
         };
-        var unused = keeper.scheduleWithFixedDelay(check, 0, REBIND_SECONDS, TimeUnit.SECONDS);
+        var unused = binder.scheduleWithFixedDelay(check, 0, REBIND_SECONDS, TimeUnit.SECONDS);
     }
 
     SMPPSession session() throws IOException, InterruptedException {
@@ -68,7 +68,7 @@ final class SmppLink implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        keeper.shutdownNow();
+        binder.shutdownNow();
         var unused = binding.thenAccept(session -> {
             session.setTransactionTimer(UNBIND_MILLIS);
             session.unbindAndClose();
@@ -79,8 +79,8 @@ final class SmppLink implements AutoCloseable {
         if (binding.isCompletedExceptionally()
                 || (binding.isDone() && !binding.join().getSessionState().isBound())) {
             // A centre may unbind and leave the socket open.
-            var unused = binding.thenAcceptAsync(SMPPSession::close, keeper);
-            binding = CompletableFuture.supplyAsync(this::bind, keeper);
+            var unused = binding.thenAcceptAsync(SMPPSession::close, binder);
+            binding = CompletableFuture.supplyAsync(this::bind, binder);
         }
         return binding;
     }
@@ -92,25 +92,25 @@ final class SmppLink implements AutoCloseable {
         session.setMessageReceiverListener(replies);
         try {
             session.connectAndBind(
-                    setup.centre().host(),
-                    setup.centre().port(),
+                    config.centre().host(),
+                    config.centre().port(),
                     new BindParameter(
                             BindType.BIND_TRX,
-                            setup.systemId(),
-                            setup.password().text(),
-                            setup.systemType(),
+                            config.systemId(),
+                            config.password().text(),
+                            config.systemType(),
                             TypeOfNumber.UNKNOWN,
                             NumberingPlanIndicator.UNKNOWN,
                             null),
                     timeoutMillis);
-            LOG.info("Bound to the SMS centre {}", setup.centre());
+            LOG.info("Bound to the SMS centre {}", config.centre());
             down = false;
             return session;
         } catch (IOException e) {
             if (!down) {
                 LOG.warn(
                         "Cannot bind to the SMS centre {}, and will keep trying: {}",
-                        setup.centre(),
+                        config.centre(),
                         Printable.of(Reasons.of(e)));
             }
             down = true;
@@ -119,7 +119,7 @@ final class SmppLink implements AutoCloseable {
     }
 
     private Socket connect() throws IOException {
-        ProviderServer centre = setup.centre();
+        ProviderServer centre = config.centre();
         Socket socket = new Socket();
         try {
             socket.setTcpNoDelay(true);
@@ -129,7 +129,7 @@ final class SmppLink implements AutoCloseable {
                 return socket;
             }
             SSLSocket secure =
-                    (SSLSocket) setup.trust().sockets().createSocket(socket, centre.host(), centre.port(), true);
+                    (SSLSocket) config.trust().sockets().createSocket(socket, centre.host(), centre.port(), true);
             SSLParameters checks = secure.getSSLParameters();
             checks.setEndpointIdentificationAlgorithm("HTTPS");
             secure.setSSLParameters(checks);

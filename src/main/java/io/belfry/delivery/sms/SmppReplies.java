@@ -16,7 +16,10 @@ import org.jsmpp.session.DataSmResult;
 import org.jsmpp.session.MessageReceiverListener;
 import org.jsmpp.session.Session;
 
-/** Takes what the SMS centre delivers. A reply is acknowledged only once it is stored, so the centre repeats one that was not. */
+/**
+ * Receives replies from the SMS centre. A reply is acknowledged only once it is stored, so the centre resends any that
+ * could not be stored.
+ */
 record SmppReplies(SmsReplies replies) implements MessageReceiverListener {
     @Override
     public void onAcceptDeliverSm(DeliverSm message) throws ProcessRequestException {

@@ -5,9 +5,9 @@ import io.belfry.broker.topic.Outcome;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
-/** One way out for texts. */
+/** A client of an SMS provider. */
 interface SmsGateway {
-    /** @param from null to leave it to the provider */
+    /** @param from null to let the provider choose the sender */
     record Text(@Nullable String from, PhoneNumber to, String text, SmsParts parts, boolean transactional) {}
 
     /** @param optedOut whether the provider says that the number wants no more texts */

@@ -15,7 +15,7 @@ import java.util.List;
 public record SmsParts(boolean unicode, List<byte[]> parts) {
     private static final int ESCAPE = 0x1b;
 
-    /** In the order of their codes, with a stand-in for the escape. */
+    /** The GSM alphabet in the order of its codes. The second '@' only fills the position of the escape code. */
     private static final String ALPHABET = "@£$¥èéùìòÇ\nØø\rÅåΔ_ΦΓΛΩΠΨΣΘΞ@ÆæßÉ !\"#¤%&'()*+,-./0123456789:;<=>?"
             + "¡ABCDEFGHIJKLMNOPQRSTUVWXYZÄÖÑÜ§¿abcdefghijklmnopqrstuvwxyzäöñüà";
 
@@ -39,7 +39,7 @@ public record SmsParts(boolean unicode, List<byte[]> parts) {
         return new SmsParts(false, split(septets.toByteArray(), 160, 153, 1));
     }
 
-    /** Neither an escape nor half of a surrogate pair ends a part: phones would show both halves wrongly. */
+    /** A part never ends inside an escape sequence or a surrogate pair, since phones would show both halves wrongly. */
     private static List<byte[]> split(byte[] all, int alone, int joined, int unit) {
         if (all.length <= alone) {
             return List.of(all);

@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What people text back. Accounts share the provider's numbers, so a word counts for each account that has texted its
- * writer, and for the default account if none has.
+ * Handles the opt-out and opt-in words that people text back. Accounts share the provider's numbers, so a reply applies
+ * to every account that has texted that phone, or to the default account if none has.
  */
 public record SmsReplies(Shards shards) {
     private static final Set<String> STOP = Set.of(
@@ -43,7 +43,7 @@ public record SmsReplies(Shards shards) {
         NONE
     }
 
-    /** Answers whether it reached any account. */
+    /** Opts the number out or in, and returns whether that applied to any account. */
     private record Opt(
             PhoneNumber number, boolean out, @Nullable Arn home) implements RemoteStep<Boolean> {
         @Override
@@ -56,7 +56,7 @@ public record SmsReplies(Shards shards) {
         }
     }
 
-    /** Completes once the wish is stored. Any other text is ignored. */
+    /** Completes once the opt-out or opt-in is stored. Any other text is ignored. */
     public Future<Wish> take(String from, String text) {
         PhoneNumber number = PhoneNumber.tryParse(from.replaceFirst("^00", ""));
         String word = NOT_LETTERS.matcher(text).replaceAll("").toUpperCase(Locale.ROOT);
@@ -64,15 +64,15 @@ public record SmsReplies(Shards shards) {
         if (number == null || (!out && !START.contains(word))) {
             return Future.succeededFuture(Wish.NONE);
         }
-        Arn usual = Mobile.homeOf(Arn.of("sns", Caller.DEFAULT_REGION, Caller.DEFAULT_ACCOUNT, ""));
+        Arn defaultHome = Mobile.homeOf(Arn.of("sns", Caller.DEFAULT_REGION, Caller.DEFAULT_ACCOUNT, ""));
         List<Future<Boolean>> reached = IntStream.range(0, shards.catalog().shardCount())
                 .mapToObj(shard -> shards.send(shard, new Opt(number, out, null)))
                 .toList();
-        // A START must also undo a STOP that came before any text.
+        // A START always goes to the default account too, to undo a STOP that came before any account had texted.
         return Future.all(reached)
                 .compose(done -> out && reached.stream().anyMatch(Future::result)
                         ? Future.succeededFuture(true)
-                        : shards.send(usual, new Opt(number, out, usual)))
+                        : shards.send(defaultHome, new Opt(number, out, defaultHome)))
                 .map(out ? Wish.STOP : Wish.START);
     }
 }

@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a message asks of its text.
+ * The SMS that a message becomes, with the options that its attributes set.
  *
- * @param from its origination number or else its sender id
+ * @param from the origination number, or else the sender id
  * @param transactional null for the account's default
  */
 public record SmsRequest(
@@ -35,7 +35,7 @@ public record SmsRequest(
     private static final String ORIGINATION = "AWS.MM.SMS.OriginationNumber";
 
     /**
-     * @param displayName the topic's, which leads the text
+     * @param displayName the topic's display name, which is put before the text
      * @throws InvalidDocumentException if it cannot be sent
      */
     public static SmsRequest of(Content message, String displayName, SmsRules rules) {
@@ -72,13 +72,14 @@ public record SmsRequest(
                 type == null ? null : type.equalsIgnoreCase("Transactional"));
     }
 
-    /** The message's own wishes come first, then the account's, then the config file's. */
+    /** The message's attributes override the account's settings, which override the config file. */
     SmsGateway.Text to(PhoneNumber number, SmsApproval.Given account, SmsRules rules) {
-        boolean urgent = requireNonNullElse(transactional, account.transactional());
-        String sender = Stream.of(from, account.senderId(), urgent ? rules.transactionalFrom() : null, rules.from())
+        boolean isTransactional = requireNonNullElse(transactional, account.transactional());
+        String sender = Stream.of(
+                        from, account.senderId(), isTransactional ? rules.transactionalFrom() : null, rules.from())
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
-        return new SmsGateway.Text(sender, number, text, parts, urgent);
+        return new SmsGateway.Text(sender, number, text, parts, isTransactional);
     }
 }

@@ -26,7 +26,7 @@ import java.time.Duration;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The protocol {@code sms}. A text is the business of its topic's account: that one's opt-outs, sandbox and limit count. */
+/** Delivers to {@code sms} subscriptions. The opt-outs, sandbox and spending limit of the topic's account apply. */
 public final class SmsSender implements Sender, AutoCloseable {
     private final Shards shards;
     private final SmsRules rules;
@@ -100,9 +100,9 @@ public final class SmsSender implements Sender, AutoCloseable {
         return shards.send(
                         shard,
                         new Clear(home, number, content.requirePublication().messageId(), price, rules.sandbox()))
-                .compose(clearance -> clearance instanceof SmsApproval.Refused refused
+                .compose(approval -> approval instanceof SmsApproval.Refused refused
                         ? rejected(refused.reason())
-                        : hand(attempt, request.to(number, (SmsApproval.Given) clearance, rules))
+                        : deliver(attempt, request.to(number, (SmsApproval.Given) approval, rules))
                                 .compose(receipt -> receipt.outcome() instanceof Outcome.Delivered
                                                 || (price == 0 && !receipt.optedOut())
                                         ? Future.succeededFuture(receipt.outcome())
@@ -117,7 +117,7 @@ public final class SmsSender implements Sender, AutoCloseable {
         }
     }
 
-    private Future<SmsGateway.Receipt> hand(Attempt attempt, SmsGateway.Text text) {
+    private Future<SmsGateway.Receipt> deliver(Attempt attempt, SmsGateway.Text text) {
         if (gateway != null) {
             return gateway.send(text)
                     .otherwise(fault -> new SmsGateway.Receipt(

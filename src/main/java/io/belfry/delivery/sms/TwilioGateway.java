@@ -17,23 +17,23 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Twilio's Messages API, which other providers speak too. They split long texts themselves. */
+/** A client of Twilio's Messages API, which other providers offer too. The provider splits long texts. */
 final class TwilioGateway implements SmsGateway {
     private static final int UNSUBSCRIBED_RECIPIENT = 21610;
 
-    private final SmsProvider.Twilio setup;
+    private final SmsProvider.Twilio config;
     private final ProviderClient client;
     private final String url;
     private final String authorization;
 
-    TwilioGateway(SmsProvider.Twilio setup, Vertx vertx, Duration timeout) {
-        this.setup = setup;
-        this.client = new ProviderClient(vertx, setup.endpoint(), setup.trust(), null, timeout);
-        this.url = setup.endpoint() + "/2010-04-01/Accounts/" + setup.accountSid() + "/Messages.json";
+    TwilioGateway(SmsProvider.Twilio config, Vertx vertx, Duration timeout) {
+        this.config = config;
+        this.client = new ProviderClient(vertx, config.endpoint(), config.trust(), null, timeout);
+        this.url = config.endpoint() + "/2010-04-01/Accounts/" + config.accountSid() + "/Messages.json";
         this.authorization = "Basic "
                 + Base64.getEncoder()
                         .encodeToString(
-                                (setup.accountSid() + ':' + setup.authToken().text()).getBytes(UTF_8));
+                                (config.accountSid() + ':' + config.authToken().text()).getBytes(UTF_8));
     }
 
     @Override
@@ -41,7 +41,7 @@ final class TwilioGateway implements SmsGateway {
         Map<String, String> fields = new LinkedHashMap<>();
         fields.put("To", text.to().e164());
         AttributeChanges.show(fields, "From", text.from(), String::valueOf);
-        AttributeChanges.show(fields, "MessagingServiceSid", setup.messagingService(), String::valueOf);
+        AttributeChanges.show(fields, "MessagingServiceSid", config.messagingService(), String::valueOf);
         fields.put("Body", text.text());
         return client.postForm(url, HttpHeaders.headers().add("Authorization", authorization), fields)
                 .map(TwilioGateway::receiptOf);
@@ -55,7 +55,7 @@ final class TwilioGateway implements SmsGateway {
         JsonNode error = reply.json();
         int code = error.path("code").asInt();
         String reason = "the SMS provider answered " + status + (code == 0 ? "" : ", error " + code);
-        // A wrong token is the operator's to mend, and no fault of this message.
+        // The operator can fix a wrong auth token, so a 401 is retried.
         boolean isTransient = status / 100 == 5 || status == 429 || status == 401;
         Outcome outcome = isTransient ? new Outcome.Retry(status, reason) : new Outcome.Rejected(status, reason);
         return new Receipt(
