@@ -6,8 +6,9 @@ import java.util.Arrays;
 import javax.crypto.Cipher;
 
 /**
- * Tags 16-byte values so that they can be handed out and trusted when they come back. The tag is the block under AES,
- * which is a sound MAC for exactly one block and costs a tenth of an HMAC. Safe for any thread.
+ * Adds an authentication tag to 16-byte values, so that they can be given to clients and trusted when they come back.
+ * The tag is the value encrypted with AES, which is a sound MAC for exactly one block and is cheaper than an HMAC. Safe
+ * for any thread.
  */
 public final class BlockAuthenticator {
     public static final int BLOCK_BYTES = 16;

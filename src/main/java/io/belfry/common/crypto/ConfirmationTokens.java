@@ -8,16 +8,19 @@ import java.util.HexFormat;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** The tokens that confirm subscriptions. They prove themselves, so none is stored and a restart keeps them valid. */
+/**
+ * Issues and checks the tokens that confirm subscriptions. Each carries an HMAC, so none needs to be stored and they
+ * stay valid after a restart.
+ */
 public final class ConfirmationTokens {
     private static final long LIFETIME_MILLIS = Duration.ofDays(2).toMillis();
     private static final int CLAIM_BYTES = 3 * Long.BYTES;
     private static final int TOKEN_BYTES = CLAIM_BYTES + 32;
 
-    private final byte[] key;
+    private final byte[] hmacKey;
 
-    ConfirmationTokens(byte[] key) {
-        this.key = key;
+    ConfirmationTokens(byte[] hmacKey) {
+        this.hmacKey = hmacKey;
     }
 
     public String issue(UUID subscriptionId, long issuedAtMillis) {
@@ -26,7 +29,7 @@ public final class ConfirmationTokens {
                 .putLong(subscriptionId.getLeastSignificantBits())
                 .putLong(issuedAtMillis)
                 .array();
-        return Digests.hex(claim) + Digests.hex(Primitives.hmac(key, claim));
+        return Digests.hex(claim) + Digests.hex(Primitives.hmac(hmacKey, claim));
     }
 
     /** The subscription that a genuine, unexpired token confirms, or null. The token must be hexadecimal. */

@@ -6,12 +6,12 @@ import java.util.Arrays;
 import javax.crypto.Cipher;
 
 /**
- * Encrypts data keys under one secret. The result is a <i>lock</i>: the encrypted key, and then the id of each secret
- * that has been applied to it, innermost first.
+ * Encrypts data keys with one secret. The result is called a <i>lock</i>. It holds the encrypted data key, followed by
+ * the id of each secret that has been applied to it, innermost first.
  *
- * <p>A data key is two random blocks, so plain AES hides it with no nonce. Nor does it need a tag: a changed lock gives
- * a wrong key, and the body's own tag then fails. That matters, as every copy of a message gets a lock. Safe for any
- * thread.
+ * <p>A data key is two random blocks, so plain AES hides it without a nonce. It needs no authentication tag either: a
+ * changed lock gives a wrong data key, which then fails the body's own tag. Both savings matter, because every copy of
+ * a message gets a lock. Safe for any thread.
  */
 public final class KeyWrap {
     private final int id;
@@ -24,7 +24,7 @@ public final class KeyWrap {
         this.decrypting = Primitives.blockCiphers(Cipher.DECRYPT_MODE, secret);
     }
 
-    /** Outermost first. */
+    /** The ids of the secrets that have been applied to the lock, outermost first. */
     public static int[] idsIn(byte[] lock) {
         int[] ids = new int[(lock.length - Sealer.KEY_BYTES) / Integer.BYTES];
         Arrays.setAll(ids, i -> ByteBuffer.wrap(lock).getInt(lock.length - (i + 1) * Integer.BYTES));
@@ -42,7 +42,10 @@ public final class KeyWrap {
         return lock;
     }
 
-    /** As {@link #wrap}, but no secret is applied twice, so a lock that goes round in circles does not grow. */
+    /**
+     * Like {@link #wrap}, but skips a secret that the lock already has. The lock of a message that moves back and forth
+     * between queues therefore does not keep growing.
+     */
     public byte[] nest(byte[] lock) {
         return Arrays.stream(idsIn(lock)).anyMatch(each -> each == id) ? lock : wrap(lock);
     }

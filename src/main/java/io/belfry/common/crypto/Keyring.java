@@ -2,7 +2,10 @@ package io.belfry.common.crypto;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-/** The server's working keys, each derived for its purpose from one secret that the master key wraps. */
+/**
+ * The server's encryption and authentication keys, one for each purpose. All are derived from one secret, which is
+ * stored encrypted with the master key.
+ */
 public record Keyring(Sealer sealer, BlockAuthenticator receipts, ConfirmationTokens tokens, Sealer peers) {
     private static final int DATA_KEY_ID = 1;
 

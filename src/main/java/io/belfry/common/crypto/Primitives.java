@@ -6,7 +6,7 @@ import javax.crypto.Cipher;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The JDK's algorithms, without their checked exceptions: every JDK has these. */
+/** The JDK's cryptographic algorithms without their checked exceptions, since every JDK has these algorithms. */
 public final class Primitives {
     public static final SecureRandom RANDOM = new SecureRandom();
 

@@ -9,8 +9,8 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Encrypts and authenticates stored bytes with AES-256-GCM. A sealed record is the key's id, a nonce, and the
- * ciphertext with its tag. Safe for any thread.
+ * Encrypts and authenticates stored bytes with AES-256-GCM. A sealed record is the encryption key's id, a nonce, and
+ * the ciphertext with its tag. Safe for any thread.
  */
 public final class Sealer {
     public static final int KEY_BYTES = 32;
@@ -18,13 +18,13 @@ public final class Sealer {
     private static final int NONCE_BYTES = 12;
     private static final int HEADER_BYTES = Integer.BYTES + NONCE_BYTES;
     private static final int TAG_BYTES = 16;
-    private static final ThreadLocal<Engine> SHARED_ENGINES = ThreadLocal.withInitial(Engine::new);
+    private static final ThreadLocal<CipherState> SHARED_STATES = ThreadLocal.withInitial(CipherState::new);
 
     private final int keyId;
     private final SecretKey key;
-    private final ThreadLocal<Engine> engines;
+    private final ThreadLocal<CipherState> states;
 
-    /** The record was not sealed under this key, or has changed since. */
+    /** The record was not sealed with this encryption key, or has changed since. */
     public static final class BrokenSealException extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -34,27 +34,27 @@ public final class Sealer {
     }
 
     public Sealer(int keyId, byte[] key) {
-        this(keyId, key, ThreadLocal.withInitial(Engine::new));
+        this(keyId, key, ThreadLocal.withInitial(CipherState::new));
     }
 
-    private Sealer(int keyId, byte[] key, ThreadLocal<Engine> engines) {
+    private Sealer(int keyId, byte[] key, ThreadLocal<CipherState> states) {
         this.keyId = keyId;
         this.key = new SecretKeySpec(key, "AES");
-        this.engines = engines;
+        this.states = states;
     }
 
-    /** For a key that is used too little to be worth a cipher of its own on each thread. */
+    /** A sealer for one message's data key. It is used too little to be worth a cipher of its own on each thread. */
     public static Sealer forOneMessage(byte[] key) {
-        return new Sealer(0, key, SHARED_ENGINES);
+        return new Sealer(0, key, SHARED_STATES);
     }
 
     public byte[] seal(byte[] plain, int length) {
-        Engine engine = engines.get();
+        CipherState state = states.get();
         byte[] sealed = new byte[HEADER_BYTES + length + TAG_BYTES];
-        ByteBuffer.wrap(sealed).putInt(keyId).putInt(engine.noncePrefix).putLong(engine.nonceCounter++);
+        ByteBuffer.wrap(sealed).putInt(keyId).putInt(state.noncePrefix).putLong(state.nonceCounter++);
         try {
-            engine.cipher.init(Cipher.ENCRYPT_MODE, key, nonceOf(sealed));
-            engine.cipher.doFinal(plain, 0, length, sealed, HEADER_BYTES);
+            state.cipher.init(Cipher.ENCRYPT_MODE, key, nonceOf(sealed));
+            state.cipher.doFinal(plain, 0, length, sealed, HEADER_BYTES);
             return sealed;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
@@ -69,7 +69,7 @@ public final class Sealer {
         if (sealed.length < HEADER_BYTES + TAG_BYTES || ByteBuffer.wrap(sealed).getInt() != keyId) {
             throw new BrokenSealException();
         }
-        Cipher cipher = engines.get().cipher;
+        Cipher cipher = states.get().cipher;
         try {
             cipher.init(Cipher.DECRYPT_MODE, key, nonceOf(sealed));
             return cipher.doFinal(sealed, HEADER_BYTES, sealed.length - HEADER_BYTES);
@@ -84,8 +84,11 @@ public final class Sealer {
         return new GCMParameterSpec(TAG_BYTES * Byte.SIZE, sealed, Integer.BYTES, NONCE_BYTES);
     }
 
-    /** Nonces count up from a random start: wholly random ones are safe for only 2^32 records, a busy day's worth. */
-    private static final class Engine {
+    /**
+     * One thread's cipher and nonces. Nonces count up from a random start, because wholly random ones are safe for only
+     * 2^32 records, which a busy server can write in a day.
+     */
+    private static final class CipherState {
         final Cipher cipher = Primitives.cipher("AES/GCM/NoPadding");
         final int noncePrefix = Primitives.RANDOM.nextInt();
         long nonceCounter = Primitives.RANDOM.nextLong();

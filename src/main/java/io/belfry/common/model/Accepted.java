@@ -4,7 +4,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The answer to a send or a publish. A duplicate gets the answer that the original got.
+ * The result of a send or a publish. A FIFO duplicate gets the same result as the original message.
  *
  * @param sequenceNumber 0 unless the queue or topic is FIFO
  */

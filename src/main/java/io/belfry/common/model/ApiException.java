@@ -1,6 +1,6 @@
 package io.belfry.common.model;
 
-/** A refusal that goes back to the caller. It is an answer and not a fault, so it has no stack trace. */
+/** An error response for the caller. It does not mean that the server has a bug, so it has no stack trace. */
 public class ApiException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

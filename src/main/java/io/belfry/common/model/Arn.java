@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import org.jspecify.annotations.Nullable;
 
-/** An Amazon Resource Name. It keeps its text, since that is what requests, policies and keys compare. */
+/** An Amazon Resource Name. It keeps its text, since that is what requests, policies and store keys use. */
 public final class Arn implements Comparable<Arn> {
     public static final int PARTS = 6;
 

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Attributes as an API call or a stored record names them, on their way into typed settings. */
+/** Parses attributes, given as names and text by an API call or a stored record, into typed settings. */
 public final class AttributeChanges {
     private final Map<String, String> unread;
 
@@ -19,7 +19,7 @@ public final class AttributeChanges {
         return text == null ? current : parse.apply(text);
     }
 
-    /** As {@link #take}, for an attribute that empty text removes. */
+    /** Like {@link #take}, but empty text removes the attribute. */
     public <T> @Nullable T takeOptional(String name, @Nullable T current, Function<String, @Nullable T> parse) {
         String text = unread.remove(name);
         if (text == null) {
@@ -28,7 +28,7 @@ public final class AttributeChanges {
         return text.isEmpty() ? null : parse.apply(text);
     }
 
-    /** A name that nothing took, or null. */
+    /** The name of an attribute that no call has taken, or null if all were taken. */
     public @Nullable String unknownName() {
         return unread.isEmpty() ? null : unread.keySet().iterator().next();
     }

@@ -1,12 +1,15 @@
 package io.belfry.common.model;
 
-/** Finds the characters that cannot travel. {@link TextScan} does the like for a text that is already UTF-8. */
+/** Finds the characters that UTF-8 or XML cannot encode. {@link TextScan} checks text that is already UTF-8. */
 public final class Characters {
     private static final char REPLACEMENT = '\uFFFD';
 
     private Characters() {}
 
-    /** JSON can carry half a character, which encoding would turn into a question mark. Else {@link TextScan#NONE}. */
+    /**
+     * The first unpaired surrogate, or {@link TextScan#NONE}. JSON can carry one, but encoding it as UTF-8 would turn
+     * it into a question mark.
+     */
     public static int loneSurrogate(String text) {
         for (int i = 0; i < text.length(); i++) {
             if (Character.isSurrogate(text.charAt(i)) && !isInPair(text, i)) {

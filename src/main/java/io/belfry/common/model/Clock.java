@@ -20,7 +20,10 @@ public interface Clock {
     /** Milliseconds from an arbitrary origin, for deadlines. It never jumps. */
     long monotonicMillis();
 
-    /** Wall time as other machines have it, for signatures. It differs only where a test has moved the server on. */
+    /**
+     * The wall time that other machines see, for request signatures. It differs from {@link #wallMillis} only when a
+     * test has advanced the server's clock.
+     */
     default long outsideMillis() {
         return wallMillis();
     }

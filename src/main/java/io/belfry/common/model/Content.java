@@ -9,8 +9,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message as its sender gave it: stored once, and shared by all its copies. It never changes. Facts that cost a pass
- * over the text are worked out on first use; threads may race to do so, and reach the same value.
+ * A message as its sender gave it. It is immutable, is stored once, and is shared by all its copies. Values that need a
+ * pass over the text are computed on first use. Threads may race to do so, and get the same value.
  */
 public final class Content {
     /** The envelope's fixed part: field names, ids, the signature and two links. */
@@ -97,7 +97,7 @@ public final class Content {
         return size;
     }
 
-    /** The size with the texts for every protocol. */
+    /** The size including the alternative texts for each protocol. */
     public int totalSize() {
         return totalSize;
     }
@@ -148,7 +148,7 @@ public final class Content {
         return known;
     }
 
-    /** Writes the text as a JSON string. One that is known to need no escapes is only copied. */
+    /** Writes the text as a JSON string. Text that is known to need no escapes is copied as it is. */
     public void writeText(JsonGenerator json) throws IOException {
         TextScan known = scan;
         if (known != null && known.jsonEscapeBytes() == 0) {
@@ -158,7 +158,7 @@ public final class Content {
         }
     }
 
-    /** About the size of the JSON envelope, without rendering it. */
+    /** Estimates the size of the JSON envelope without rendering it. */
     public int envelopeSize() {
         return size + scan().jsonEscapeBytes() + ENVELOPE_OVERHEAD_BYTES;
     }

@@ -4,7 +4,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** The JDK's digests, one instance of each for a thread. */
+/** Computes MD5 and SHA digests. Each thread reuses its own instances. */
 public final class Digests {
     private static final ThreadLocal<MessageDigest> MD5 = perThread("MD5");
     private static final ThreadLocal<MessageDigest> SHA_256 = perThread("SHA-256");
@@ -33,7 +33,7 @@ public final class Digests {
         return HexFormat.of().formatHex(bytes);
     }
 
-    /** For what is too large to digest at once. */
+    /** A new digest, for data that is too large to pass in one array. */
     public static MessageDigest newSha256() {
         return named("SHA-256");
     }

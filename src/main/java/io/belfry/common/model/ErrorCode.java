@@ -62,7 +62,7 @@ public enum ErrorCode {
     KMS_TAG(400, "TagException"),
     KMS_UNSUPPORTED(400, "UnsupportedOperationException"),
 
-    // A KMS key's refusal, as SNS and SQS pass it on
+    // KMS errors, as SNS and SQS report them
     SNS_KMS_ACCESS_DENIED(400, "KMSAccessDenied"),
     SNS_KMS_DISABLED(400, "KMSDisabled"),
     SNS_KMS_INVALID_STATE(400, "KMSInvalidState"),
@@ -77,7 +77,7 @@ public enum ErrorCode {
     LOGS_INVALID_PARAMETER(400, "InvalidParameterException"),
     LOGS_RESOURCE_NOT_FOUND(400, "ResourceNotFoundException"),
 
-    // SNS, which speaks Query alone
+    // SNS, which uses only the Query protocol
     AUTHORIZATION_ERROR(403, "AuthorizationError"),
     ENDPOINT_DISABLED(400, "EndpointDisabled"),
     INVALID_PARAMETER(400, "InvalidParameter"),

@@ -4,11 +4,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one copy of a shared body is to be rendered when it leaves. It is fixed at publish, so a later change to the
- * subscription does not alter copies that wait.
+ * How one copy of a shared body is rendered when it is received or delivered. It is fixed at publish, so a later change
+ * to the subscription does not alter copies that are waiting.
  *
  * @param subscriptionId null for a message that no subscription carried
- * @param sequenceNumber the FIFO topic's, or 0
+ * @param sequenceNumber the number that a FIFO topic gave the message, or 0
  */
 public record Form(
         Style style, Protocol protocol, @Nullable UUID subscriptionId, long sequenceNumber, boolean replayed) {

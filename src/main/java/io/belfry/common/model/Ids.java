@@ -4,7 +4,7 @@ import java.util.UUID;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** The identifiers that callers see. */
+/** Generates, formats and checks the ids and names that callers see. */
 public final class Ids {
     private static final int SEQUENCE_DIGITS = 19;
 

@@ -5,11 +5,11 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What SNS knows of a message beside its text.
+ * The SNS metadata of a published message.
  *
- * @param source the topic; for a direct publish, one of the server's own
+ * @param source the topic's ARN; for a direct publish, an ARN that the server supplies
  * @param signsForQueues false where the topic leaves the signature off envelopes that go to queues
- * @param alternatives the texts that {@code MessageStructure=json} gives under other keys than {@code default}
+ * @param alternatives the texts that {@code MessageStructure=json} gives under names other than {@code default}
  */
 public record Publication(
         Arn source,

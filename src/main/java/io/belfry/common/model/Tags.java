@@ -19,7 +19,7 @@ public record Tags(NavigableMap<String, String> pairs) {
         return NONE.with(pairs);
     }
 
-    /** Why a caller may not set this tag, or null. */
+    /** The reason why a caller may not set this tag, or null if the tag is valid. */
     public static @Nullable String faultIn(String key, String value) {
         if (key.isEmpty() || key.codePointCount(0, key.length()) > MAX_KEY_LENGTH) {
             return "Tag keys must be between 1 and " + MAX_KEY_LENGTH + " characters in length.";

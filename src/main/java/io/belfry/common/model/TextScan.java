@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /**
- * What one pass over a message's UTF-8 text finds.
+ * The result of checking a message's UTF-8 text, in one pass, for characters that are forbidden or need escapes.
  *
  * @param forbiddenCharacter the first character that XML, and so SQS, cannot carry, or {@link #NONE}
  * @param jsonEscapeBytes how much the text grows inside a JSON string
@@ -13,7 +13,7 @@ import java.nio.ByteOrder;
 public record TextScan(int forbiddenCharacter, int jsonEscapeBytes) {
     public static final int NONE = -1;
 
-    /** U+FFFE and U+FFFF are EF BF BE and EF BF BF. */
+    /** The first byte of the forbidden characters U+FFFE and U+FFFF, which are EF BF BE and EF BF BF in UTF-8. */
     private static final int NONCHARACTER_LEAD = 0xEF;
 
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
@@ -53,7 +53,7 @@ public record TextScan(int forbiddenCharacter, int jsonEscapeBytes) {
         return forbiddenCharacter == NONE;
     }
 
-    /** The top bit of each byte of the word that has this value. */
+    /** Returns a mask with the top bit set in each byte of the word that equals the value. */
     private static long bytesEqual(long word, int value) {
         long difference = word ^ (value * EACH_BYTE);
         return ~(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS);

@@ -2,7 +2,7 @@ package io.belfry.common.model;
 
 import java.time.Duration;
 
-/** Waiting for threads at a stop, where an interrupt only means to stop waiting. */
+/** Waits for threads to end at shutdown. An interrupt ends the wait and throws nothing. */
 public final class Threads {
     private Threads() {}
 
@@ -10,10 +10,10 @@ public final class Threads {
         join(thread, Duration.ZERO);
     }
 
-    /** @param patience zero for no limit */
-    public static void join(Thread thread, Duration patience) {
+    /** @param timeout zero for no limit */
+    public static void join(Thread thread, Duration timeout) {
         try {
-            thread.join(patience.toMillis());
+            thread.join(timeout.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -6,11 +6,14 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import org.jspecify.annotations.Nullable;
 
-/** Times as users write them. */
+/** Parses the times that users give. */
 public final class Times {
     private Times() {}
 
-    /** Milliseconds since the epoch, never negative; null unless the text is ISO 8601. Without an offset it is UTC. */
+    /**
+     * Parses ISO 8601 into milliseconds since the epoch, or returns null. A time without an offset is UTC, and one
+     * before 1970 gives 0.
+     */
     public static @Nullable Long tryParse(String text) {
         try {
             return Math.max(

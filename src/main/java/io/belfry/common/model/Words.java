@@ -2,7 +2,7 @@ package io.belfry.common.model;
 
 import java.util.Locale;
 
-/** Numbers in sentences. */
+/** Formats counts for use in sentences. */
 public final class Words {
     private Words() {}
 

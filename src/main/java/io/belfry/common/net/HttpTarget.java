@@ -37,7 +37,7 @@ public record HttpTarget(
     private static final Pattern BEYOND_ASCII = Pattern.compile("\\P{ASCII}++");
     private static final int MAX_NAME_LENGTH = 254;
 
-    /** No reason quotes the URL, as it may hold a password. */
+    /** Error messages never quote the URL, because it may hold a password. */
     public static HttpTarget parse(String url) {
         if (BLANK_OR_CONTROL.matcher(url).find()) {
             throw new InvalidDocumentException("the URL must not contain spaces or control characters");

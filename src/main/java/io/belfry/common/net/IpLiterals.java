@@ -38,7 +38,7 @@ public final class IpLiterals {
         return address == null ? null : address.getAddress();
     }
 
-    /** Judges a host by its text alone. */
+    /** Decides from the text alone, without resolving the name. */
     public static boolean isLoopback(String host) {
         InetAddress literal = parse(host);
         return literal == null ? host.equalsIgnoreCase("localhost") : literal.isLoopbackAddress();

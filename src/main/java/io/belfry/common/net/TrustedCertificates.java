@@ -24,11 +24,11 @@ import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
 
-/** Whose certificates the other end of a connection may show: those that the JVM trusts, or those of a file. */
+/** The certificate authorities that outgoing TLS connections trust: the JVM's, or those of a PEM file. */
 public final class TrustedCertificates {
     public static final TrustedCertificates SYSTEM = new TrustedCertificates(List.of());
 
-    /** Bundles also have comments, keys and byte order marks. */
+    /** Picks out the certificates, because a bundle may also hold comments, private keys and byte order marks. */
     private static final Pattern CERTIFICATE =
             Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*+(-----END CERTIFICATE-----)?");
 
@@ -40,7 +40,7 @@ public final class TrustedCertificates {
         this.own = authorities.isEmpty() ? null : managersOf(authorities);
     }
 
-    /** Those of the file alone. */
+    /** Trusts only the certificates in the file. */
     public static TrustedCertificates read(Path pem) {
         if (!Files.isReadable(pem) || Files.isDirectory(pem)) {
             throw new InvalidDocumentException(pem + " is not a file that can be read");
@@ -62,7 +62,10 @@ public final class TrustedCertificates {
         return new TrustedCertificates(found);
     }
 
-    /** As {@link #read}, for a file that is not read together with the config file. */
+    /**
+     * Like {@link #read}, but throws {@link SetupException}. It is for a file that is not read together with the config
+     * file.
+     */
     public static TrustedCertificates ofBundle(Path pem) {
         try {
             return read(pem);
@@ -71,7 +74,7 @@ public final class TrustedCertificates {
         }
     }
 
-    /** These and the JVM's own, so that public endpoints go on working. */
+    /** Trusts the JVM's authorities as well as these, so that public endpoints keep working. */
     public TrustedCertificates besideTheUsual() {
         X509TrustManager usual = (X509TrustManager) managersOf(List.of()).getTrustManagers()[0];
         return new TrustedCertificates(Stream.concat(authorities.stream(), Stream.of(usual.getAcceptedIssuers()))
@@ -88,12 +91,12 @@ public final class TrustedCertificates {
         }
     }
 
-    /** Null for the JVM's. */
+    /** Null if the JVM's default authorities apply. */
     public @Nullable TrustOptions options() {
         return own == null ? null : TrustOptions.wrap(own);
     }
 
-    /** The JVM's, if none is given. */
+    /** An empty list gives the JVM's default authorities. */
     private static TrustManagerFactory managersOf(List<Certificate> authorities) {
         try {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());

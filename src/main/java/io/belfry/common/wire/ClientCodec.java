@@ -2,7 +2,7 @@ package io.belfry.common.wire;
 
 import static java.util.Objects.requireNonNullElse;
 
-/** The two protocols from the caller's side, for Belfry's own commands. */
+/** The client side of the JSON and Query protocols, for Belfry's own commands. */
 public enum ClientCodec {
     JSON,
     QUERY;

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * alter a message without telling its sender.
  */
 public final class FormFields {
-    /** The value of each byte as a digit, or -1. A third of a JSON text's characters come escaped. */
+    /** The value of each byte as a digit, or -1. A table pays off because a JSON body has many escapes. */
     private static final int[] HEX_DIGITS = IntStream.range(0, 256)
             .map(c -> HexFormat.isHexDigit(c) ? HexFormat.fromHexDigit(c) : -1)
             .toArray();
@@ -105,7 +105,8 @@ public final class FormFields {
 
     private String decodedText(int length) {
         String text = new String(decoded, 0, length, UTF_8);
-        // Invalid bytes become U+FFFD, but so does a U+FFFD that was sent: only that one encodes back to its bytes.
+        // Invalid bytes decode to U+FFFD, but the sender may also have sent that character. Only valid text encodes
+        // back to the same bytes.
         if (text.indexOf('\uFFFD') >= 0) {
             byte[] again = text.getBytes(UTF_8);
             if (!Arrays.equals(again, 0, again.length, decoded, 0, length)) {

@@ -14,7 +14,7 @@ public final class JsonCodec implements Codec {
         this.contentType = contentType;
     }
 
-    /** An empty body has no parameters, and a null is as good as absent. */
+    /** An empty body has no parameters, and a null value counts as absent. */
     public static Params read(byte[] body) {
         return new TreeParams(JsonReader.read(Json.REQUESTS, body), JsonLayout.INSTANCE);
     }

@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.BiConsumer;
 
-/** Lists are arrays and maps are objects. */
+/** The layout of JSON and CBOR, where lists are arrays and maps are objects. */
 enum JsonLayout implements Layout {
     INSTANCE;
 

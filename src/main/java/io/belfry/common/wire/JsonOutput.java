@@ -139,7 +139,7 @@ final class JsonOutput implements Output {
         }
     }
 
-    private <T> void array(ListField field, Collection<T> values, Item<T> item) {
+    private <T> void array(ListField field, Collection<T> values, ItemWriter<T> item) {
         member(field.name(), () -> {
             json.writeStartArray();
             for (T value : values) {
@@ -155,7 +155,7 @@ final class JsonOutput implements Output {
         json.writeEndObject();
     }
 
-    private void member(String name, Value value) {
+    private void member(String name, ValueWriter value) {
         try {
             SerializedString encoded = NAMES.get(name);
             json.writeFieldName(encoded != null ? encoded : NAMES.computeIfAbsent(name, SerializedString::new));
@@ -165,11 +165,11 @@ final class JsonOutput implements Output {
         }
     }
 
-    private interface Item<T> {
+    private interface ItemWriter<T> {
         void write(T value) throws IOException;
     }
 
-    private interface Value {
+    private interface ValueWriter {
         void write() throws IOException;
     }
 }

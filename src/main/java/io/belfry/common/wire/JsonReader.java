@@ -74,7 +74,7 @@ final class JsonReader {
         }
     }
 
-    /** CBOR may shorten a double to a float, whose own shortest text would read back as another double. */
+    /** CBOR may encode a double as a float. The float's own text would parse to a different double. */
     private String fractionText() throws IOException {
         return parser.getNumberTypeFP() == JsonParser.NumberTypeFP.FLOAT32
                 ? Double.toString(parser.getDoubleValue())

@@ -10,14 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One parameter of a parsed request: text, named children or, in Query, both. List items are named by number. */
 final class Node {
-    /** Among this many children, a search is quicker than a map. */
+    /** Up to this many children, a linear search is quicker than a map. */
     private static final int FEW = 12;
 
     private final @Nullable Node parent;
     private final String name;
     private @Nullable String text;
     private @Nullable List<Node> children;
-    private @Nullable Map<String, Integer> places;
+    private @Nullable Map<String, Integer> indexByName;
     private boolean array;
 
     private Node(@Nullable Node parent, String name) {
@@ -29,24 +29,24 @@ final class Node {
         return new Node(null, "");
     }
 
-    /** Adds a child, in place of any of that name. */
+    /** Adds a child, replacing any that has the same name. */
     Node add(String childName) {
         Node child = new Node(this, childName);
         if (children == null) {
             children = new ArrayList<>();
         }
-        int place = array ? -1 : placeOf(childName);
-        if (place >= 0) {
-            children.set(place, child);
+        int index = array ? -1 : indexOf(childName);
+        if (index >= 0) {
+            children.set(index, child);
             return child;
         }
         children.add(child);
         if (!array && children.size() > FEW) {
-            if (places == null) {
-                places = new HashMap<>();
+            if (indexByName == null) {
+                indexByName = new HashMap<>();
             }
-            for (int i = places.size(); i < children.size(); i++) {
-                places.put(children.get(i).name, i);
+            for (int i = indexByName.size(); i < children.size(); i++) {
+                indexByName.put(children.get(i).name, i);
             }
         }
         return child;
@@ -54,8 +54,8 @@ final class Node {
 
     @Nullable
     Node child(String childName) {
-        int place = placeOf(childName);
-        return place < 0 ? null : children().get(place);
+        int index = indexOf(childName);
+        return index < 0 ? null : children().get(index);
     }
 
     List<Node> children() {
@@ -70,9 +70,9 @@ final class Node {
         return count;
     }
 
-    private int placeOf(String childName) {
-        if (places != null) {
-            return places.getOrDefault(childName, -1);
+    private int indexOf(String childName) {
+        if (indexByName != null) {
+            return indexByName.getOrDefault(childName, -1);
         }
         for (int i = 0; children != null && i < children.size(); i++) {
             if (children.get(i).name.equals(childName)) {
@@ -108,7 +108,10 @@ final class Node {
         array = true;
     }
 
-    /** Nothing inside: that fits a list, a map and a structure alike, as some languages cannot tell them apart. */
+    /**
+     * An empty node is accepted as a list, a map or a structure, because some languages cannot tell the empty ones
+     * apart.
+     */
     boolean isEmpty() {
         return children == null && !hasContent();
     }

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Lists and maps are numbered parameters: flat, as {@code Tag.1}, or nested, as {@code Tags.member.1}. */
+/**
+ * The layout of Query, where lists and maps are numbered parameters: flat, as {@code Tag.1}, or nested, as {@code
+ * Tags.member.1}.
+ */
 enum QueryLayout implements Layout {
     INSTANCE;
 
@@ -81,7 +84,7 @@ enum QueryLayout implements Layout {
         return !name.isEmpty();
     }
 
-    /** Digit by digit, as if both were padded with zeros to one width. */
+    /** Compares digit by digit, as if both were padded with zeros to the same width. */
     private static int compareNumbers(String a, String b) {
         for (int place = Math.max(a.length(), b.length()); place > 0; place--) {
             int order = digit(a, place) - digit(b, place);

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Gives types to a parsed request. Every single value is held as text, whichever protocol carried it. */
+/** Reads typed values from a parsed request. The nodes hold every value as text, whichever protocol carried it. */
 final class TreeParams implements Params {
     private static final String INTEGER = "an integer of at most 32 bits";
     /** The start of the year 10000, which keeps sums of times far from overflow. */
@@ -43,7 +43,7 @@ final class TreeParams implements Params {
         }
         String text = textOf(node);
         for (int i = 0; i < text.length(); i++) {
-            // The JDK would take the digits of any script.
+            // The JDK would also accept digits that are not ASCII.
             if (text.charAt(i) > '9') {
                 throw node.mustBe(INTEGER);
             }

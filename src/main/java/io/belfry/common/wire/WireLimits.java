@@ -5,13 +5,16 @@ import io.belfry.common.model.ErrorCode;
 
 /** Bounds on the shape of a request. Its size in bytes is bounded before it gets here. */
 final class WireLimits {
-    /** Values, lists and structures together. A full batch with every attribute has under a thousand. */
+    /** Counts values, lists and structures together. A full batch with every attribute has under a thousand. */
     static final int MAX_PARAMETERS = 20_000;
 
-    /** The parts of a dotted name. The deepest that SNS and SQS use has under ten. */
+    /** The most parts that a dotted name may have. The deepest name that SNS and SQS use has under ten. */
     static final int MAX_NAME_DEPTH = 16;
 
-    /** Of a form parameter; real ones are near 100 at most. Sorting numbered names takes longer as they grow. */
+    /**
+     * The longest name of a form parameter. Real names have about 100 bytes at most, and long numbered names are slow
+     * to sort.
+     */
     static final int MAX_NAME_BYTES = 512;
 
     /** How much of the caller's text an error message repeats. */

@@ -41,7 +41,7 @@ final class XmlOutput implements Output {
             xml.writeAttribute("xmlns", namespace);
             content.accept(new XmlOutput(xml));
             xml.writeEndElement();
-            // Only this gives Woodstox its byte buffer back for reuse.
+            // Only this call returns the byte buffer to Woodstox for reuse.
             ((XMLStreamWriter2) xml).closeCompletely();
         } catch (XMLStreamException e) {
             throw new IllegalStateException(e);
@@ -63,7 +63,7 @@ final class XmlOutput implements Output {
     @Override
     public void text(String name, @Nullable String value) {
         if (value != null) {
-            // Error messages repeat whatever the caller sent.
+            // An error message may repeat the caller's text, with characters that XML forbids.
             element(name, Characters.fitForXml(value));
         }
     }
@@ -116,7 +116,10 @@ final class XmlOutput implements Output {
         repeat(field.name(), field.flatName(), "entry", values.entrySet(), writePair);
     }
 
-    /** An element for each item: under the flat name, or else under {@code nestedName} inside one wrapper. */
+    /**
+     * Writes an element for each item. It has the flat name if there is one, and otherwise {@code nestedName} inside
+     * one wrapper element.
+     */
     private <T> void repeat(
             String name,
             @Nullable String flatName,
