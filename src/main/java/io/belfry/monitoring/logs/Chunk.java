@@ -6,7 +6,7 @@ import io.belfry.storage.RecordWriter;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Events of one group that are sealed and stored together. Shards see only the times. */
+/** Events of one log group that are encrypted and stored together. The shard reads only their times. */
 record Chunk(long firstMillis, long lastMillis, long ingestedMillis, byte[] sealed) {
     /** An event's position is its chunk's number times this, plus its index. */
     static final int MAX_EVENTS = 256;
@@ -52,7 +52,7 @@ record Chunk(long firstMillis, long lastMillis, long ingestedMillis, byte[] seal
                 .toBytes();
     }
 
-    /** A reader that follows a group asks from the last time that it saw, so times must never go back. */
+    /** A client that tails a group asks for events from the last time that it saw, so times must never go back. */
     Chunk noEarlierThan(long millis) {
         return new Chunk(Math.max(firstMillis, millis), Math.max(lastMillis, millis), ingestedMillis, sealed);
     }

@@ -11,8 +11,9 @@ import io.belfry.storage.StoreKeys;
 import java.time.Duration;
 
 /**
- * Adds chunks to their groups, and drops the oldest of all by age or to make room. Successes and failures have a budget
- * each, so that a flood of the one cannot push out the other. An instance serves one step.
+ * Adds chunks to their log groups, and drops the oldest chunks of all groups when they expire or room is needed.
+ * Successes and failures have separate budgets, so that a flood of one kind cannot push out the other. An instance is
+ * used for one shard step only.
  */
 public final class LogBudget {
     public static final int RETENTION_DAYS = 7;
@@ -20,13 +21,16 @@ public final class LogBudget {
     static final long MAX_BYTES = 256L << 20;
 
     private static final long RETENTION_MILLIS = Duration.ofDays(RETENTION_DAYS).toMillis();
-    /** What a chunk costs apart from its value: its key, its record here, and perhaps a group of its own. */
+    /**
+     * What a chunk costs apart from its value: its store key, its record in this budget, and perhaps a group of its
+     * own.
+     */
     private static final int OVERHEAD_BYTES = 256;
 
     private final ShardContext context;
     private final LogGroups groups;
     private final long maxBytes;
-    private final byte[] key;
+    private final byte[] storeKey;
     private long first;
     private long end;
     private long bytes;
@@ -35,8 +39,8 @@ public final class LogBudget {
         this.context = context;
         this.groups = new LogGroups(context);
         this.maxBytes = maxBytes;
-        this.key = Kind.LOG_ORDER.key(successes ? 1 : 0);
-        byte[] stored = context.transaction().get(key);
+        this.storeKey = Kind.LOG_ORDER.key(successes ? 1 : 0);
+        byte[] stored = context.transaction().get(storeKey);
         if (stored != null) {
             RecordReader in = new RecordReader(stored);
             first = in.number();
@@ -49,7 +53,7 @@ public final class LogBudget {
         int size = groups.append(group, chunk, end);
         context.transaction()
                 .insert(
-                        StoreKeys.append(key, end++),
+                        StoreKeys.append(storeKey, end++),
                         new RecordWriter()
                                 .number(context.now())
                                 .arn(group)
@@ -59,7 +63,7 @@ public final class LogBudget {
         save();
     }
 
-    /** Drops a slice of what has to go. Returns whether there may be more. */
+    /** Drops a limited number of chunks that have expired or exceed the budget. Returns whether more may be due. */
     boolean trim() {
         int dropped = 0;
         while (dropped < ShardContext.SLICE && first < end && dropOldestIfDue()) {
@@ -72,7 +76,7 @@ public final class LogBudget {
     }
 
     private boolean dropOldestIfDue() {
-        byte[] oldest = StoreKeys.append(key, first);
+        byte[] oldest = StoreKeys.append(storeKey, first);
         RecordReader in = new RecordReader(requireNonNull(context.transaction().get(oldest)));
         long expiresAt = in.number() + RETENTION_MILLIS;
         if (bytes <= maxBytes && expiresAt > context.now()) {
@@ -90,7 +94,7 @@ public final class LogBudget {
     private void save() {
         context.transaction()
                 .put(
-                        key,
+                        storeKey,
                         new RecordWriter()
                                 .number(first)
                                 .number(end)

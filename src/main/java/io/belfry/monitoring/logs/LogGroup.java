@@ -7,7 +7,7 @@ import io.belfry.storage.RecordWriter;
 import io.belfry.storage.StoreKeys;
 
 /**
- * A log group, which exists while it has events. They are in chunks with consecutive numbers.
+ * A log group, which exists while it has events. The events are stored in chunks with consecutive numbers.
  *
  * @param endChunk the number that the next chunk gets
  */

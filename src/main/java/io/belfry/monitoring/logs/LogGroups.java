@@ -13,10 +13,10 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The log groups in the first shard's store. Nothing of them is held in memory. */
+/** Reads and writes the log groups in shard 0's store. Nothing is cached in memory. */
 public final class LogGroups {
     private static final int MAX_SLICE_BYTES = 512 << 10;
-    /** The first may hold nothing beyond the reader's position. */
+    /** A read takes two chunks at least, because the first may hold no event beyond the reader's position. */
     private static final int MIN_SLICE_CHUNKS = 2;
 
     private final ShardContext context;
@@ -35,7 +35,7 @@ public final class LogGroups {
         return stored == null ? null : LogGroup.decode(stored);
     }
 
-    /** Those whose ARN starts with the prefix, in order, from the ARN {@code from} on. */
+    /** Lists the groups whose ARN starts with the prefix, in order, starting at the ARN {@code from}. */
     public List<LogGroup> list(String prefix, String from, int limit) {
         return transaction.scan(Kind.LOG_GROUP.key(from), StoreKeys.endOf(Kind.LOG_GROUP.key(prefix)), limit).stream()
                 .map(row -> LogGroup.decode(row.value()))
@@ -68,9 +68,10 @@ public final class LogGroups {
     }
 
     /**
-     * Returns the room that the chunk takes.
+     * Returns the number of bytes that the stored chunk takes.
      *
-     * @param freshNumber for the first chunk of a new group: above any that the name has had
+     * @param freshNumber the chunk's number if the group is new; it must be above any that an earlier group of this
+     *     name used
      */
     int append(Arn arn, Chunk chunk, long freshNumber) {
         LogGroup group = find(arn);
@@ -94,7 +95,7 @@ public final class LogGroups {
         }
     }
 
-    /** A binary search for the chunk from which on the test holds. */
+    /** Finds, by binary search, the number of the first chunk for which the test holds. */
     private long firstWhere(LogGroup group, Predicate<Chunk> test) {
         long low = group.firstChunk();
         long high = group.endChunk();

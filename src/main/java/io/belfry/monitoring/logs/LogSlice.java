@@ -4,7 +4,7 @@ import io.belfry.common.crypto.Sealer;
 import java.util.List;
 import java.util.Map;
 
-/** What one read took from the store. It is still sealed, so that the shard does not spend its time on opening it. */
+/** The chunks that one read took from the store. The caller decrypts them, which saves the shard's time. */
 public final class LogSlice {
     private final LogQuery query;
     private final Map<Long, Chunk> chunksByNumber;
@@ -16,7 +16,7 @@ public final class LogSlice {
         this.more = more;
     }
 
-    /** The oldest first. There is at least one if {@link #hasMore}. */
+    /** Decrypts the events, oldest first. There is at least one if {@link #hasMore} is true. */
     public List<LogEvent> open(Sealer sealer) {
         return chunksByNumber.entrySet().stream()
                 .flatMap(chunk -> chunk.getValue().open(chunk.getKey(), sealer).stream())

@@ -28,7 +28,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
             Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 16);
     /** How long a record waits for others to share its chunk and its commit. */
     private static final long LINGER_MILLIS = 200;
-    /** So that a batch holds up the shard's callers only briefly. */
+    /** Keeps a batch small, so that it delays the shard's other work only briefly. */
     private static final int MAX_BATCH_ENTRIES = 2000;
 
     private static final long HOUSEKEEPING_SECONDS = 60;
@@ -47,7 +47,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
 
     private record Packed(Target target, List<Chunk> chunks) {}
 
-    /** Answers whether there is more to trim. */
+    /** Stores a batch on shard 0, and returns whether there is more to trim. */
     private record Append(List<Packed> batch) implements RemoteStep<Boolean> {
         @Override
         public Boolean run(ShardState state) {
@@ -70,7 +70,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
 
     /** Starts to drop old records, which needs running shards. */
     public void start() {
-        var unused = thread.scheduleWithFixedDelay(this::keepHouse, 0, HOUSEKEEPING_SECONDS, TimeUnit.SECONDS);
+        var unused = thread.scheduleWithFixedDelay(this::flushAndTrim, 0, HOUSEKEEPING_SECONDS, TimeUnit.SECONDS);
     }
 
     @Override
@@ -82,23 +82,23 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
             case REFUSED -> dropped.increment();
             case FIRST -> flushIn(LINGER_MILLIS);
             case URGENT -> flushIn(0);
-            case JOINED -> {}
+            case ADDED -> {}
         }
     }
 
-    /** Stores the outcomes that the shards have been given so far. They must still run. */
+    /** Stores the outcomes that the shards have been given so far. The shards must still be running. */
     @Override
     public void close() {
         thread.shutdown();
         shards.settle().await();
-        keepHouse();
+        flushAndTrim();
     }
 
     private void flushIn(long millis) {
         var unused = thread.schedule(this::flush, millis, TimeUnit.MILLISECONDS);
     }
 
-    private synchronized void keepHouse() {
+    private synchronized void flushAndTrim() {
         flush();
         long drops = dropped.sum();
         if (drops > reportedDrops) {
@@ -110,7 +110,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
         trim();
     }
 
-    /** Stores what waits, without lingering. */
+    /** Stores the waiting records now. */
     public synchronized void flush() {
         List<Entry> entries = waiting.takeAll();
         entries.sort(Comparator.comparingLong(Entry::atMillis));
@@ -146,7 +146,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
         }
     }
 
-    /** A shard that refuses is reloading or on another node, and a later round catches up. */
+    /** If shard 0 is reloading or is on another node, this does nothing, and a later round catches up. */
     private void trim() {
         boolean more;
         do {

@@ -18,7 +18,7 @@ import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 
-/** Which outcomes AWS logs, where, and in which words. */
+/** Decides which delivery outcomes are logged and in which log group, and formats them as AWS does. */
 final class StatusRecords {
     private static final DateTimeFormatter TIMESTAMP =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSS", Locale.ROOT).withZone(ZoneOffset.UTC);
@@ -49,7 +49,7 @@ final class StatusRecords {
         Publication publication = entry.body().publication();
         ObjectNode record = Json.object();
         ObjectNode notification = record.putObject("notification");
-        // A digest lets a guess at the text be checked, and the log is not under the topic's key.
+        // A digest would let a reader confirm a guess at the text, and the topic's KMS key does not protect the log.
         if (!(entry.body() instanceof LockedBody)) {
             notification.put(
                     "messageMD5Sum",

@@ -4,7 +4,7 @@ import io.belfry.broker.topic.StatusLog;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Outcomes on their way from the shards to the writer, within a bound of memory. Any thread may use it. */
+/** A buffer of limited size for delivery outcomes that {@link StatusLogWriter} has yet to store. Thread-safe. */
 final class WaitingEntries {
     /** About what an entry takes once it is rendered. */
     private static final int ENTRY_BYTES = 512;
@@ -13,21 +13,21 @@ final class WaitingEntries {
     private List<StatusLog.Entry> entries = new ArrayList<>();
     private long bytes;
 
-    /** What the one who added an entry has to do. */
+    /** The result of adding an entry, which tells the caller whether to schedule a write. */
     enum Effect {
         REFUSED,
-        /** It is the first, so nobody has planned to write it. */
+        /** The buffer was empty, so no write is scheduled yet. */
         FIRST,
-        /** With it so much waits that writing should not be put off. */
+        /** The buffer is now full enough that it should be written at once. */
         URGENT,
-        JOINED
+        ADDED
     }
 
     WaitingEntries(long maxBytes) {
         this.maxBytes = maxBytes;
     }
 
-    /** Successes may fill only half, which leaves room for failures. */
+    /** Successes may fill only half of the buffer, which leaves room for failures. */
     synchronized Effect add(StatusLog.Entry entry) {
         boolean first = entries.isEmpty();
         // The copies of a message share its body.
@@ -42,7 +42,7 @@ final class WaitingEntries {
         if (before < maxBytes / 16 && after >= maxBytes / 16) {
             return Effect.URGENT;
         }
-        return first ? Effect.FIRST : Effect.JOINED;
+        return first ? Effect.FIRST : Effect.ADDED;
     }
 
     synchronized List<StatusLog.Entry> takeAll() {

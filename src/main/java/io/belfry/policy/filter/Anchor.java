@@ -1,6 +1,6 @@
 package io.belfry.policy.filter;
 
-/** Where in a text a part of it must lie. */
+/** Where a pattern must lie in a text: at its start, at its end, or covering all of it. */
 enum Anchor {
     START,
     END,

@@ -2,9 +2,9 @@ package io.belfry.policy.filter;
 
 import org.jspecify.annotations.Nullable;
 
-/** An array in a body, or an object within one. Compared by identity. */
+/** Identifies an array in a JSON body, or an object that is an element of one. Compared by identity. */
 final class BodyLocation {
-    /** Outside every array. */
+    /** The location of values that are not inside any array of objects. */
     static final BodyLocation TOP = new BodyLocation(null, false);
 
     final @Nullable BodyLocation parent;

@@ -5,15 +5,15 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**
- * Entries that one thread changes while others read. Additions are appended, and retired entries stay until they are
- * the majority, so that both take constant time on average.
+ * The index entries of one slot. One thread changes them while others read. Additions are appended, and retired entries
+ * stay until they are the majority, so that both take constant time on average.
  */
 final class Bucket<K> {
     private volatile AtomicReferenceArray<IndexEntry<K>> entries = new AtomicReferenceArray<>(1);
     private int used;
     private int live;
 
-    /** For the writer only. */
+    /** Only the writing thread may call this. */
     int size() {
         return live;
     }
@@ -34,7 +34,7 @@ final class Bucket<K> {
     }
 
     /** @param tried entries with several slots that other buckets have already offered */
-    void addMatches(FilterInput input, Set<IndexEntry<K>> tried, List<K> keys) {
+    void addMatches(FilterInput input, Set<IndexEntry<K>> tried, List<K> ids) {
         AtomicReferenceArray<IndexEntry<K>> current = entries;
         for (int i = 0; i < current.length(); i++) {
             IndexEntry<K> entry = current.get(i);
@@ -42,7 +42,7 @@ final class Bucket<K> {
                 return;
             }
             if (!entry.retired && (entry.slots.size() <= 1 || tried.add(entry)) && entry.matches(input)) {
-                keys.add(entry.key);
+                ids.add(entry.id);
             }
         }
     }

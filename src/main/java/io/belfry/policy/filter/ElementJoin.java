@@ -7,24 +7,24 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether conditions hold together when each array of objects may lend only one of its elements.
+ * Decides whether conditions hold together, given that they must all use the same element of each array of objects.
  *
- * <p>A set of conditions is a mask of five bits, so a set of such sets fits an int. Each place works out which sets
- * it can meet from those of the places within it, which takes one pass however many arrays there are.
+ * <p>A set of conditions is a mask of five bits, so a set of such sets fits in an int. The sets that a location can
+ * meet are computed from those of the locations inside it. That takes one pass, however many arrays there are.
  */
 final class ElementJoin {
-    private final Map<BodyLocation, Node> nodes = new HashMap<>();
+    private final Map<BodyLocation, LocationNode> nodes = new HashMap<>();
 
-    private static final class Node {
-        final List<Node> children = new ArrayList<>(1);
+    private static final class LocationNode {
+        final List<LocationNode> children = new ArrayList<>(1);
         final boolean isArray;
-        final @Nullable Node parent;
-        /** The conditions that values at this very place meet. */
+        final @Nullable LocationNode parent;
+        /** The conditions that values directly at this location meet. */
         int met;
-        /** The conditions that allow absence, but whose key is at or below this place. */
+        /** The conditions that allow absence, but whose policy key is present at or below this location. */
         int present;
 
-        Node(boolean isArray, @Nullable Node parent) {
+        LocationNode(boolean isArray, @Nullable LocationNode parent) {
             this.isArray = isArray;
             this.parent = parent;
         }
@@ -32,7 +32,7 @@ final class ElementJoin {
 
     private ElementJoin() {}
 
-    static int firstFailure(List<FilterCondition> conditions, Field root) {
+    static int firstFailure(List<FilterCondition> conditions, MessageField root) {
         ElementJoin join = new ElementJoin();
         for (int i = 0; i < conditions.size(); i++) {
             join.mark(conditions.get(i), 1 << i, root);
@@ -45,39 +45,41 @@ final class ElementJoin {
         return longestRun == conditions.size() ? Branch.MATCHED : longestRun;
     }
 
-    private void mark(FilterCondition condition, int bit, Field root) {
-        List<Field.Leaf> leaves = root.find(condition.path()).leaves();
+    private void mark(FilterCondition condition, int bit, MessageField root) {
+        List<MessageField.Leaf> leaves = root.find(condition.path()).leaves();
         if (leaves.isEmpty() && condition.allowsAbsence()) {
             node(BodyLocation.TOP).met |= bit;
         }
-        for (Field.Leaf leaf : leaves) {
+        for (MessageField.Leaf leaf : leaves) {
             if (condition.accepts(leaf.value())) {
-                node(leaf.place()).met |= bit;
+                node(leaf.location()).met |= bit;
             }
             if (condition.allowsAbsence()) {
-                for (Node node = node(leaf.place()); node != null && (node.present & bit) == 0; node = node.parent) {
+                for (LocationNode node = node(leaf.location());
+                        node != null && (node.present & bit) == 0;
+                        node = node.parent) {
                     node.present |= bit;
                 }
             }
         }
     }
 
-    private Node node(BodyLocation place) {
-        Node node = nodes.get(place);
+    private LocationNode node(BodyLocation location) {
+        LocationNode node = nodes.get(location);
         if (node == null) {
-            Node parent = place.parent == null ? null : node(place.parent);
-            node = new Node(place.isArray, parent);
+            LocationNode parent = location.parent == null ? null : node(location.parent);
+            node = new LocationNode(location.isArray, parent);
             if (parent != null) {
                 parent.children.add(node);
             }
-            nodes.put(place, node);
+            nodes.put(location, node);
         }
         return node;
     }
 
-    private static int reachable(Node node, int metByAbsence) {
+    private static int reachable(LocationNode node, int metByAbsence) {
         int sets = 1 << (node.met | metByAbsence);
-        for (Node child : node.children) {
+        for (LocationNode child : node.children) {
             sets = node.isArray
                     ? sets | reachable(child, node.present & ~child.present)
                     : unions(sets, reachable(child, 0));

@@ -12,8 +12,8 @@ final class FieldReader {
     private FieldReader() {}
 
     /** Null unless the body is one JSON object. */
-    static @Nullable Field readBody(byte[] utf8) {
-        Field root = new Field();
+    static @Nullable MessageField readBody(byte[] utf8) {
+        MessageField root = new MessageField();
         try (JsonParser parser = Json.FACTORY.createParser(utf8)) {
             return readWhole(parser, JsonToken.START_OBJECT, root) ? root : null;
         } catch (IOException notJson) {
@@ -22,7 +22,7 @@ final class FieldReader {
     }
 
     /** False if the attribute's text does not fit its type. */
-    static boolean readAttribute(MessageAttribute.Text attribute, Field into) {
+    static boolean readAttribute(MessageAttribute.Text attribute, MessageField into) {
         String type = attribute.dataType();
         if (type.equals("String.Array") || type.equals("Number.Array")) {
             return readArrayAttribute(attribute.value(), into);
@@ -34,9 +34,9 @@ final class FieldReader {
         return true;
     }
 
-    /** Follows a name, in which a dot is a level, so that "a.b" and "b" within "a" are the same field. */
-    private static Field descend(Field from, String name) {
-        Field field = from;
+    /** Finds or creates the named field. A dot separates levels, so "a.b" is the same field as "b" inside "a". */
+    private static MessageField descend(MessageField from, String name) {
+        MessageField field = from;
         int start = 0;
         for (int dot = name.indexOf('.'); dot >= 0; dot = name.indexOf('.', start)) {
             field = field.childOrNew(name.substring(start, dot));
@@ -45,7 +45,7 @@ final class FieldReader {
         return field.childOrNew(name.substring(start));
     }
 
-    private static boolean readArrayAttribute(String text, Field into) {
+    private static boolean readArrayAttribute(String text, MessageField into) {
         try (JsonParser parser = Json.FACTORY.createParser(text)) {
             return readWhole(parser, JsonToken.START_ARRAY, into);
         } catch (IOException notJson) {
@@ -53,7 +53,7 @@ final class FieldReader {
         }
     }
 
-    private static boolean readNumberAttribute(String text, Field into) {
+    private static boolean readNumberAttribute(String text, MessageField into) {
         try {
             double number = Double.parseDouble(text);
             into.add(new JsonScalar.Numeric(number), BodyLocation.TOP);
@@ -63,7 +63,7 @@ final class FieldReader {
         }
     }
 
-    private static boolean readWhole(JsonParser parser, JsonToken opening, Field into) throws IOException {
+    private static boolean readWhole(JsonParser parser, JsonToken opening, MessageField into) throws IOException {
         if (parser.nextToken() != opening) {
             return false;
         }
@@ -72,27 +72,27 @@ final class FieldReader {
     }
 
     /** The parser's limit on nesting bounds the recursion. Arrays directly within an array count as part of it. */
-    private static void read(JsonParser parser, Field field, BodyLocation place, @Nullable BodyLocation array)
+    private static void read(JsonParser parser, MessageField field, BodyLocation location, @Nullable BodyLocation array)
             throws IOException {
         switch (parser.currentToken()) {
             case START_OBJECT -> {
-                BodyLocation inner = array == null ? place : new BodyLocation(array, false);
+                BodyLocation inner = array == null ? location : new BodyLocation(array, false);
                 for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                     parser.nextToken();
                     read(parser, descend(field, name), inner, null);
                 }
             }
             case START_ARRAY -> {
-                BodyLocation outermost = array == null ? new BodyLocation(place, true) : array;
+                BodyLocation outermost = array == null ? new BodyLocation(location, true) : array;
                 while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    read(parser, field, place, outermost);
+                    read(parser, field, location, outermost);
                 }
             }
-            case VALUE_STRING -> field.add(new JsonScalar.Text(parser.getText()), place);
-            case VALUE_TRUE -> field.add(JsonScalar.Literal.TRUE, place);
-            case VALUE_FALSE -> field.add(JsonScalar.Literal.FALSE, place);
-            case VALUE_NULL -> field.add(JsonScalar.Literal.NULL, place);
-            default -> field.add(new JsonScalar.Numeric(parser.getDoubleValue()), place);
+            case VALUE_STRING -> field.add(new JsonScalar.Text(parser.getText()), location);
+            case VALUE_TRUE -> field.add(JsonScalar.Literal.TRUE, location);
+            case VALUE_FALSE -> field.add(JsonScalar.Literal.FALSE, location);
+            case VALUE_NULL -> field.add(JsonScalar.Literal.NULL, location);
+            default -> field.add(new JsonScalar.Numeric(parser.getDoubleValue()), location);
         }
     }
 }

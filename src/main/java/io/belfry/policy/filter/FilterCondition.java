@@ -3,7 +3,7 @@ package io.belfry.policy.filter;
 import java.util.List;
 
 /**
- * A key of a policy and its rules, of which any one will do.
+ * A policy key and its rules. The condition is met if any one rule accepts a value.
  *
  * @param json the rules as the user wrote them
  */
@@ -12,9 +12,9 @@ record FilterCondition(List<String> path, List<MatchRule> rules, boolean allowsA
         return MatchRule.anyAccepts(rules, value);
     }
 
-    /** Whether the field would do, were there no other conditions. */
-    boolean isMetBy(Field field) {
-        List<Field.Leaf> leaves = field.leaves();
+    /** Whether the field meets this condition, taken apart from the other conditions. */
+    boolean isMetBy(MessageField field) {
+        List<MessageField.Leaf> leaves = field.leaves();
         if (leaves.isEmpty()) {
             return allowsAbsence && field.invalidText() == null;
         }

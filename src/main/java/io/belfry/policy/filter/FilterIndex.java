@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds the subscriptions of a topic whose policies match a message, trying only those that could.
  *
- * <p>One thread writes. Any number read at the same time, without locks.
+ * <p>One thread writes. Any number of threads may read at the same time, without locks.
+ *
+ * @param <K> what identifies a subscription
  */
 public final class FilterIndex<K> {
     private final Map<K, IndexEntry<K>> entries = new HashMap<>();
@@ -23,8 +25,9 @@ public final class FilterIndex<K> {
     private volatile int size;
 
     /**
-     * A put can move a key to a bucket that a reader has passed from one that it has yet to reach. So puts form a
-     * chain, and a reader also tries those that overlapped it. Only readers keep the older links alive.
+     * A put can move a subscription from a bucket that a reader has not reached to one that it has already passed. So
+     * puts form a linked list, and a reader also tries those that ran during its search. Only readers keep the older
+     * links from being collected.
      */
     private static final class Put<K> {
         /** Null at the start of the chain. */
@@ -39,15 +42,15 @@ public final class FilterIndex<K> {
         }
     }
 
-    /** Replaces the key's former policy. A null policy matches every message. */
-    public void put(K key, @Nullable FilterPolicy policy) {
+    /** Replaces the subscription's former policy. A null policy matches every message. */
+    public void put(K id, @Nullable FilterPolicy policy) {
         List<Slot> slots = policy == null ? List.of() : SlotChooser.choose(policy, tree(policy));
-        IndexEntry<K> entry = new IndexEntry<>(key, policy, slots);
+        IndexEntry<K> entry = new IndexEntry<>(id, policy, slots);
         Put<K> put = new Put<>(entry);
         latestPut.next = put;
         latestPut = put;
 
-        retire(entries.put(key, entry));
+        retire(entries.put(id, entry));
         if (policy == null || slots.isEmpty()) {
             alwaysTried.add(entry);
         } else {
@@ -57,8 +60,8 @@ public final class FilterIndex<K> {
         put.underWay = false;
     }
 
-    public void remove(K key) {
-        retire(entries.remove(key));
+    public void remove(K id) {
+        retire(entries.remove(id));
         size = entries.size();
     }
 
@@ -66,41 +69,41 @@ public final class FilterIndex<K> {
         return size;
     }
 
-    /** Each key once, in no promised order. */
+    /** Returns each matching subscription once, in no particular order. */
     public List<K> matching(FilterInput input) {
         Put<K> first = latestPut;
         boolean firstOverlaps = first.underWay;
 
-        List<K> keys = new ArrayList<>();
-        alwaysTried.addMatches(input, Set.of(), keys);
+        List<K> ids = new ArrayList<>();
+        alwaysTried.addMatches(input, Set.of(), ids);
         if (!trees.isEmpty()) {
-            addIndexedMatches(input, keys);
+            addIndexedMatches(input, ids);
         }
 
         Put<K> last = latestPut;
         if (!firstOverlaps && first == last) {
-            return keys;
+            return ids;
         }
-        Set<K> distinct = new LinkedHashSet<>(keys);
+        Set<K> distinct = new LinkedHashSet<>(ids);
         for (Put<K> put = firstOverlaps ? first : first.next; put != null; put = put == last ? null : put.next) {
             if (put.entry != null && put.entry.matches(input)) {
-                distinct.add(put.entry.key);
+                distinct.add(put.entry.id);
             }
         }
         return new ArrayList<>(distinct);
     }
 
-    private void addIndexedMatches(FilterInput input, List<K> keys) {
+    private void addIndexedMatches(FilterInput input, List<K> ids) {
         Set<Bucket<K>> buckets = new LinkedHashSet<>();
         for (Map.Entry<FilterScope, SlotTree<K>> scoped : trees.entrySet()) {
-            Field root = scoped.getValue().isEmpty() ? null : input.fields(scoped.getKey());
+            MessageField root = scoped.getValue().isEmpty() ? null : input.fields(scoped.getKey());
             if (root != null) {
                 scoped.getValue().collect(root, buckets);
             }
         }
         Set<IndexEntry<K>> tried = new HashSet<>();
         for (Bucket<K> bucket : buckets) {
-            bucket.addMatches(input, tried, keys);
+            bucket.addMatches(input, tried, ids);
         }
     }
 
@@ -122,7 +125,7 @@ public final class FilterIndex<K> {
         SlotTree<K> tree = trees.get(policy.scope());
         if (tree == null) {
             tree = new SlotTree<>();
-            // An order that is the same in every process, so that a seed replays a simulation.
+            // An EnumMap has the same order in every process, so that a seed replays a simulation.
             Map<FilterScope, SlotTree<K>> more = new EnumMap<>(FilterScope.class);
             more.putAll(trees);
             more.put(policy.scope(), tree);

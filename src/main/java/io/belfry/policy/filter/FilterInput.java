@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 public final class FilterInput {
     private final List<MessageAttribute> attributes;
     private final byte[] utf8Body;
-    private @Nullable Field attributeFields;
-    private @Nullable Field bodyFields;
+    private @Nullable MessageField attributeFields;
+    private @Nullable MessageField bodyFields;
     private boolean bodyRead;
 
     public FilterInput(List<MessageAttribute> attributes, byte[] utf8Body) {
@@ -17,10 +17,10 @@ public final class FilterInput {
         this.utf8Body = utf8Body;
     }
 
-    /** Whether a policy has asked for an attribute whose value is not what its type says. */
+    /** Whether a policy has asked for an attribute whose value is not valid for its type. */
     public boolean metInvalidAttribute() {
         if (attributeFields != null) {
-            for (Field field : attributeFields.children().values()) {
+            for (MessageField field : attributeFields.children().values()) {
                 if (field.wasFoundInvalid()) {
                     return true;
                 }
@@ -29,18 +29,18 @@ public final class FilterInput {
         return false;
     }
 
-    /** Whether a policy has asked for the body, and it is no JSON object. */
+    /** Whether a policy has asked for the body, and it is not a JSON object. */
     public boolean metInvalidBody() {
         return bodyRead && bodyFields == null;
     }
 
     /** Null if no policy of this scope can match: there are no attributes, or the body is not a JSON object. */
     @Nullable
-    Field fields(FilterScope scope) {
+    MessageField fields(FilterScope scope) {
         return scope == FilterScope.MESSAGE_BODY ? bodyFields() : attributeFields();
     }
 
-    private @Nullable Field bodyFields() {
+    private @Nullable MessageField bodyFields() {
         if (!bodyRead) {
             bodyFields = FieldReader.readBody(utf8Body);
             bodyRead = true;
@@ -48,9 +48,9 @@ public final class FilterInput {
         return bodyFields;
     }
 
-    private @Nullable Field attributeFields() {
+    private @Nullable MessageField attributeFields() {
         if (attributeFields == null && !attributes.isEmpty()) {
-            attributeFields = new Field();
+            attributeFields = new MessageField();
             for (MessageAttribute attribute : attributes) {
                 if (attribute instanceof MessageAttribute.Text text) {
                     attributeFields.childOrNew(text.name()).readWhenAsked(text);

@@ -24,7 +24,7 @@ public final class FilterPolicy {
         return PolicyParser.parse(json, scope);
     }
 
-    /** The text as SNS reads it back: as given, less the white space. */
+    /** The text as SNS reads it back: as it was given, but without white space. */
     public String json() {
         return json;
     }
@@ -34,7 +34,7 @@ public final class FilterPolicy {
     }
 
     public boolean matches(FilterInput input) {
-        Field root = input.fields(scope);
+        MessageField root = input.fields(scope);
         for (int i = 0; root != null && i < branches.size(); i++) {
             if (branches.get(i).firstFailure(root) == Branch.MATCHED) {
                 return true;
@@ -43,9 +43,9 @@ public final class FilterPolicy {
         return false;
     }
 
-    /** Of several {@code $or} branches that fail, blames the one that got furthest. */
+    /** If every {@code $or} branch fails, reports the failed condition of the branch that got furthest. */
     public Verdict explain(FilterInput input) {
-        Field root = input.fields(scope);
+        MessageField root = input.fields(scope);
         FilterCondition blamed = branches.get(0).conditions().get(0);
         if (root == null) {
             return Mismatches.ofUnreadable(blamed, scope);

@@ -3,17 +3,17 @@ package io.belfry.policy.filter;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One key with one policy in an index. A new policy for the key makes a new entry. */
+/** A subscription and its policy in a {@link FilterIndex}. A new policy makes a new entry. */
 final class IndexEntry<K> {
-    final K key;
+    final K id;
     final @Nullable FilterPolicy policy;
-    /** Empty if every message has to be tried. */
+    /** Empty if the policy has to be tried on every message. */
     final List<Slot> slots;
 
     volatile boolean retired;
 
-    IndexEntry(K key, @Nullable FilterPolicy policy, List<Slot> slots) {
-        this.key = key;
+    IndexEntry(K id, @Nullable FilterPolicy policy, List<Slot> slots) {
+        this.id = id;
         this.policy = policy;
         this.slots = slots;
     }

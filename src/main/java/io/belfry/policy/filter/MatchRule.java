@@ -3,11 +3,11 @@ package io.belfry.policy.filter;
 import java.util.List;
 import java.util.Set;
 
-/** One entry in a policy's list for a key. */
+/** One entry in the list that a filter policy gives for a policy key. */
 interface MatchRule {
     boolean accepts(JsonScalar value);
 
-    /** Every accepted value carries at least one of these. */
+    /** The terms to index this rule under. Every value that it accepts has at least one of them. */
     default List<Term> terms() {
         return List.of(Term.PRESENT);
     }
@@ -59,7 +59,8 @@ interface MatchRule {
 
         @Override
         public List<Term> terms() {
-            // A range touches at most two bands that are wider than it. Powers of two keep the tokenizers few.
+            // A range overlaps at most two bands that are wider than it. Widths are powers of two, so that ranges share
+            // a few tokenizers.
             double width = Math.scalb(1.0, Math.getExponent(highest - lowest) + 1);
             if (Double.isInfinite(width)) {
                 return MatchRule.super.terms();
@@ -89,7 +90,7 @@ interface MatchRule {
         }
     }
 
-    /** SNS documents that a key exists only if its value is neither null nor empty. */
+    /** SNS documents that a policy key exists only if its value is neither null nor empty. */
     record Exists() implements MatchRule {
         @Override
         public boolean accepts(JsonScalar value) {
@@ -97,7 +98,7 @@ interface MatchRule {
         }
     }
 
-    /** Met only by having no value, which {@link FilterCondition} looks after. */
+    /** Accepts no value. {@link FilterCondition} handles the case where the message has none. */
     record Absent() implements MatchRule {
         @Override
         public boolean accepts(JsonScalar value) {

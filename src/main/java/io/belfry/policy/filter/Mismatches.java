@@ -3,7 +3,7 @@ package io.belfry.policy.filter;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Puts a failed condition into words. Traces keep these, so what is quoted from a message is kept short. */
+/** Describes why a condition failed. Traces keep the description, so quotes from a message are cut short. */
 final class Mismatches {
     private static final int MAX_QUOTED_CHARACTERS = 200;
 
@@ -14,7 +14,7 @@ final class Mismatches {
         return mismatch(condition, "", body ? Verdict.Cause.INVALID_BODY : Verdict.Cause.NO_ATTRIBUTES);
     }
 
-    static Verdict.Mismatch of(FilterCondition condition, Field field) {
+    static Verdict.Mismatch of(FilterCondition condition, MessageField field) {
         String invalid = field.invalidText();
         if (invalid != null) {
             return mismatch(condition, shorten(new JsonScalar.Text(invalid).json()), Verdict.Cause.INVALID_ATTRIBUTE);
@@ -30,7 +30,7 @@ final class Mismatches {
         return new Verdict.Mismatch(String.join(".", condition.path()), condition.json(), found, cause);
     }
 
-    private static String quote(List<Field.Leaf> leaves) {
+    private static String quote(List<MessageField.Leaf> leaves) {
         StringJoiner values = leaves.size() == 1 ? new StringJoiner(",") : new StringJoiner(",", "[", "]");
         for (int i = 0; i < leaves.size() && values.length() <= MAX_QUOTED_CHARACTERS; i++) {
             values.add(leaves.get(i).value().json());

@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a policy's keys, levels and {@code $or}s into branches, and holds it to the limits of SNS. */
+/** Parses a filter policy into branches, and enforces the limits of SNS. */
 final class PolicyParser {
     private static final int MAX_BYTES = 256 * 1024;
-    /** {@link ElementJoin} has room for no more. */
+    /** The limit of SNS. The bit masks of {@link ElementJoin} have room for no more. */
     private static final int MAX_KEYS = 5;
 
     private static final int MAX_COMBINATIONS = 150;
@@ -24,8 +24,8 @@ final class PolicyParser {
     private long wildcardPoints;
 
     /** The branches so far, and the combinations of values that SNS counts for them. */
-    private record Draft(List<Branch> branches, long combinations) {
-        Draft {
+    private record Expansion(List<Branch> branches, long combinations) {
+        Expansion {
             if (combinations > MAX_COMBINATIONS) {
                 throw refusal(TOO_COMPLEX);
             }
@@ -48,8 +48,9 @@ final class PolicyParser {
         if (root.isEmpty()) {
             return null;
         }
-        Draft draft = new PolicyParser(scope).object(root, List.of(), 1, new Draft(List.of(new Branch(List.of())), 1));
-        return new FilterPolicy(withoutWhiteSpace(json), scope, draft.branches());
+        Expansion expansion =
+                new PolicyParser(scope).object(root, List.of(), 1, new Expansion(List.of(new Branch(List.of())), 1));
+        return new FilterPolicy(withoutWhiteSpace(json), scope, expansion.branches());
     }
 
     private static JsonNode readObject(String json) {
@@ -68,41 +69,41 @@ final class PolicyParser {
         return root;
     }
 
-    private Draft object(JsonNode object, List<String> path, int level, Draft before) {
+    private Expansion object(JsonNode object, List<String> path, int level, Expansion before) {
         if (object.isEmpty()) {
             throw refusal("Empty objects are not allowed");
         }
-        Draft draft = before;
+        Expansion expansion = before;
         for (Map.Entry<String, JsonNode> property : object.properties()) {
             String name = property.getKey();
             JsonNode value = property.getValue();
             if (name.equals("$or") && isChoice(value)) {
-                draft = choice(value, path, level, draft);
+                expansion = choice(value, path, level, expansion);
             } else if (value.isObject()) {
-                draft = object(value, extend(path, name), level + 1, draft);
+                expansion = object(value, extend(path, name), level + 1, expansion);
             } else if (value.isArray()) {
-                draft = require(condition(extend(path, name), value, level), level, draft);
+                expansion = require(condition(extend(path, name), value, level), level, expansion);
             } else {
                 throw refusal("\"" + name + "\" must be an object or an array");
             }
         }
-        return draft;
+        return expansion;
     }
 
-    /** Any other {@code $or} is an ordinary key. */
+    /** An {@code $or} of any other shape is an ordinary policy key. */
     private static boolean isChoice(JsonNode value) {
         return value.isArray()
                 && value.size() >= 2
                 && value.valueStream().allMatch(option -> option.isObject() && !RuleParser.namesAnOperator(option));
     }
 
-    private Draft choice(JsonNode options, List<String> path, int level, Draft before) {
-        Draft sum = new Draft(List.of(), 0);
+    private Expansion choice(JsonNode options, List<String> path, int level, Expansion before) {
+        Expansion sum = new Expansion(List.of(), 0);
         for (JsonNode option : options) {
-            Draft next = object(option, path, level, before);
+            Expansion next = object(option, path, level, before);
             List<Branch> branches = new ArrayList<>(sum.branches());
             branches.addAll(next.branches());
-            sum = new Draft(branches, sum.combinations() + next.combinations());
+            sum = new Expansion(branches, sum.combinations() + next.combinations());
         }
         return sum;
     }
@@ -125,16 +126,16 @@ final class PolicyParser {
                 new FilterCondition(path, rules, rules.contains(new MatchRule.Absent()), Json.write(list)));
     }
 
-    private static Draft require(FilterCondition condition, int level, Draft before) {
+    private static Expansion require(FilterCondition condition, int level, Expansion before) {
         List<Branch> branches =
                 before.branches().stream().map(branch -> branch.with(condition)).toList();
         if (branches.stream().anyMatch(branch -> branch.conditions().size() > MAX_KEYS)) {
             throw refusal("Filter policy can not have more than " + MAX_KEYS + " keys");
         }
-        return new Draft(branches, before.combinations() * condition.rules().size() * level);
+        return new Expansion(branches, before.combinations() * condition.rules().size() * level);
     }
 
-    /** A dot is a level in a body, but only a character in an attribute's name. */
+    /** A dot separates levels in a body, but is an ordinary character in an attribute's name. */
     private List<String> extend(List<String> path, String name) {
         List<String> longer = new ArrayList<>(path);
         longer.addAll(scope == FilterScope.MESSAGE_BODY ? List.of(name.split("\\.", -1)) : List.of(name));
@@ -144,7 +145,7 @@ final class PolicyParser {
         return List.copyOf(longer);
     }
 
-    /** Writing the tree out again would respell numbers and escapes. */
+    /** Works on the text, because writing the parsed tree would change how numbers and escapes are spelled. */
     private static String withoutWhiteSpace(String json) {
         StringBuilder compact = new StringBuilder(json.length());
         boolean quoted = false;

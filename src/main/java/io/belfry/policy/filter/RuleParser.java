@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads one entry of a key's list. The refusals are worded as SNS words them, oddities included. */
+/** Parses one entry of a policy key's list. The error messages are those of SNS, oddities included. */
 final class RuleParser {
     private static final String IGNORE_CASE = "equals-ignore-case";
     private static final Set<String> TEXT_OPERATORS = Set.of("prefix", "suffix", IGNORE_CASE, "wildcard");

@@ -4,14 +4,15 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 
 /**
  * Lets policies share the conditions they have in common, such as one event type across many tenants. That saves
- * memory, and cache misses when matching. Best effort: a newcomer displaces whatever held its seat.
+ * memory, and cache misses when matching. It is a cache of fixed size, in which a new condition replaces whichever had
+ * the same index.
  */
 final class SharedConditions {
-    private static final int SEATS = 1024;
+    private static final int CAPACITY = 1024;
     /** Bounds what the table keeps alive. */
     private static final int MAX_CHARACTERS = 512;
 
-    private static final AtomicReferenceArray<FilterCondition> RECENT = new AtomicReferenceArray<>(SEATS);
+    private static final AtomicReferenceArray<FilterCondition> RECENT = new AtomicReferenceArray<>(CAPACITY);
 
     private SharedConditions() {}
 
@@ -20,14 +21,14 @@ final class SharedConditions {
         if (text.length() > MAX_CHARACTERS) {
             return fresh;
         }
-        int seat = Math.floorMod(text.hashCode(), SEATS);
-        FilterCondition seated = RECENT.get(seat);
-        if (seated != null
-                && seated.path().equals(fresh.path())
-                && seated.json().equals(fresh.json())) {
-            return seated;
+        int index = Math.floorMod(text.hashCode(), CAPACITY);
+        FilterCondition cached = RECENT.get(index);
+        if (cached != null
+                && cached.path().equals(fresh.path())
+                && cached.json().equals(fresh.json())) {
+            return cached;
         }
-        RECENT.set(seat, fresh);
+        RECENT.set(index, fresh);
         return fresh;
     }
 }

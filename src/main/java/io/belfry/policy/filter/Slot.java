@@ -2,5 +2,5 @@ package io.belfry.policy.filter;
 
 import java.util.List;
 
-/** Where an index files a policy: under a key of the message, and a term that the key's value must carry. */
+/** The position of a policy in the index: the path of a message field, and a term that its value must have. */
 record Slot(List<String> path, Term term) {}

@@ -4,11 +4,11 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Picks, for each branch of a policy, the one condition to file it under: that whose buckets are least crowded. */
+/** Picks the condition under which each branch of a policy is indexed: the one whose buckets are smallest. */
 final class SlotChooser {
     private SlotChooser() {}
 
-    /** Empty if some branch needs no key at all. */
+    /** Empty if some branch can match a message that has none of its policy keys. */
     static List<Slot> choose(FilterPolicy policy, SlotTree<?> tree) {
         Set<Slot> chosen = new HashSet<>();
         for (Branch branch : policy.branches()) {
@@ -41,9 +41,9 @@ final class SlotChooser {
         return best;
     }
 
-    /** Every message with the key visits its presence bucket, so that one may grow only much more slowly. */
+    /** Every message that has the field visits its presence bucket, so that bucket's cost grows much faster. */
     private static long cost(Slot slot, SlotTree<?> tree) {
-        long crowd = tree.crowdAt(slot) + 1L;
-        return slot.term().equals(Term.PRESENT) ? 4 * crowd * crowd : crowd;
+        long size = tree.bucketSize(slot) + 1L;
+        return slot.term().equals(Term.PRESENT) ? 4 * size * size : size;
     }
 }

@@ -14,7 +14,7 @@ final class SlotTree<K> {
         return children.isEmpty() && buckets.isEmpty();
     }
 
-    int crowdAt(Slot slot) {
+    int bucketSize(Slot slot) {
         SlotTree<K> node = this;
         for (String name : slot.path()) {
             node = node.children.get(name);
@@ -39,7 +39,7 @@ final class SlotTree<K> {
                 .add(entry);
     }
 
-    /** Also drops whatever that leaves empty. */
+    /** Also removes the buckets and subtrees that become empty. */
     void noteRetirement(List<String> path, Term term) {
         if (!path.isEmpty()) {
             children.computeIfPresent(path.get(0), (name, child) -> {
@@ -57,25 +57,28 @@ final class SlotTree<K> {
         });
     }
 
-    /** Finds the buckets that a message's values lead to, at each level walking the side with fewer names. */
-    void collect(Field field, Set<Bucket<K>> found) {
+    /**
+     * Finds the buckets for a message's values. At each level it iterates over the names of the message or of the tree,
+     * whichever has fewer.
+     */
+    void collect(MessageField field, Set<Bucket<K>> found) {
         if (!buckets.isEmpty()) {
             collectHere(field.leaves(), found);
         }
-        Map<String, Field> fields = field.children();
+        Map<String, MessageField> fields = field.children();
         if (fields.isEmpty()) {
             return;
         }
         for (String name : fields.size() < children.size() ? fields.keySet() : children.keySet()) {
             SlotTree<K> child = children.get(name);
-            Field inner = fields.get(name);
+            MessageField inner = fields.get(name);
             if (child != null && inner != null) {
                 child.collect(inner, found);
             }
         }
     }
 
-    private void collectHere(List<Field.Leaf> leaves, Set<Bucket<K>> found) {
+    private void collectHere(List<MessageField.Leaf> leaves, Set<Bucket<K>> found) {
         for (Map.Entry<Tokenizer, Map<JsonScalar, Bucket<K>>> byTokenizer : buckets.entrySet()) {
             for (int i = 0; i < leaves.size(); i++) {
                 JsonScalar token = byTokenizer.getKey().token(leaves.get(i).value());

@@ -5,7 +5,7 @@ import io.belfry.common.net.IpLiterals;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reduces a value to a token, such that all the values that some rule accepts share one or two tokens. */
+/** Reduces a value to a token for the index. All the values that a rule accepts give one or two tokens. */
 sealed interface Tokenizer {
     /** Null if no rule that uses this tokenizer accepts the value. */
     @Nullable
@@ -49,7 +49,7 @@ sealed interface Tokenizer {
             }
             char[] folded = slice.toCharArray();
             for (int i = 0; i < folded.length; i++) {
-                // Half a pair has no case of its own, so all halves count as alike.
+                // A surrogate has no case of its own, so all surrogates are treated as equal.
                 folded[i] = Character.isSurrogate(folded[i])
                         ? '?'
                         : Character.toLowerCase(Character.toUpperCase(folded[i]));

@@ -2,7 +2,7 @@ package io.belfry.policy.filter;
 
 import io.belfry.common.model.Json;
 
-/** What a filter policy made of a message. */
+/** Whether a message matched a filter policy and, if it did not, why. */
 public sealed interface Verdict {
     record Match() implements Verdict {}
 

@@ -58,7 +58,7 @@ final class Wildcard implements MatchRule {
         if (!text.startsWith(head) || !text.endsWith(tail)) {
             return false;
         }
-        // The earliest place for each piece leaves the most room for the rest, so nothing is ever undone.
+        // The earliest match of each piece leaves the most room for the rest, so no backtracking is needed.
         int position = head.length();
         for (int i = 0; i < middle.size() && position >= 0; i++) {
             position = middle.get(i).endOfFirst(text, position);
@@ -77,7 +77,10 @@ final class Wildcard implements MatchRule {
                 .terms();
     }
 
-    /** Knuth-Morris-Pratt search, because {@link String#indexOf} can take the product of the two lengths. */
+    /**
+     * Knuth-Morris-Pratt search, because {@link String#indexOf} can take time in proportion to the product of the two
+     * lengths.
+     */
     private record Needle(String piece, int[] fallback) {
         static Needle of(String piece) {
             Needle needle = new Needle(piece, new int[piece.length()]);

@@ -2,7 +2,10 @@ package io.belfry.policy.filter;
 
 import java.util.List;
 
-/** The score by which SNS limits wildcards: a key's points, summed, times the number of patterns that earn them. */
+/**
+ * Computes the score by which SNS limits wildcards. A policy key scores the sum of its patterns' points, times the
+ * number of patterns that have points.
+ */
 final class WildcardPoints {
     private static final int PER_STAR_AMONG_SEVERAL = 3;
 

@@ -3,14 +3,17 @@ package io.belfry.policy.retry;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** How delays grow from the minimum to the maximum. AWS publishes only a graph, so the curves are fits to a timed run. */
+/**
+ * How delays grow from the minimum to the maximum. AWS publishes only a graph, so the curves are fitted to observed
+ * delays.
+ */
 public enum BackoffFunction {
     LINEAR,
     ARITHMETIC,
     GEOMETRIC,
     EXPONENTIAL;
 
-    /** Keeps a power that should be whole, but comes out a hair less, from being rounded down a second. */
+    /** Keeps floating-point error from rounding a whole number of seconds down to the one below. */
     private static final double ROUNDING_SLACK = 1e-9;
 
     /** Ignores case, since the CDK writes capitals. */
@@ -21,7 +24,10 @@ public enum BackoffFunction {
                 .orElse(null);
     }
 
-    /** Whole seconds above the minimum: none at step 0, even if it is the only one, and all of the span at the last. */
+    /**
+     * The delay above the minimum, in whole seconds. It is 0 at step 0, even if that is the only step, and the whole
+     * span at the last step.
+     */
     int secondsAboveMinimum(int step, int lastStep, int span) {
         if (step == 0 || span == 0) {
             return 0;

@@ -28,7 +28,7 @@ enum ContentTypes {
         this.refusal = refusal;
     }
 
-    void check(Members block, String contentType) {
+    void check(PolicyObject block, String contentType) {
         // It is sent verbatim, so a line break would start a header of the user's choosing.
         if (!contentType.chars().allMatch(c -> c >= ' ' && c <= '~')) {
             throw block.invalid("The Content-Type can only contain printable ASCII characters.");

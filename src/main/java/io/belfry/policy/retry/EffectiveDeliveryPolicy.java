@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.common.model.Protocol;
 import org.jspecify.annotations.Nullable;
 
-/** What governs deliveries to one subscription. */
+/** The retry schedule, rate limit and content type that apply to one subscription. */
 public record EffectiveDeliveryPolicy(
         RetryPolicy retry, @Nullable Integer maxReceivesPerSecond, String contentType) {
     private static final String DEFAULT_CONTENT_TYPE = "text/plain; charset=UTF-8";
@@ -24,10 +24,13 @@ public record EffectiveDeliveryPolicy(
         };
     }
 
-    /** Block by block: the subscription's, else the topic's, else the default. A topic can shut the first out. */
+    /**
+     * Takes each block from the subscription's policy, else from the topic's, else from the default. The subscription's
+     * policy is ignored if the topic disables overrides.
+     */
     public static EffectiveDeliveryPolicy of(
             @Nullable TopicDeliveryPolicy topic, @Nullable SubscriptionDeliveryPolicy subscription) {
-        Blocks blocks = topic == null ? Blocks.NONE : topic.blocks();
+        PolicyBlocks blocks = topic == null ? PolicyBlocks.NONE : topic.blocks();
         if (subscription != null && (topic == null || !topic.disablesOverrides())) {
             blocks = subscription.blocks().over(blocks);
         }
@@ -43,7 +46,7 @@ public record EffectiveDeliveryPolicy(
         return new SubscriptionDeliveryPolicy(blocks(), false).json();
     }
 
-    Blocks blocks() {
-        return new Blocks(RetryBlock.of(retry), null, maxReceivesPerSecond, contentType);
+    PolicyBlocks blocks() {
+        return new PolicyBlocks(RetryBlock.of(retry), null, maxReceivesPerSecond, contentType);
     }
 }

@@ -29,8 +29,8 @@ record RetryBlock(
     private static final int MAX_RETRIES = 100;
     private static final int MAX_SECONDS = 3600;
 
-    static @Nullable RetryBlock read(Members parent, String name) {
-        Members block = parent.object(
+    static @Nullable RetryBlock read(PolicyObject parent, String name) {
+        PolicyObject block = parent.object(
                 name, List.of(MIN_DELAY, MAX_DELAY, RETRIES, AT_MAX_DELAY, AT_NO_DELAY, AT_MIN_DELAY, BACKOFF));
         if (block == null) {
             return null;
@@ -92,7 +92,7 @@ record RetryBlock(
                 .put(BACKOFF, backoffFunction);
     }
 
-    private static void check(Members block, RetryPolicy policy) {
+    private static void check(PolicyObject block, RetryPolicy policy) {
         checkRange(block, MIN_DELAY, policy.minDelaySeconds(), 1, MAX_SECONDS);
         checkRange(block, MAX_DELAY, policy.maxDelaySeconds(), policy.minDelaySeconds(), MAX_SECONDS);
         checkRange(block, AT_NO_DELAY, policy.noDelayRetries(), 0, MAX_RETRIES);
@@ -110,7 +110,7 @@ record RetryBlock(
         }
     }
 
-    private static void checkRange(Members block, String name, int value, int least, int most) {
+    private static void checkRange(PolicyObject block, String name, int value, int least, int most) {
         if (value < least) {
             throw block.invalid(name, "must be greater than or equal to " + least);
         }

@@ -46,7 +46,7 @@ public record RetryPolicy(
                 * 1000L;
     }
 
-    /** Within a tenth of the delay, and within the minimum and the maximum. */
+    /** The delay, varied at random by up to a tenth, but kept between the minimum and the maximum. */
     public long jitteredDelayMillis(int retry, RandomGenerator random) {
         long delay = delayMillis(retry);
         if (delay == 0) {

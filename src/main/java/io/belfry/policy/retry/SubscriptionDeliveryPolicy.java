@@ -7,15 +7,15 @@ import org.jspecify.annotations.Nullable;
 /** An HTTP or HTTPS subscription's DeliveryPolicy attribute. */
 public final class SubscriptionDeliveryPolicy {
     private static final String GUARANTEED = "guaranteed";
-    private static final Blocks.Names NAMES =
-            new Blocks.Names("healthyRetryPolicy", "sicklyRetryPolicy", "throttlePolicy", "requestPolicy");
+    private static final PolicyBlocks.Names NAMES =
+            new PolicyBlocks.Names("healthyRetryPolicy", "sicklyRetryPolicy", "throttlePolicy", "requestPolicy");
 
-    private final Blocks blocks;
+    private final PolicyBlocks blocks;
 
-    /** Undocumented: read back, but without effect. */
+    /** AWS does not document it. It is read back, but has no effect. */
     private final boolean guaranteed;
 
-    SubscriptionDeliveryPolicy(Blocks blocks, boolean guaranteed) {
+    SubscriptionDeliveryPolicy(PolicyBlocks blocks, boolean guaranteed) {
         this.blocks = blocks;
         this.guaranteed = guaranteed;
     }
@@ -27,8 +27,8 @@ public final class SubscriptionDeliveryPolicy {
      * @throws InvalidDocumentException with the text that AWS puts after "Invalid parameter: DeliveryPolicy: "
      */
     public static SubscriptionDeliveryPolicy parse(String json, boolean rawDelivery) {
-        Members root = Members.parse(json, NAMES.and(GUARANTEED));
-        Blocks blocks = Blocks.read(root, NAMES, rawDelivery ? ContentTypes.RAW : ContentTypes.ENVELOPE);
+        PolicyObject root = PolicyObject.parse(json, NAMES.and(GUARANTEED));
+        PolicyBlocks blocks = PolicyBlocks.read(root, NAMES, rawDelivery ? ContentTypes.RAW : ContentTypes.ENVELOPE);
         return new SubscriptionDeliveryPolicy(blocks, root.flag(GUARANTEED));
     }
 
@@ -37,7 +37,7 @@ public final class SubscriptionDeliveryPolicy {
         return Json.write(blocks.toJson(NAMES).put(GUARANTEED, guaranteed));
     }
 
-    Blocks blocks() {
+    PolicyBlocks blocks() {
         return blocks;
     }
 

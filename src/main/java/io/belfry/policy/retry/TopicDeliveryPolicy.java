@@ -10,39 +10,40 @@ import org.jspecify.annotations.Nullable;
 public final class TopicDeliveryPolicy {
     private static final String HTTP = "http";
     private static final String DISABLE_OVERRIDES = "disableSubscriptionOverrides";
-    private static final Blocks.Names NAMES = new Blocks.Names(
+    private static final PolicyBlocks.Names NAMES = new PolicyBlocks.Names(
             "defaultHealthyRetryPolicy", "defaultSicklyRetryPolicy", "defaultThrottlePolicy", "defaultRequestPolicy");
 
-    private final Blocks blocks;
+    private final PolicyBlocks blocks;
     private final boolean disablesOverrides;
 
-    private TopicDeliveryPolicy(Blocks blocks, boolean disablesOverrides) {
+    private TopicDeliveryPolicy(PolicyBlocks blocks, boolean disablesOverrides) {
         this.blocks = blocks;
         this.disablesOverrides = disablesOverrides;
     }
 
-    /** A refusal is an {@link InvalidDocumentException} with the text that AWS puts after "DeliveryPolicy: ". */
+    /** Throws {@link InvalidDocumentException} with the text that AWS puts after "DeliveryPolicy: ". */
     public static TopicDeliveryPolicy parse(String json) {
-        Members http = Members.parse(json, List.of(HTTP)).object(HTTP, NAMES.and(DISABLE_OVERRIDES));
+        PolicyObject http = PolicyObject.parse(json, List.of(HTTP)).object(HTTP, NAMES.and(DISABLE_OVERRIDES));
         return http == null
-                ? new TopicDeliveryPolicy(Blocks.NONE, false)
-                : new TopicDeliveryPolicy(Blocks.read(http, NAMES, ContentTypes.TOPIC), http.flag(DISABLE_OVERRIDES));
+                ? new TopicDeliveryPolicy(PolicyBlocks.NONE, false)
+                : new TopicDeliveryPolicy(
+                        PolicyBlocks.read(http, NAMES, ContentTypes.TOPIC), http.flag(DISABLE_OVERRIDES));
     }
 
     /** A topic's EffectiveDeliveryPolicy attribute. */
     public static String effectiveJson(@Nullable TopicDeliveryPolicy policy) {
-        Blocks effective = EffectiveDeliveryPolicy.of(policy, null).blocks();
+        PolicyBlocks effective = EffectiveDeliveryPolicy.of(policy, null).blocks();
         return new TopicDeliveryPolicy(effective, policy != null && policy.disablesOverrides).json();
     }
 
-    /** As AWS reads it back: unlike a subscription's, without nulls. */
+    /** The policy as AWS reads it back. Unlike a subscription's policy, it has no null members. */
     public String json() {
         ObjectNode http = blocks.toJson(NAMES).removeNulls();
         http.forEach(block -> ((ObjectNode) block).removeNulls());
         return Json.write(Json.object().set(HTTP, http.put(DISABLE_OVERRIDES, disablesOverrides)));
     }
 
-    Blocks blocks() {
+    PolicyBlocks blocks() {
         return blocks;
     }
 

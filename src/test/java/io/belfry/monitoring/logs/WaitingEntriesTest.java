@@ -19,7 +19,7 @@ class WaitingEntriesTest extends ServedTest {
         TopicView topic = subscribedTopic();
         WaitingEntries waiting = new WaitingEntries(100_000);
         assertThat(IntStream.range(0, 20).mapToObj(i -> waiting.add(entry(topic, body(), true))))
-                .startsWith(Effect.URGENT, Effect.JOINED, Effect.JOINED, Effect.JOINED, Effect.REFUSED);
+                .startsWith(Effect.URGENT, Effect.ADDED, Effect.ADDED, Effect.ADDED, Effect.REFUSED);
         IntStream.range(0, 20).forEach(i -> waiting.add(entry(topic, body(), false)));
         assertThat(waiting.takeAll()).hasSize(9);
         assertThat(waiting.add(entry(topic, body(), true))).isNotEqualTo(Effect.REFUSED);

@@ -6,11 +6,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The parts that a topic's and a subscription's delivery policies share, under different names.
+ * The JSON objects that the delivery policies of topics and of subscriptions both have, under different names.
  *
- * @param sickly undocumented: checked and read back, but without effect
+ * @param sickly a retry policy that AWS does not document; it is validated and read back, but has no effect
  */
-record Blocks(
+record PolicyBlocks(
         @Nullable RetryBlock healthy,
         @Nullable RetryBlock sickly,
         @Nullable Integer maxReceivesPerSecond,
@@ -22,20 +22,20 @@ record Blocks(
         }
     }
 
-    static final Blocks NONE = new Blocks(null, null, null, null);
+    static final PolicyBlocks NONE = new PolicyBlocks(null, null, null, null);
 
     private static final String RATE = "maxReceivesPerSecond";
     private static final String CONTENT_TYPE = "headerContentType";
 
-    static Blocks read(Members parent, Names names, ContentTypes contentTypes) {
-        return new Blocks(
+    static PolicyBlocks read(PolicyObject parent, Names names, ContentTypes contentTypes) {
+        return new PolicyBlocks(
                 RetryBlock.read(parent, names.healthy()),
                 RetryBlock.read(parent, names.sickly()),
                 readRate(parent.object(names.throttle(), List.of(RATE))),
                 readContentType(parent.object(names.request(), List.of(CONTENT_TYPE)), contentTypes));
     }
 
-    private static @Nullable Integer readRate(@Nullable Members block) {
+    private static @Nullable Integer readRate(@Nullable PolicyObject block) {
         if (block == null) {
             return null;
         }
@@ -46,7 +46,7 @@ record Blocks(
         return rate;
     }
 
-    private static @Nullable String readContentType(@Nullable Members block, ContentTypes allowed) {
+    private static @Nullable String readContentType(@Nullable PolicyObject block, ContentTypes allowed) {
         if (block == null) {
             return null;
         }
@@ -57,15 +57,15 @@ record Blocks(
         return contentType;
     }
 
-    Blocks over(Blocks fallback) {
-        return new Blocks(
+    PolicyBlocks over(PolicyBlocks fallback) {
+        return new PolicyBlocks(
                 healthy != null ? healthy : fallback.healthy,
                 sickly != null ? sickly : fallback.sickly,
                 maxReceivesPerSecond != null ? maxReceivesPerSecond : fallback.maxReceivesPerSecond,
                 contentType != null ? contentType : fallback.contentType);
     }
 
-    /** With null for whatever is absent. */
+    /** Absent blocks are written as null. */
     ObjectNode toJson(Names names) {
         ObjectNode json = Json.object();
         json.set(names.healthy(), healthy == null ? null : healthy.toJson());

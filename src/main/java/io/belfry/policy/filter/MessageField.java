@@ -8,28 +8,28 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a message holds under one key. The elements of an array share their fields, so the tree grows with the
- * message and never with the combinations in it.
+ * The values and nested fields that a message has under one name. The elements of an array share their fields, so the
+ * tree grows with the size of the message and not with the combinations of its elements.
  */
-final class Field {
-    record Leaf(JsonScalar value, BodyLocation place) {}
+final class MessageField {
+    record Leaf(JsonScalar value, BodyLocation location) {}
 
-    private static final Field MISSING = new Field();
+    private static final MessageField MISSING = new MessageField();
 
     // Both start immutable, as most fields have either one value or a few children.
-    private Map<String, Field> children = Map.of();
+    private Map<String, MessageField> children = Map.of();
     private List<Leaf> leaves = List.of();
     private boolean inArrayOfObjects;
     private MessageAttribute.@Nullable Text unread;
     private @Nullable String invalidText;
 
-    Map<String, Field> children() {
+    Map<String, MessageField> children() {
         return children;
     }
 
     /** The field at the end of the path: an empty one if the message has none. */
-    Field find(List<String> path) {
-        Field field = this;
+    MessageField find(List<String> path) {
+        MessageField field = this;
         for (int i = 0; i < path.size(); i++) {
             field = field.children.getOrDefault(path.get(i), MISSING);
         }
@@ -41,7 +41,7 @@ final class Field {
         return leaves;
     }
 
-    /** The text of an attribute that is not what its type says. */
+    /** The text of an attribute whose value is not valid for its type, or null. */
     @Nullable
     String invalidText() {
         readAttribute();
@@ -56,12 +56,12 @@ final class Field {
         return inArrayOfObjects;
     }
 
-    Field childOrNew(String name) {
-        Field child = children.get(name);
+    MessageField childOrNew(String name) {
+        MessageField child = children.get(name);
         if (child != null) {
             return child;
         }
-        child = new Field();
+        child = new MessageField();
         if (children.isEmpty()) {
             children = Map.of(name, child);
             return child;
@@ -73,9 +73,9 @@ final class Field {
         return child;
     }
 
-    void add(JsonScalar value, BodyLocation place) {
-        inArrayOfObjects |= place != BodyLocation.TOP;
-        Leaf leaf = new Leaf(value, place);
+    void add(JsonScalar value, BodyLocation location) {
+        inArrayOfObjects |= location != BodyLocation.TOP;
+        Leaf leaf = new Leaf(value, location);
         if (leaves.isEmpty()) {
             leaves = List.of(leaf);
             return;

@@ -10,11 +10,11 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One object of a delivery policy, read with AWS's error texts. A member that is null counts as absent. */
-final class Members {
+final class PolicyObject {
     private final JsonNode node;
     private final String path;
 
-    private Members(JsonNode node, String path, List<String> names) {
+    private PolicyObject(JsonNode node, String path, List<String> names) {
         this.node = node;
         this.path = path;
         for (Map.Entry<String, JsonNode> member : node.properties()) {
@@ -24,7 +24,7 @@ final class Members {
         }
     }
 
-    static Members parse(String json, List<String> names) {
+    static PolicyObject parse(String json, List<String> names) {
         JsonNode root;
         try {
             root = Json.parse(json);
@@ -34,13 +34,13 @@ final class Members {
         if (!root.isObject()) {
             throw new InvalidDocumentException("Invalid JSON: expecting an object");
         }
-        return new Members(root, "", names);
+        return new PolicyObject(root, "", names);
     }
 
     @Nullable
-    Members object(String name, List<String> names) {
+    PolicyObject object(String name, List<String> names) {
         JsonNode value = member(name, "object", JsonNode::isObject);
-        return value == null ? null : new Members(value, pathOf(name), names);
+        return value == null ? null : new PolicyObject(value, pathOf(name), names);
     }
 
     @Nullable
