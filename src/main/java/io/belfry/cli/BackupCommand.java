@@ -32,7 +32,7 @@ final class BackupCommand extends AdminCommand {
 
     @Override
     int run(Session server) {
-        boolean holdsKey = BackupClient.take(server, folder, !withoutMasterKey);
+        boolean hasMasterKey = BackupClient.take(server, folder, !withoutMasterKey);
         BackupFolder backup = BackupFolder.verify(folder);
         Restore.checkKey(backup, name -> null);
         Manifest manifest = backup.manifest();
@@ -43,11 +43,11 @@ final class BackupCommand extends AdminCommand {
                         manifest.shards().size(),
                         manifest.records(),
                         manifest.bytes(),
-                        holdsKey),
+                        hasMasterKey),
                 () -> {
                     Terminal.line("Backed up and verified " + describe(manifest) + ", in " + folder + ".");
                     Terminal.line(
-                            holdsKey
+                            hasMasterKey
                                     ? "It holds the master key, so whoever can read it can read every message."
                                     : "It does not hold the master key, and cannot be restored without it.");
                 });

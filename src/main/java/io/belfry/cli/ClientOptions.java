@@ -11,7 +11,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** What every command that talks to a server takes. */
+/** The options of every command that calls a server. */
 final class ClientOptions {
     @Option(
             names = "--endpoint-url",
@@ -50,7 +50,7 @@ final class ClientOptions {
         return new Session(profileAt(endpoint));
     }
 
-    /** @param url in place of {@code --endpoint-url} */
+    /** @param url overrides {@code --endpoint-url} */
     ClientProfile profileAt(@Nullable String url) {
         ClientProfile found = ClientProfile.find(url, profile, this::variable);
         found = region == null ? found : found.inRegion(region);
@@ -62,7 +62,7 @@ final class ClientOptions {
         return ((Main) command.root().userObject()).environment.apply(name);
     }
 
-    /** AWS's own calls must be signed for their resource's region. */
+    /** SNS and SQS calls must be signed for the region of their resource. */
     void useRegionOf(String arn) {
         Arn parsed = Arn.tryParse(arn);
         if (parsed != null) {

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "cluster",
         description = "Shows a cluster, or moves one machine's data into a new one.",
-        subcommands = {ClusterCommand.Status.class, ClusterCommand.Move.class})
+        subcommands = {ClusterCommand.Status.class, ClusterCommand.Import.class})
 final class ClusterCommand {
 
     @Command(name = "status", description = "Lists the nodes and their shards. Exit 1 unless every shard is served.")
@@ -56,7 +56,7 @@ final class ClusterCommand {
             name = "import",
             description =
                     "Copies a stopped server's messages and settings into a cluster that has never run. BELFRY_MASTER_KEY must be that server's.")
-    static final class Move implements Callable<Integer> {
+    static final class Import implements Callable<Integer> {
         @Option(
                 names = "--data",
                 paramLabel = "DIR",

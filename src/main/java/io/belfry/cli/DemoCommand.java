@@ -22,13 +22,15 @@ import picocli.CommandLine.Command;
 final class DemoCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
-        // The story says what the server's warnings would. This must come before the first logger is made.
+        // The demo describes the failures itself, so hide the server's warnings. This must run before any logger is
+        // created.
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
-        AccessKey key = AccessKey.generate(Caller.DEFAULT_ACCOUNT);
-        Map<String, String> rootKey =
-                Map.of("BELFRY_ROOT_ACCESS_KEY_ID", key.id(), "BELFRY_ROOT_SECRET_ACCESS_KEY", key.secret());
-        // Given its key, a server in memory writes nothing, so there is nothing to clean up after an interruption.
-        Path nowhere = Path.of(System.getProperty("java.io.tmpdir"), "belfry-demo-" + key.id());
+        AccessKey accessKey = AccessKey.generate(Caller.DEFAULT_ACCOUNT);
+        Map<String, String> rootAccessKey =
+                Map.of("BELFRY_ROOT_ACCESS_KEY_ID", accessKey.id(), "BELFRY_ROOT_SECRET_ACCESS_KEY", accessKey.secret());
+        // An in-memory server that is given its root access key writes no files, so an interruption leaves nothing
+        // behind.
+        Path nowhere = Path.of(System.getProperty("java.io.tmpdir"), "belfry-demo-" + accessKey.id());
         try (Server server = Server.start(new ServerOptions(
                 "127.0.0.1",
                 0,
@@ -37,17 +39,17 @@ final class DemoCommand implements Callable<Integer> {
                 ServerOptions.Mode.PRODUCTION,
                 Config.DEFAULT,
                 Clock.SYSTEM,
-                rootKey::get))) {
-            // Nothing of the user's own AWS settings comes into it.
+                rootAccessKey::get))) {
+            // This environment keeps the user's own AWS settings out of the demo.
             Map<String, String> environment = Map.of(
                     "HOME",
                     nowhere.toString(),
                     "AWS_ENDPOINT_URL",
                     server.url(),
                     "AWS_ACCESS_KEY_ID",
-                    key.id(),
+                    accessKey.id(),
                     "AWS_SECRET_ACCESS_KEY",
-                    key.secret());
+                    accessKey.secret());
             try (DemoShop shop = new DemoShop(ClientProfile.find(null, null, environment::get))) {
                 new DemoStory(shop, environment).tell(server.url());
             }

@@ -118,7 +118,7 @@ final class DemoStory {
         show(0, "undelivered", orders.resource());
     }
 
-    /** Returns the id of the first. */
+    /** Places this many orders, and returns the message id of the first. */
     private String place(int count) {
         for (int i = 0; i < count; i++) {
             placed.add(shop.publish(orders, PLACED, placed.size() + 1));

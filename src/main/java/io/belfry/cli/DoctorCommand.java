@@ -55,20 +55,20 @@ final class DoctorCommand extends AdminCommand {
     @Option(names = "--strict", description = "Exit 1 on a warning too.")
     boolean strict;
 
-    private record Whole(Inventory.Answer inventory, DoctorReport report) {}
+    private record Output(Inventory.Answer inventory, DoctorReport report) {}
 
     @Override
     int run(Session server) {
         DoctorReport report = server.admin(Doctor.OPERATION, new Doctor.Request(topic, limit));
         Inventory.Answer inventory = inventory(server);
-        options.print(new Whole(inventory, report), () -> {
+        options.print(new Output(inventory, report), () -> {
             print(inventory);
             print(report, server.endpoint());
         });
         return report.healthy() && !(strict && report.count(Severity.WARNING) > 0) ? 0 : 1;
     }
 
-    /** Joins the pages of a topic that spans several. */
+    /** Reads the inventory, and merges the entries of a topic that spans several pages. */
     private Inventory.Answer inventory(Session server) {
         Map<String, Inventory.TopicEntry> topics = new LinkedHashMap<>();
         String token = null;
@@ -123,7 +123,7 @@ final class DoctorCommand extends AdminCommand {
                 .filter(finding -> !(noHints && finding.severity() == Severity.HINT))
                 .collect(Collectors.groupingBy(Finding::problem, LinkedHashMap::new, Collectors.toList()));
         byProblem.forEach((problem, findings) -> {
-            // Hints of one kind differ only in their resource, so one stands for all unless more are asked for.
+            // Hints of one kind differ only in their resource, so only one is shown unless --limit is given.
             List<Finding> shown =
                     problem.severity() == Severity.HINT && limit == null ? findings.subList(0, 1) : findings;
             for (Finding finding : shown) {
@@ -131,7 +131,7 @@ final class DoctorCommand extends AdminCommand {
                 Terminal.line("  " + finding.detail());
                 Terminal.line("  Fix: " + finding.fix());
 
-                finding.commands().forEach(command -> Terminal.line("    " + aimedAt(endpoint, command)));
+                finding.commands().forEach(command -> Terminal.line("    " + withEndpoint(endpoint, command)));
                 Terminal.line("");
             }
             long more = report.counts().getOrDefault(problem, 0L) - shown.size();
@@ -150,8 +150,8 @@ final class DoctorCommand extends AdminCommand {
                         + Words.count(audited.queues(), "queue") + ".");
     }
 
-    /** Otherwise a pasted command could go to AWS, or to another Belfry than the one that was asked. */
-    private String aimedAt(String endpoint, String command) {
+    /** Adds the endpoint to a suggested command, which could otherwise go to AWS or to a different Belfry server. */
+    private String withEndpoint(String endpoint, String command) {
         boolean needsIt = command.startsWith("aws ") || (command.startsWith("belfry ") && options.endpoint != null);
         return needsIt ? command + " --endpoint-url " + endpoint : command;
     }

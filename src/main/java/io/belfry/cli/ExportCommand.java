@@ -84,7 +84,7 @@ final class ExportCommand implements Runnable {
                         : read(
                                 sqsEndpoint,
                                 "SQS",
-                                (inventory, region) -> inventory.queues().stream()
+                                (scan, region) -> scan.queues().stream()
                                         .map(queue -> export.asSeenIn(region, queue))
                                         .toList()));
         options.print(file, () -> YamlWriter.write(file).lines().forEach(Terminal::line));
@@ -93,7 +93,7 @@ final class ExportCommand implements Runnable {
 
     private List<AccountScan.Resource> topics() {
         try {
-            return read(snsEndpoint, "SNS", (inventory, region) -> inventory.topics());
+            return read(snsEndpoint, "SNS", (scan, region) -> scan.topics());
         } catch (SetupException e) {
             throw AwsClient.RefusedException.caused(e, "InvalidAction")
                     ? new SetupException(e.getMessage() + ". For a server without SNS, add --only queues.", e)

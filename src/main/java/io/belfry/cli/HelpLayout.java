@@ -20,7 +20,10 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Help that leads with what is a command's own, and mistakes answered in a few lines. A command's footer is its examples. */
+/**
+ * Lays out the help: a command's own options come before the shared ones, and its footer holds its examples. A usage
+ * error gets a few lines instead of the whole help.
+ */
 final class HelpLayout {
     private static final List<String> STARTING = List.of("serve", "demo", "config", "export", "help", "completion");
     private static final List<String> LOOKING =
@@ -33,7 +36,7 @@ final class HelpLayout {
             'belfry COMMAND --help' has a command's options and examples.
             Exit codes: 0 done, 1 failed, 2 wrong usage.
             """;
-    private static final String FINDING_THE_KEY = """
+    private static final String ACCESS_KEY_HELP = """
 
             The key is found as the AWS CLI finds it. --dev needs none. For the root key:
               export AWS_SHARED_CREDENTIALS_FILE=$PWD/belfry-data/credentials
@@ -63,7 +66,7 @@ final class HelpLayout {
                 + section(
                         "Options of every command that calls a server",
                         help.optionListExcludingGroups(requireNonNull(byShared.get(true))))
-                + (shared.isEmpty() ? "" : FINDING_THE_KEY);
+                + (shared.isEmpty() ? "" : ACCESS_KEY_HELP);
     }
 
     private static String commands(Help help) {

@@ -21,7 +21,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.TypeConversionException;
 
-/** What redrive and replay share: the server does the work, and the command follows it. */
+/** The base of the redrive and replay commands. The server does the work, and the command polls its progress. */
 @Command(sortOptions = false)
 abstract class RedriveFollower extends AdminCommand {
     private static final long POLL_MILLIS = 100;
@@ -37,7 +37,7 @@ abstract class RedriveFollower extends AdminCommand {
     @Option(
             names = "--since",
             paramLabel = "T",
-            converter = Moment.class,
+            converter = TimeConverter.class,
             description = "From this time: ISO 8601, or ago, such as 90m, 2h or 3d.")
     @Nullable
     Long since;
@@ -45,7 +45,7 @@ abstract class RedriveFollower extends AdminCommand {
     @Option(
             names = "--until",
             paramLabel = "T",
-            converter = Moment.class,
+            converter = TimeConverter.class,
             description = "Up to this time. Default: now.")
     @Nullable
     Long until;
@@ -68,7 +68,7 @@ abstract class RedriveFollower extends AdminCommand {
     @Option(names = "--cancel", description = "Stop the one that runs.")
     boolean cancel;
 
-    static final class Moment implements ITypeConverter<Long> {
+    static final class TimeConverter implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
             Matcher ago = AGO.matcher(text);

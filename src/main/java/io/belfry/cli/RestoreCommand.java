@@ -39,10 +39,10 @@ final class RestoreCommand implements Runnable {
     public void run() {
         if (check) {
             BackupFolder backup = BackupFolder.verify(folder);
-            boolean hasKey = Restore.checkKey(backup, main.environment);
+            boolean hasMasterKey = Restore.checkKey(backup, main.environment);
             Terminal.line("The backup is whole: " + BackupCommand.describe(backup.manifest()) + ".");
             Terminal.line(
-                    hasKey
+                    hasMasterKey
                             ? "The master key opens it."
                             : "It holds no master key, and none was given. A restore needs it.");
             return;

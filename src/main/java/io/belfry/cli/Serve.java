@@ -85,13 +85,16 @@ final class Serve implements Callable<Integer> {
         return 0;
     }
 
-    /** A stop that was asked for is a success, though the JVM would report the signal as a failure. */
+    /** Exits with 0 after a requested stop. By default the JVM would report the signal as a failure. */
     private static void stop(Server server) {
         server.close();
         Runtime.getRuntime().halt(0);
     }
 
-    /** Without one of its threads the server would look alive and do nothing. A restart loses nothing acknowledged. */
+    /**
+     * Exits when a thread dies, since the server would otherwise look alive but do nothing. A restart loses no
+     * acknowledged message.
+     */
     private static void crash(Thread thread, Throwable fault) {
         try {
             LoggerFactory.getLogger(Serve.class).error("Exiting, because the thread {} died", thread.getName(), fault);

@@ -12,7 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Prints a command's result: as a table for people, or as JSON. Text from messages and endpoints stays on its line. */
+/**
+ * Prints a command's result: as a table for people, or as JSON. Control characters in text from messages and endpoints
+ * cannot break a line.
+ */
 final class Terminal {
     private Terminal() {}
 
@@ -24,7 +27,7 @@ final class Terminal {
         write(Printable.of(text).getBytes(UTF_8));
     }
 
-    /** For what is not the result, so that a pipe gets only that. */
+    /** Prints to standard error, so that a pipe receives only the result. */
     static void note(String text) {
         System.err.println(Printable.of(text));
     }
@@ -51,13 +54,16 @@ final class Terminal {
         }
     }
 
-    /** Indented under a line that names it. */
+    /** Prints a message's attributes and text, indented. */
     static void message(Map<String, Message.Attribute> attributes, String text) {
         attributes.forEach((name, attribute) -> line("  " + name + " = " + attribute.value()));
         text.lines().forEach(each -> line("  | " + each));
     }
 
-    /** An export that did not fit its disk must not look done, and a command whose pipe has closed must end. */
+    /**
+     * Fails on a write error, so that an export to a full disk does not look complete and a command ends when its pipe
+     * closes.
+     */
     private static void write(byte[] line) {
         byte[] ended = Arrays.copyOf(line, line.length + 1);
         ended[line.length] = '\n';

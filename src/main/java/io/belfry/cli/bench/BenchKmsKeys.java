@@ -15,7 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The KMS keys of one benchmark: a key of its own for each topic and queue, which is the dearest way to use them. */
+/** The KMS keys of one benchmark. Each topic and queue gets its own, which is the most expensive way to use them. */
 final class BenchKmsKeys {
     private static final String POLICY = """
             {"Statement": [{"Effect": "Allow", "Principal": "*", "Action": "kms:*", "Resource": "*",
@@ -33,20 +33,20 @@ final class BenchKmsKeys {
         this.wanted = wanted;
     }
 
-    /** The attributes of a new topic or queue, with a new key among them if the plan has keys. */
+    /** Adds a new KMS key to the attributes of a topic or queue, if the plan uses KMS. */
     Future<Map<String, String>> addTo(Map<String, String> attributes) {
         if (!wanted) {
             return Future.succeededFuture(attributes);
         }
         return call("CreateKey", out -> out.text("Description", "belfry bench")).compose(answer -> {
-            Arn key = Arn.parse(
+            Arn kmsKey = Arn.parse(
                     requireNonNull(requireNonNull(answer.struct("KeyMetadata")).text("Arn")));
-            made.add(key);
+            made.add(kmsKey);
             Map<String, String> all = new HashMap<>(attributes);
-            all.put("KmsMasterKeyId", key.toString());
+            all.put("KmsMasterKeyId", kmsKey.toString());
             return call("PutKeyPolicy", out -> {
-                        out.text("KeyId", key.toString());
-                        out.text("Policy", POLICY.formatted(key.account()));
+                        out.text("KeyId", kmsKey.toString());
+                        out.text("Policy", POLICY.formatted(kmsKey.account()));
                     })
                     .map(all);
         });

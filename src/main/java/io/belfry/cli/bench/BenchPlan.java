@@ -62,7 +62,10 @@ public record BenchPlan(
         return workload.isFiltered() ? 1 : queues();
     }
 
-    /** A long poll on each of thousands of filtered queues would measure the polls, so those are emptied afterwards. */
+    /**
+     * A long poll on each of thousands of filtered queues would measure the polls, so those queues are drained
+     * afterwards.
+     */
     boolean receivesWhileSending() {
         return backlog == 0 && !workload.isFiltered();
     }

@@ -22,11 +22,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends and receives through the public APIs on one event loop, and accounts for every acknowledged message. */
 public final class Benchmark {
-    /** Senders wait at this many unreceived messages, so that the rate is end to end. */
+    /** Senders pause when this many messages are unreceived, so that the measured rate is end to end. */
     private static final int MAX_LEAD_MESSAGES = 1000;
 
     private static final long MAX_LEAD_BYTES = 16 << 20;
-    /** Longer than the visibility timeout, so that a message whose receive failed comes back in time. */
+    /**
+     * How long to wait for missing messages. It exceeds the visibility timeout, so a message whose receive failed can
+     * come back.
+     */
     private static final long SILENCE_MILLIS = 35_000;
 
     private static final long PAUSE_AFTER_ERROR_MILLIS = 100;
@@ -34,8 +37,8 @@ public final class Benchmark {
 
     private final Vertx vertx;
     private final BenchPlan plan;
-    private final Target target;
-    private final Ledger ledger;
+    private final BenchResources resources;
+    private final MessageTally tally;
     private final Progress progress;
     private final Deque<Promise<Void>> heldSenders = new ArrayDeque<>();
     private final List<Long> ackNanos = new ArrayList<>();
@@ -60,9 +63,9 @@ public final class Benchmark {
         Payloads payloads = new Payloads(plan);
         this.vertx = vertx;
         this.plan = plan;
-        this.target = new Target(
+        this.resources = new BenchResources(
                 new AwsClient(vertx, profile, plan.connections() + plan.copies(), Clock.SYSTEM), plan, payloads);
-        this.ledger = new Ledger(plan, payloads);
+        this.tally = new MessageTally(plan, payloads);
         this.progress = progress;
         this.maxLead = Math.min(MAX_LEAD_MESSAGES, MAX_LEAD_BYTES / plan.bodyBytes()) * plan.copies();
         this.start = sample();
@@ -77,7 +80,7 @@ public final class Benchmark {
     }
 
     private Future<BenchReport> run() {
-        return target.create().compose(made -> measure()).eventually(target::delete);
+        return resources.create().compose(made -> measure()).eventually(resources::delete);
     }
 
     private Future<BenchReport> measure() {
@@ -103,13 +106,13 @@ public final class Benchmark {
         return received.onComplete(over -> vertx.cancelTimer(ticker)).map(over -> report());
     }
 
-    /** A FIFO group belongs to one sender, so its numbers rise. */
+    /** Each FIFO group has one sender, so the message numbers within a group are increasing. */
     private @Nullable Future<?> send(int sender) {
         int count = plan.backlog() == 0 ? plan.batch() : Math.min(plan.batch(), plan.backlog() - nextId);
         if (!sending || count == 0) {
             return null;
         }
-        if (plan.receivesWhileSending() && ledger.owed() >= maxLead) {
+        if (plan.receivesWhileSending() && tally.outstanding() >= maxLead) {
             Promise<Void> room = Promise.promise();
             heldSenders.add(room);
             return room.future();
@@ -117,8 +120,8 @@ public final class Benchmark {
         List<Integer> ids = IntStream.range(nextId, nextId + count).boxed().toList();
         nextId += count;
         long began = System.nanoTime();
-        return tolerating(target.send(ids, sender).onSuccess(acknowledged -> {
-            ids.forEach(ledger::acknowledge);
+        return tolerating(resources.send(ids, sender).onSuccess(acknowledged -> {
+            ids.forEach(tally::acknowledge);
             if (ackNanos.size() < MAX_LATENCY_SAMPLES) {
                 ackNanos.add(System.nanoTime() - began);
             }
@@ -126,34 +129,34 @@ public final class Benchmark {
     }
 
     private Future<?> receive(int queue) {
-        return tolerating(target.receive(queue).compose(messages -> {
+        return tolerating(resources.receive(queue).compose(messages -> {
             if (messages.isEmpty()) {
                 return Future.succeededFuture();
             }
-            messages.forEach(message -> ledger.arrive(queue, message.body(), message.group()));
+            messages.forEach(message -> tally.arrive(queue, message.body(), message.group()));
             lastArrival = sample();
-            if (ledger.owed() < maxLead) {
+            if (tally.outstanding() < maxLead) {
                 releaseSenders();
             }
-            return target.deleteMessages(queue, messages);
+            return resources.deleteMessages(queue, messages);
         }));
     }
 
     private Future<Void> drain(int receivers) {
         drainStart = sample();
         lastArrival = drainStart;
-        return Loops.repeat(receivers, loop -> isDrained() ? null : receive(nextOwingQueue()));
+        return Loops.repeat(receivers, loop -> isDrained() ? null : receive(nextOutstandingQueue()));
     }
 
-    private int nextOwingQueue() {
+    private int nextOutstandingQueue() {
         do {
             nextQueue = (nextQueue + 1) % plan.queues();
-        } while (!ledger.isOwedBy(nextQueue));
+        } while (!tally.hasOutstanding(nextQueue));
         return nextQueue;
     }
 
     private boolean isDrained() {
-        return ledger.owed() == 0
+        return tally.outstanding() == 0
                 || (System.nanoTime() - Math.max(lastArrival.nanos, sendEnd.nanos)) / 1_000_000 > SILENCE_MILLIS;
     }
 
@@ -171,7 +174,7 @@ public final class Benchmark {
         }
     }
 
-    /** A failed call is counted and the run goes on, so that it can watch a server restart. */
+    /** A failed call is counted and the run goes on, so that it can continue through a server restart. */
     private Future<?> tolerating(Future<?> call) {
         return call.transform(result -> {
             if (result.succeeded()) {
@@ -191,7 +194,7 @@ public final class Benchmark {
                 "%,9.0f sent/s  %,9.0f received/s  %,11d waiting  %d errors",
                 now.perSecond(previous, Sample::sent),
                 now.perSecond(previous, Sample::received),
-                ledger.owed(),
+                tally.outstanding(),
                 errors));
     }
 
@@ -205,7 +208,7 @@ public final class Benchmark {
                 received,
                 ackMillis(0.5),
                 ackMillis(0.99),
-                ledger.check(errors),
+                tally.check(errors),
                 firstError);
     }
 
@@ -214,6 +217,6 @@ public final class Benchmark {
     }
 
     private Sample sample() {
-        return new Sample(System.nanoTime(), ledger.sent(), ledger.received());
+        return new Sample(System.nanoTime(), tally.sent(), tally.received());
     }
 }

@@ -7,7 +7,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** Message bodies that follow from their number, so that every received one can be checked to the last character. */
+/**
+ * Message bodies that are computed from the message's number, so that every received one can be checked to the last
+ * character.
+ */
 final class Payloads {
     private static final String JSON_OPENING = "{\"id\":\"";
     private static final int ID_DIGITS = 8;
@@ -36,7 +39,7 @@ final class Payloads {
         return "t" + HexFormat.of().toHexDigits(queue);
     }
 
-    /** Which queue's filter the message passes. They are spread evenly, and not in order. */
+    /** The queue whose filter the message passes. Messages are spread over the queues evenly, in a scattered order. */
     int queueOf(int id) {
         return (int) (id * 2_654_435_761L % queues);
     }

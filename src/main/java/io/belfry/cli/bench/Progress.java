@@ -2,7 +2,7 @@ package io.belfry.cli.bench;
 
 import io.vertx.core.Future;
 
-/** Follows a benchmark, from its event loop. */
+/** Receives a benchmark's progress, on the benchmark's event loop. */
 @FunctionalInterface
 public interface Progress {
     /** Called about once a second. */

@@ -21,7 +21,7 @@ public final class AccountScan {
 
     public record Resource(
             Arn arn, Map<String, String> attributes, Map<String, String> tags, List<Subscribed> subscriptions) {
-        /** As if it had been made in that region, with the neighbours that its attributes name. */
+        /** This resource in another region. ARNs of the same service and region in its attributes move with it. */
         Resource movedTo(String region) {
             String from = ':' + arn.service() + ':' + arn.region() + ':';
             String to = ':' + arn.service() + ':' + region + ':';
@@ -32,7 +32,10 @@ public final class AccountScan {
         }
     }
 
-    /** @param attributes null where they cannot be read: it is unconfirmed, or another account's */
+    /**
+     * @param attributes null if they cannot be read, because the subscription is unconfirmed or belongs to another
+     *     account
+     */
     public record Subscribed(
             String protocol,
             String endpoint,
@@ -43,7 +46,7 @@ public final class AccountScan {
         this.server = new RetryingCalls(session);
     }
 
-    /** By name, so that two exports can be compared. */
+    /** The queues, sorted by name so that two exports can be compared. */
     public List<Resource> queues() {
         return server.pages(Service.SQS, "ListQueues", out -> out.number("MaxResults", QUEUES_A_PAGE)).stream()
                 .flatMap(page -> page.texts(ListField.flat("QueueUrls", "QueueUrl")).stream())

@@ -42,11 +42,11 @@ public final class AlarmClient {
     /**
      * Makes or updates the usual alarms, and returns their names.
      *
-     * @param topics none for all but the one that is notified
+     * @param topics empty for every topic except the notified one
      * @param period in seconds
      */
     public List<String> createUsual(List<Arn> topics, Arn notified, int period) {
-        // Asked about first, since an alarm that can tell nobody is false comfort.
+        // Check first that the notified topic exists, since the alarms would be useless without it.
         server.topicAttributes(notified);
         Set<UsualAlarm> alarms = new TreeSet<>(Comparator.comparing(UsualAlarm::name));
         for (Arn topic : topics.isEmpty()
@@ -62,7 +62,7 @@ public final class AlarmClient {
         return alarms.stream().map(UsualAlarm::name).toList();
     }
 
-    /** Leaves out other accounts' subscriptions: the metrics of their queues are theirs. */
+    /** Skips other accounts' subscriptions, because the metrics of their queues belong to those accounts. */
     private Stream<Arn> deadLetterQueuesOf(Arn topic) {
         return server.subscriptionsOf(topic)
                 .filter(listed -> topic.account().equals(listed.text("Owner")))

@@ -19,7 +19,7 @@ public final class BackupClient {
     private BackupClient() {}
 
     /**
-     * @param withMasterKey whether to take it along, where it lies in the server's data folder
+     * @param withMasterKey whether to copy the master key too, if it is in the server's data folder
      * @return whether the backup holds the master key
      */
     public static boolean take(Session server, Path folder, boolean withMasterKey) {
@@ -27,7 +27,7 @@ public final class BackupClient {
         boolean confidential = isConfidential(endpoint);
         try (BackupWriter writer = new BackupWriter(folder)) {
             BackupAction.Started backup =
-                    patiently(server, BackupAction.START, new BackupAction.Start(withMasterKey && confidential));
+                    withRetries(server, BackupAction.START, new BackupAction.Start(withMasterKey && confidential));
             try {
                 FormatFile.requireVersion("The server's data", backup.formatVersion());
                 if (withMasterKey && backup.masterKeyIsInFile() && !confidential) {
@@ -38,7 +38,7 @@ public final class BackupClient {
                 for (int shard = 0; shard < backup.shards(); shard++) {
                     int index = shard;
                     writer.addShard(after ->
-                            patiently(server, BackupAction.READ, new BackupAction.Place(backup.id(), index, after)));
+                            withRetries(server, BackupAction.READ, new BackupAction.Place(backup.id(), index, after)));
                 }
                 if (backup.masterKey() != null) {
                     writer.addFile(MasterKey.FILE, backup.masterKey() + "\n");
@@ -55,8 +55,8 @@ public final class BackupClient {
         return endpoint.scheme().equals("https") || IpLiterals.isLoopback(endpoint.host());
     }
 
-    /** A busy moment or a dropped connection must not cost an hour's copying. */
-    private static <Q, A> A patiently(Session server, BackupAction<Q, A> action, Q request) {
+    /** Retries transient failures, so that a busy server or a dropped connection does not abort a long backup. */
+    private static <Q, A> A withRetries(Session server, BackupAction<Q, A> action, Q request) {
         for (int tried = 1; ; tried++) {
             try {
                 return server.admin(action.operation(), request);
@@ -76,7 +76,8 @@ public final class BackupClient {
         try {
             server.admin(BackupAction.END.operation(), new BackupAction.End(id));
         } catch (SetupException unreachable) {
-            // The server lets go by itself, and this must hide neither a finished backup nor the first failure.
+            // The server releases the backup by itself. This failure must not hide a finished backup or an earlier
+            // failure.
         }
     }
 }

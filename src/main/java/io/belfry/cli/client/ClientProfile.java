@@ -26,8 +26,11 @@ public record ClientProfile(
         @Nullable String caBundle,
         @Nullable String sessionToken) {
     private static final String LOCAL_SERVER = "http://127.0.0.1:4566";
-    /** Enough for a server under {@code --dev}. Any other answers that it does not know the key. */
-    private static final String ANY_KEY = "belfry";
+    /**
+     * Used when no access key is configured. A server under {@code --dev} accepts it, and any other rejects it as
+     * unknown.
+     */
+    private static final String PLACEHOLDER_ACCESS_KEY = "belfry";
 
     public ClientProfile(HttpTarget endpoint, AccessKey key, String region, @Nullable String caBundle) {
         this(endpoint, key, region, caBundle, null);
@@ -64,8 +67,8 @@ public record ClientProfile(
             return new ClientProfile(
                     HttpTarget.parse(requireNonNullElse(url, LOCAL_SERVER)),
                     new AccessKey(
-                            requireNonNullElse(keyPart.apply("aws_access_key_id"), ANY_KEY),
-                            requireNonNullElse(keyPart.apply("aws_secret_access_key"), ANY_KEY),
+                            requireNonNullElse(keyPart.apply("aws_access_key_id"), PLACEHOLDER_ACCESS_KEY),
+                            requireNonNullElse(keyPart.apply("aws_secret_access_key"), PLACEHOLDER_ACCESS_KEY),
                             Caller.DEFAULT_ACCOUNT),
                     requireNonNullElse(region, Caller.DEFAULT_REGION),
                     first(environment.apply("AWS_CA_BUNDLE"), property.apply("ca_bundle")),
@@ -75,8 +78,8 @@ public record ClientProfile(
         }
     }
 
-    boolean hasKey() {
-        return !key.id().equals(ANY_KEY);
+    boolean hasAccessKey() {
+        return !key.id().equals(PLACEHOLDER_ACCESS_KEY);
     }
 
     public ClientProfile inRegion(String other) {

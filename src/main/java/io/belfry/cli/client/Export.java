@@ -22,9 +22,11 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what an {@link AccountScan} found into the config file that makes it again. */
+/** Turns what an {@link AccountScan} found into the config file that recreates it. */
 public final class Export {
-    /** What a server reports and nobody sets. A ReplayPolicy is a deed of the past, which a copy must not repeat. */
+    /**
+     * Attributes that are not exported: the read-only ones, and ReplayPolicy, which would start a past replay again.
+     */
     private static final Pattern NOT_SETTINGS = Pattern.compile(
             "Approximate.*|.*Timestamp|Effective.*|Subscriptions.*|.*BeginningArchiveTime|QueueArn|TopicArn|SubscriptionArn|Owner|Protocol|Endpoint"
                     + "|SubscriptionPrincipal|PendingConfirmation|ConfirmationWasAuthenticated|Replay(?:Status|Policy)|FifoQueue|FifoTopic");
@@ -41,7 +43,7 @@ public final class Export {
     private int passwords;
     private int webhookSecrets;
 
-    /** @param newAccount replaces the resources' account wherever it stands; null keeps it */
+    /** @param newAccount replaces the resources' account wherever it appears; null keeps it */
     public Export(@Nullable String newAccount) {
         this.newAccount = newAccount;
     }
@@ -68,7 +70,7 @@ public final class Export {
         return found.movedTo(region);
     }
 
-    /** What the file leaves for its reader to do. */
+    /** The steps that the user must still take by hand. */
     public Set<String> notes() {
         return notes;
     }
@@ -97,7 +99,10 @@ public final class Export {
         }
     }
 
-    /** Always with protocol and endpoint: the short forms would write policies that the original may not have. */
+    /**
+     * Always writes protocol and endpoint, because the short forms would add queue policies that the original may not
+     * have.
+     */
     private void writeSubscription(ObjectNode entry, Arn topic, AccountScan.Subscribed subscription) {
         String endpoint = escaped(moved(subscription.endpoint()));
         if (endpoint.contains(MASKED_PASSWORD)) {
@@ -120,7 +125,7 @@ public final class Export {
                             + " is unconfirmed or another account's, so its filter and other attributes cannot be read. It is listed without them.");
         } else {
             writeAttributes(entry, subscription.attributes(), SUBSCRIPTION_DEFAULTS);
-            // It reads back as a mask, which no server would take.
+            // The server returns the secret masked, and the mask is not a valid secret.
             if (subscription.attributes().containsKey(WEBHOOK_SECRET)) {
                 String variable = "WEBHOOK_SECRET_" + ++webhookSecrets;
                 notes.add("Set " + variable + " to the " + WEBHOOK_SECRET + " of " + endpoint + ".");
@@ -179,7 +184,7 @@ public final class Export {
         return node.isTextual() ? Json.object().textNode(escaped(moved(node.asText()))) : node;
     }
 
-    /** The account changes where it is the whole text, or the account of an ARN. */
+    /** Replaces the account id if it is the whole text or the account of an ARN. */
     private String moved(String text) {
         if (newAccount == null) {
             return text;
@@ -189,7 +194,7 @@ public final class Export {
                 : text.startsWith("arn:") ? text.replace(":" + oldAccount + ":", ":" + newAccount + ":") : text;
     }
 
-    /** Policies have variables of their own, such as ${aws:username}. */
+    /** Stops the config file from expanding a policy's own variables, such as ${aws:username}. */
     private static String escaped(String text) {
         return text.replace("${", "$${");
     }

@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
 import javax.net.ssl.SSLHandshakeException;
 
-/** A command's connection to a server. Its calls wait for their answers, and word what can go wrong on the way. */
+/** A command's connection to a server. Its calls block, and turn failures into messages for the user. */
 public final class Session implements AutoCloseable {
     private static final int CONNECTIONS = 4;
 
@@ -63,23 +63,23 @@ public final class Session implements AutoCloseable {
             throw new SetupException(
                     cause instanceof AwsClient.RefusedException refused
                             ? explain(refused)
-                            : "Cannot use the server at " + profile.endpoint() + ": " + explainSilence(cause),
+                            : "Cannot use the server at " + profile.endpoint() + ": " + explainNoAnswer(cause),
                     cause);
         }
     }
 
     private String explain(AwsClient.RefusedException refused) {
-        if (refused.isForbidden() && !profile.hasKey()) {
+        if (refused.isForbidden() && !profile.hasAccessKey()) {
             return "The server wants a key, and none is configured. Set AWS_SHARED_CREDENTIALS_FILE to the file 'credentials' in its data folder.";
         }
-        // Most often a key for AWS itself, which hides the credentials file.
+        // The usual cause is an access key for AWS itself, which takes precedence over the credentials file.
         return refused.getMessage()
                 + (refused.code().equals("InvalidClientTokenId")
                         ? " The key comes from the first of --profile, AWS_ACCESS_KEY_ID, AWS_PROFILE and the default profile."
                         : "");
     }
 
-    private static String explainSilence(Throwable cause) {
+    private static String explainNoAnswer(Throwable cause) {
         if (cause instanceof ConnectException) {
             return cause.getMessage() + ". Start it with 'belfry serve', or name another with --endpoint-url.";
         }

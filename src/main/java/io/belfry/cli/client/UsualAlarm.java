@@ -16,7 +16,10 @@ import java.util.List;
 /** One of the alarms that nearly every topic should have. */
 record UsualAlarm(Watch watch, Arn resource) {
     private static final int MAX_RESOURCE_NAME = 200;
-    /** How many more copies of each message are filtered out than in the period before. Few messages say nothing. */
+    /**
+     * The rise, since the previous period, in filtered-out copies per published message. Periods with few messages are
+     * ignored.
+     */
     private static final String FILTERED_JUMP = "DIFF(IF(published >= 10, filtered / published))";
 
     enum Watch {
@@ -43,7 +46,7 @@ record UsualAlarm(Watch watch, Arn resource) {
         return "belfry/" + own + '/' + watch.suffix;
     }
 
-    /** As PutMetricAlarm takes it. */
+    /** Writes the parameters of PutMetricAlarm. */
     void writeTo(Output out, Arn notified, int period) {
         out.text("AlarmName", name());
         out.text("AlarmDescription", watch.description);

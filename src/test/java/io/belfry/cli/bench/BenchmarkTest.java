@@ -100,15 +100,15 @@ class BenchmarkTest {
     void theLedgerNoticesLostRepeatedDamagedAndMisorderedMessages() {
         BenchPlan plan = plan(Workload.FIFO, 1, ClientCodec.JSON);
         Payloads payloads = new Payloads(plan);
-        Ledger ledger = new Ledger(plan, payloads);
-        IntStream.range(0, 3).forEach(ledger::acknowledge);
+        MessageTally tally = new MessageTally(plan, payloads);
+        IntStream.range(0, 3).forEach(tally::acknowledge);
 
-        ledger.arrive(0, payloads.body(1), 0);
-        ledger.arrive(0, payloads.body(0), 0);
-        ledger.arrive(0, payloads.body(0), 0);
-        ledger.arrive(0, payloads.body(2) + " ", 0);
+        tally.arrive(0, payloads.body(1), 0);
+        tally.arrive(0, payloads.body(0), 0);
+        tally.arrive(0, payloads.body(0), 0);
+        tally.arrive(0, payloads.body(2) + " ", 0);
 
-        assertThat(ledger.check(0)).isEqualTo(new BenchReport.Check(3, 1, 1, 1, 1, 0));
+        assertThat(tally.check(0)).isEqualTo(new BenchReport.Check(3, 1, 1, 1, 1, 0));
         assertThat(payloads.body(7).getBytes(UTF_8)).hasSize(plan.bodyBytes());
     }
 

@@ -26,7 +26,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The queues and the topic of one benchmark, and the calls that it makes to them. */
-final class Target {
+final class BenchResources {
     private static final MapField QUEUE_ATTRIBUTES = MapField.flat("Attributes", "Attribute", "Name", "Value");
     private static final MapField TOPIC_ATTRIBUTES = MapField.nested("Attributes", "key", "value");
     private static final MapField SENT_ATTRIBUTES =
@@ -44,7 +44,7 @@ final class Target {
     private final AwsClient client;
     private final BenchPlan plan;
     private final Payloads payloads;
-    private final BenchKmsKeys keys;
+    private final BenchKmsKeys kmsKeys;
     private final String name = "belfry-bench-" + UUID.randomUUID();
     private final Map<Integer, String> queueUrls = new HashMap<>();
     private final Map<String, String> extraAttributes = new LinkedHashMap<>();
@@ -53,11 +53,11 @@ final class Target {
     /** @param group its FIFO group, or -1 */
     record Message(String body, int group, String receipt) {}
 
-    Target(AwsClient client, BenchPlan plan, Payloads payloads) {
+    BenchResources(AwsClient client, BenchPlan plan, Payloads payloads) {
         this.client = client;
         this.plan = plan;
         this.payloads = payloads;
-        this.keys = new BenchKmsKeys(client, plan.kmsKeys());
+        this.kmsKeys = new BenchKmsKeys(client, plan.kmsKeys());
         IntStream.range(0, plan.attributes()).forEach(i -> extraAttributes.put("attribute" + i, "value-" + i));
     }
 
@@ -66,7 +66,7 @@ final class Target {
                 plan.workload() == Workload.UNSIGNED_ENVELOPE ? Map.of("Belfry.SignQueueEnvelopes", "false") : Map.of();
         Future<?> topicMade = !plan.workload().hasTopic()
                 ? Future.succeededFuture()
-                : keys.addTo(attributes)
+                : kmsKeys.addTo(attributes)
                         .compose(all -> sns("CreateTopic", out -> {
                             out.text("Name", name);
                             out.textMap(TOPIC_ATTRIBUTES, all);
@@ -82,7 +82,7 @@ final class Target {
         return topicGone
                 .compose(gone ->
                         Loops.forEach(made.size(), plan.connections(), i -> sqs("DeleteQueue", made.get(i), out -> {})))
-                .compose(gone -> keys.scheduleDeletion());
+                .compose(gone -> kmsKeys.scheduleDeletion());
     }
 
     /** Fails unless every message is acknowledged. */
@@ -96,13 +96,13 @@ final class Target {
                 });
         String suffix = ids.size() == 1 ? "" : "Batch";
         if (!published) {
-            return sqs("SendMessage" + suffix, 0, parameters).compose(answer -> whole(answer, SQS_FAILED));
+            return sqs("SendMessage" + suffix, 0, parameters).compose(answer -> requireNoFailures(answer, SQS_FAILED));
         }
         return sns("Publish" + suffix, out -> {
                     out.text("TopicArn", topic);
                     parameters.writeTo(out);
                 })
-                .compose(answer -> whole(answer, SNS_FAILED));
+                .compose(answer -> requireNoFailures(answer, SNS_FAILED));
     }
 
     Future<List<Message>> receive(int queue) {
@@ -128,14 +128,14 @@ final class Target {
                             entry.text("Id", index.toString());
                             entry.text("ReceiptHandle", messages.get(index).receipt);
                         }))
-                .compose(answer -> whole(answer, SQS_FAILED));
+                .compose(answer -> requireNoFailures(answer, SQS_FAILED));
     }
 
     private Future<?> createQueue(int queue) {
         boolean fifo = plan.workload() == Workload.FIFO;
         Map<String, String> attributes =
                 fifo ? Map.of("FifoQueue", "true") : topic == null ? Map.of() : Map.of("Policy", policy(topic));
-        Future<Params> made = keys.addTo(attributes)
+        Future<Params> made = kmsKeys.addTo(attributes)
                 .compose(all -> client.call(Service.SQS, plan.codec(), "CreateQueue", out -> {
                     out.text("QueueName", name + "-" + queue + (fifo ? ".fifo" : ""));
                     out.textMap(QUEUE_ATTRIBUTES, all);
@@ -195,7 +195,7 @@ final class Target {
                 body, group == null ? -1 : Integer.parseInt(group), requireNonNull(message.text("ReceiptHandle")));
     }
 
-    private static Future<Void> whole(Params answer, ListField failed) {
+    private static Future<Void> requireNoFailures(Params answer, ListField failed) {
         List<Params> failures = answer.structs(failed);
         return failures.isEmpty()
                 ? Future.succeededFuture()

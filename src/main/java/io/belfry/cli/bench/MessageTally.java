@@ -4,26 +4,29 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What was acknowledged and what has arrived. A copy can arrive before its sender hears the acknowledgement. */
-final class Ledger {
+/**
+ * Tracks which messages were acknowledged and which were received. A copy can be received before its sender gets the
+ * acknowledgement.
+ */
+final class MessageTally {
     private final BenchPlan plan;
     private final Payloads payloads;
     private final BitSet acknowledged = new BitSet();
     private final List<BitSet> arrived;
-    private final int[] owedByQueue;
+    private final int[] outstandingByQueue;
     private final int[] newestInGroup;
     private long sent;
     private long received;
-    private long owed;
+    private long outstanding;
     private long duplicates;
     private long wrong;
     private long outOfOrder;
 
-    Ledger(BenchPlan plan, Payloads payloads) {
+    MessageTally(BenchPlan plan, Payloads payloads) {
         this.plan = plan;
         this.payloads = payloads;
         this.arrived = Stream.generate(BitSet::new).limit(plan.copies()).toList();
-        this.owedByQueue = new int[plan.queues()];
+        this.outstandingByQueue = new int[plan.queues()];
         this.newestInGroup = new int[plan.connections()];
     }
 
@@ -32,8 +35,8 @@ final class Ledger {
         sent++;
         for (int copy = 0; copy < plan.copies(); copy++) {
             if (!arrived.get(copy).get(id)) {
-                owed++;
-                owedByQueue[plan.workload().isFiltered() ? payloads.queueOf(id) : copy]++;
+                outstanding++;
+                outstandingByQueue[plan.workload().isFiltered() ? payloads.queueOf(id) : copy]++;
             }
         }
     }
@@ -54,8 +57,8 @@ final class Ledger {
         seen.set(id);
         received++;
         if (acknowledged.get(id)) {
-            owed--;
-            owedByQueue[queue]--;
+            outstanding--;
+            outstandingByQueue[queue]--;
         }
         if (group >= 0) {
             outOfOrder += id < newestInGroup[group] ? 1 : 0;
@@ -72,15 +75,15 @@ final class Ledger {
     }
 
     /** Copies of acknowledged messages that have not arrived. */
-    long owed() {
-        return owed;
+    long outstanding() {
+        return outstanding;
     }
 
-    boolean isOwedBy(int queue) {
-        return owedByQueue[queue] > 0;
+    boolean hasOutstanding(int queue) {
+        return outstandingByQueue[queue] > 0;
     }
 
     BenchReport.Check check(long errors) {
-        return new BenchReport.Check(sent, owed, duplicates, wrong, outOfOrder, errors);
+        return new BenchReport.Check(sent, outstanding, duplicates, wrong, outOfOrder, errors);
     }
 }
