@@ -26,8 +26,8 @@ final class DemoCommand implements Callable<Integer> {
         // created.
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "error");
         AccessKey accessKey = AccessKey.generate(Caller.DEFAULT_ACCOUNT);
-        Map<String, String> rootAccessKey =
-                Map.of("BELFRY_ROOT_ACCESS_KEY_ID", accessKey.id(), "BELFRY_ROOT_SECRET_ACCESS_KEY", accessKey.secret());
+        Map<String, String> rootAccessKey = Map.of(
+                "BELFRY_ROOT_ACCESS_KEY_ID", accessKey.id(), "BELFRY_ROOT_SECRET_ACCESS_KEY", accessKey.secret());
         // An in-memory server that is given its root access key writes no files, so an interruption leaves nothing
         // behind.
         Path nowhere = Path.of(System.getProperty("java.io.tmpdir"), "belfry-demo-" + accessKey.id());

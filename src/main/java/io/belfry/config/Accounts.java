@@ -14,16 +14,16 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** The keys, users and services that the config file declares under {@code accounts}. */
+/** The access keys, users and services that the config file declares under {@code accounts}. */
 public record Accounts(List<Holder> holders) {
     private static final Pattern ACCOUNT = Pattern.compile("[0-9]{12}");
-    private static final Pattern KEY_ID = Pattern.compile("[\\w-]{3,128}");
+    private static final Pattern ACCESS_KEY_ID = Pattern.compile("[\\w-]{3,128}");
     private static final Pattern SERVICE = Pattern.compile("[a-z0-9.-]{1,100}\\.amazonaws\\.com(\\.cn)?");
     private static final int MIN_SECRET_LENGTH = 8;
 
-    public record Holder(Identity identity, List<Key> keys) {}
+    public record Holder(Identity identity, List<DeclaredAccessKey> keys) {}
 
-    public record Key(String id, String secret) {
+    public record DeclaredAccessKey(String id, String secret) {
         @Override
         public String toString() {
             return id;
@@ -46,16 +46,16 @@ public record Accounts(List<Holder> holders) {
 
     private static List<Holder> holdersOf(String account, Section keys, Set<String> ids) {
         List<Holder> holders = new ArrayList<>();
-        holders.add(new Holder(new Identity.Root(account), keysIn(keys.get("root-keys"), ids)));
+        holders.add(new Holder(new Identity.Root(account), accessKeysIn(keys.get("root-keys"), ids)));
         holders.addAll(keys.get("users")
                 .named(
                         Identity.User::checkedName,
                         (name, value) -> value.section(
-                                user -> new Holder(user(account, name, user), keysIn(user.get("keys"), ids))))
+                                user -> new Holder(user(account, name, user), accessKeysIn(user.get("keys"), ids))))
                 .values());
         holders.addAll(keys.get("services")
                 .list(value -> value.section(
-                        service -> new Holder(service(account, service), keysIn(service.get("keys"), ids)))));
+                        service -> new Holder(service(account, service), accessKeysIn(service.get("keys"), ids)))));
         return holders;
     }
 
@@ -83,10 +83,11 @@ public record Accounts(List<Holder> holders) {
                 account);
     }
 
-    private static List<Key> keysIn(ConfigValue list, Set<String> ids) {
-        return list.list(value -> value.section(key -> new Key(
+    private static List<DeclaredAccessKey> accessKeysIn(ConfigValue list, Set<String> ids) {
+        return list.list(value -> value.section(key -> new DeclaredAccessKey(
                 key.get("id").text(id -> {
-                    if (!ids.add(matching(KEY_ID, id, "expected 3 to 128 letters, digits, hyphens and underscores"))) {
+                    if (!ids.add(matching(
+                            ACCESS_KEY_ID, id, "expected 3 to 128 letters, digits, hyphens and underscores"))) {
                         throw new InvalidDocumentException("another key has this id");
                     }
                     return id;

@@ -8,14 +8,14 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
 
-/** A resource's attributes under AWS's names, each with its place in the file. */
+/** A resource's attributes under AWS's names, each with its location in the file. */
 public final class Attributes {
-    private final ConfigLocation whole;
+    private final ConfigLocation resourceLocation;
     private final Map<String, String> values = new LinkedHashMap<>();
-    private final Map<String, ConfigLocation> places = new LinkedHashMap<>();
+    private final Map<String, ConfigLocation> locations = new LinkedHashMap<>();
 
     Attributes(ConfigValue resource) {
-        whole = resource.place();
+        resourceLocation = resource.place();
     }
 
     Attributes(ConfigValue resource, Section keys) {
@@ -29,18 +29,18 @@ public final class Attributes {
         return Collections.unmodifiableMap(values);
     }
 
-    /** Names the line of the attribute that the refusal speaks of first, or else the resource's. */
+    /** An error at the line of the first attribute that the refusal mentions, or else at the resource's line. */
     public SetupException error(String refusal) {
-        return places.keySet().stream()
+        return locations.keySet().stream()
                 .filter(refusal::contains)
                 .min(Comparator.<String>comparingInt(refusal::indexOf)
                         .thenComparing(String::length, Comparator.reverseOrder()))
-                .map(places::get)
-                .orElse(whole)
+                .map(locations::get)
+                .orElse(resourceLocation)
                 .error(refusal);
     }
 
-    /** For a key that is short for an attribute. It does nothing if the key is left out. */
+    /** Sets an attribute from the config key that is its shorthand, if that config key is present. */
     void putIfGiven(String name, ConfigValue source, Function<ConfigValue, String> reader) {
         if (!source.isAbsent()) {
             put(name, source, reader.apply(source));
@@ -51,7 +51,10 @@ public final class Attributes {
         values.putIfAbsent(name, text);
     }
 
-    /** The name says whether a queue or topic is FIFO, so the attribute that AWS wants for it only has to agree. */
+    /**
+     * Removes the FIFO attribute after checking it against the name, which alone decides whether a queue or topic is
+     * FIFO.
+     */
     void takeFifoFlag(String name, Arn resource) {
         String flag = values.remove(name);
         if (flag != null && !flag.equalsIgnoreCase(Boolean.toString(resource.isFifo()))) {
@@ -63,6 +66,6 @@ public final class Attributes {
         if (values.put(name, text) != null) {
             throw source.error("this sets " + name + ", which is also under attributes");
         }
-        places.put(name, source.place());
+        locations.put(name, source.place());
     }
 }

@@ -12,11 +12,13 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /** Reads AWS's JSON documents where the config file writes them as YAML. */
 public final class Documents {
-    /** JSON's own spellings, and no others: to YAML 1.1, the country NO is false and the postcode 01234 a number. */
+    /**
+     * Only JSON's own literals count. YAML 1.1 would read the country NO as false and the postcode 01234 as a number.
+     */
     private static final Pattern LITERAL =
             Pattern.compile("true|false|null|-?(?:0|[1-9][0-9]*+)(?:\\.[0-9]++)?(?:[eE][+-]?[0-9]{1,4})?");
 
-    /** Anchors can make a small file stand for an endless document. */
+    /** A limit is needed because YAML anchors can expand a small file into an endless document. */
     private static final int MAX_VALUES = 100_000;
 
     private int values;

@@ -8,7 +8,7 @@ import java.net.URISyntaxException;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Parsers for the text of values. Their reasons never quote it, as it may be a secret. */
+/** Parsers for the text of values. Their errors never quote the text, as it may be a secret. */
 final class Formats {
     private static final Pattern HOST = Pattern.compile("[\\w.:\\[\\]-]+");
     private static final Pattern WHOLE_NUMBER = Pattern.compile("0|-?[1-9][0-9]{0,17}");
@@ -37,7 +37,7 @@ final class Formats {
         return text.toLowerCase(Locale.ROOT);
     }
 
-    /** What an HTTP header carries unchanged. */
+    /** Accepts only text that an HTTP header can carry unchanged. */
     static String token(String text) {
         if (!Ids.isToken(text)) {
             throw new InvalidDocumentException("expected 1 to 128 ASCII characters, with no space or line break");

@@ -8,10 +8,10 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An outside key service that speaks the KMS API.
+ * An external service that speaks the KMS API.
  *
  * @param credentials null to leave the calls unsigned
- * @param refresh how often each key that is in use is checked there
+ * @param refresh how often each KMS key in use is checked there
  */
 public record KmsConfig(
         URI endpoint, String region, @Nullable Credentials credentials, Duration refresh) {

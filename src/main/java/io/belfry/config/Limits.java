@@ -1,6 +1,6 @@
 package io.belfry.config;
 
-/** What clients may hold of the server. */
+/** Limits on the connections, time and memory that clients may take up. */
 public record Limits(int connections, int slowClientSeconds, long halfReadBytes, long unsentBytes, long workBytes) {
     static Limits read(Section keys) {
         long heapMegabytes = Runtime.getRuntime().maxMemory() >> 20;

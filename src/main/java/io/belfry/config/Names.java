@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** The resources of one kind that the file declares, and what a reference to one of them means. */
+/** The resources of one kind that the config file declares. It resolves references to them. */
 final class Names {
     private final ResourceKind kind;
     private final ConfigValue section;
@@ -22,14 +22,14 @@ final class Names {
 
     private final Map<String, String> byFoldedName = new HashMap<>();
 
-    /** Those that are referred to and not declared, each with the first place that does so. */
+    /** Resources that are referred to but not declared, each with its first reference. */
     private final Map<Arn, ConfigValue> undeclared = new LinkedHashMap<>();
 
     interface Reader<T> {
         T read(Arn arn, ConfigValue resource, Section keys);
     }
 
-    /** Learns all the names first, so that a reference may stand above what it refers to. */
+    /** Collects all the names first, so that a reference may come before the declaration. */
     Names(ResourceKind kind, ConfigValue section) {
         this.kind = kind;
         this.section = section;
@@ -69,13 +69,16 @@ final class Names {
         }));
     }
 
-    /** A name means the resource beside the one that refers to it, or else the only one of that name in the file. */
+    /**
+     * Resolves a name to the resource in the referrer's account and region, or else to the only one of that name in the
+     * file.
+     */
     Arn resolve(ConfigValue reference, Arn from) {
         return reference.text(text -> {
-            Arn beside = kind.arnOf(text, from.region(), from.account());
-            List<Arn> namesakes = byName.getOrDefault(kind.nameOf(beside), List.of());
-            if (namesakes.contains(beside)) {
-                return beside;
+            Arn local = kind.arnOf(text, from.region(), from.account());
+            List<Arn> namesakes = byName.getOrDefault(kind.nameOf(local), List.of());
+            if (namesakes.contains(local)) {
+                return local;
             }
             if (namesakes.isEmpty() || text.startsWith("arn:")) {
                 String near = byFoldedName.get(text.toLowerCase(Locale.ROOT));
@@ -83,8 +86,8 @@ final class Names {
                     throw new InvalidDocumentException(
                             "names are case-sensitive, and the file's " + kind + " is called " + near);
                 }
-                undeclared.putIfAbsent(beside, reference);
-                return beside;
+                undeclared.putIfAbsent(local, reference);
+                return local;
             }
             if (namesakes.size() > 1) {
                 throw new InvalidDocumentException(
@@ -102,10 +105,10 @@ final class Names {
         return arn;
     }
 
-    /** For an ARN inside a document. */
-    void mention(Arn arn, ConfigValue place) {
+    /** Records a reference made by an ARN inside a document, such as a redrive policy. */
+    void mention(Arn arn, ConfigValue reference) {
         if (!byName.getOrDefault(kind.nameOf(arn), List.of()).contains(arn)) {
-            undeclared.putIfAbsent(arn, place);
+            undeclared.putIfAbsent(arn, reference);
         }
     }
 

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  * @param tls whether the connection starts with a TLS handshake
  */
 public record ProviderServer(String host, int port, boolean tls) {
-    /** From {@code scheme://host:port}, or with an s after the scheme for TLS. No reason quotes the URL. */
+    /** Parses {@code scheme://host:port}; an s after the scheme means TLS. Errors never quote the URL. */
     public static ProviderServer parse(String url, String scheme, int plainPort, int tlsPort) {
         Matcher parts = Pattern.compile("(?i)" + scheme + "(s?)://([^/?#]*?)(:[0-9]+)?/?")
                 .matcher(url.strip());

@@ -10,7 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** @param implied whether the file only refers to it */
+/** @param implied whether the config file refers to the queue without declaring it */
 public record QueueConfig(Arn arn, Attributes attributes, Map<String, String> tags, boolean implied) {
     private static final int USUAL_RECEIVES = 5;
 

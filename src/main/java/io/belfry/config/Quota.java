@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A rate that each account gets in each region.
+ * A request rate that each account gets in each region.
  *
  * @param action as policies name it; it may end with {@code *}
  * @param account null for every account, and likewise {@code region}

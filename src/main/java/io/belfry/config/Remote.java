@@ -38,7 +38,10 @@ public record Remote(URI endpoint, String region, @Nullable Credentials credenti
         }
     }
 
-    /** Refuses unknown keys before it misses one, so the section's other keys must have been asked for. */
+    /**
+     * Reports unknown config keys before missing ones, so the caller must already have read the section's other config
+     * keys.
+     */
     static Remote read(Section keys, String usualRegion) {
         ConfigValue endpoint = keys.get("endpoint");
         ConfigValue region = keys.get("signing-region");

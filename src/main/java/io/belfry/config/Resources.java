@@ -16,7 +16,7 @@ public record Resources(
         List<QueueConfig> queues,
         List<FunctionConfig> functions,
         List<StreamConfig> streams) {
-    /** What the resources call each other. */
+    /** The declared names of each kind, for resolving references between resources. */
     record Index(Names topics, Names queues, Names functions, Names streams) {}
 
     static Resources read(Section keys) {
@@ -45,7 +45,7 @@ public record Resources(
         return topics.isEmpty() && queues.isEmpty() && functions.isEmpty() && streams.isEmpty();
     }
 
-    /** What is valid, and yet may be a mistake. */
+    /** Warnings about settings that are valid but may be mistakes. */
     public List<String> warnings() {
         Set<Arn> guarded = queues.stream()
                 .filter(QueueConfig::hasDeadLetterQueue)

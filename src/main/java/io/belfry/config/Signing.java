@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What envelopes say about where they come from. Receivers' verifiers check all three.
+ * The URLs and the certificate name by which envelopes identify their sender. Receivers' verifiers check all three.
  *
  * @param linkBaseUrl for SubscribeURL and UnsubscribeURL
  */

@@ -12,7 +12,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The key {@code sms}. */
+/** The config section {@code sms}. */
 public record SmsConfig(SmsRules rules, @Nullable SmsProvider provider) {
     static SmsConfig read(Section keys) {
         SmsProvider smpp = keys.get("smpp").optionalSection(SmsConfig::smpp);
@@ -24,10 +24,10 @@ public record SmsConfig(SmsRules rules, @Nullable SmsProvider provider) {
             return twilio(own);
         });
         SmsProvider provider = twilio == null ? smpp : twilio;
-        ConfigValue fromKey = keys.get("from");
+        ConfigValue fromValue = keys.get("from");
         String from = twilio != null && twilio.messagingService() == null
-                ? fromKey.text(SmsConfig::sender)
-                : fromKey.optional(SmsConfig::sender);
+                ? fromValue.text(SmsConfig::sender)
+                : fromValue.optional(SmsConfig::sender);
         String transactionalFrom = keys.get("transactional-from").optional(SmsConfig::sender);
         NavigableSet<String> numbers = new TreeSet<>(keys.get("origination-numbers")
                 .list(number -> number.text(text ->

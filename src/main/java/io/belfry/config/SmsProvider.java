@@ -5,7 +5,7 @@ import java.net.URI;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Where texts leave, as the config file describes it. */
+/** The SMS provider that the config file names. */
 public sealed interface SmsProvider {
     /**
      * @param window how many submissions may await their answers
@@ -21,7 +21,7 @@ public sealed interface SmsProvider {
             Set<Integer> optOutErrors)
             implements SmsProvider {}
 
-    /** @param messagingService picks the sender where nothing else does */
+    /** @param messagingService chooses the sender if neither the message nor the settings do */
     record Twilio(
             URI endpoint,
             TrustedCertificates trust,

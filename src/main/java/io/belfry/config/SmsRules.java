@@ -5,12 +5,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the config file says of every text.
+ * The config file's settings for all SMS.
  *
  * @param from a number or a sender id, as is {@code transactionalFrom}
- * @param numbers those that a message may ask to come from
- * @param priceMicros of one part, in millionths of a dollar; 0 if unknown
- * @param hasProvider whether texts really leave
+ * @param numbers the origination numbers that a message may choose
+ * @param priceMicros the price of one part, in millionths of a dollar; 0 if unknown
+ * @param hasProvider whether an SMS provider is configured
  */
 public record SmsRules(
         @Nullable String from,
@@ -22,7 +22,7 @@ public record SmsRules(
     /** A short code, or a number in E.164. */
     public static final Pattern NUMBER = Pattern.compile("\\+?[0-9]{3,15}");
 
-    /** Where nothing leaves, nothing is spent, and any limit holds. */
+    /** A limit can be enforced if the price is known, or if there is no provider and so nothing is spent. */
     public boolean canLimitSpending() {
         return priceMicros > 0 || !hasProvider;
     }

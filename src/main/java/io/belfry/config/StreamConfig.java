@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** @param interval how long a record may wait for others */
+/** @param interval how long a record may stay in the buffer */
 public record StreamConfig(Arn arn, Destination destination, int bufferBytes, Duration interval, AllowedTopics topics) {
     private static final int FORWARDED_BATCH_BYTES = 4_000_000;
 

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * @param owner the account that subscribes
- * @param admitting the queues whose policies are to admit the topic
+ * @param admitting the queues whose policies must allow the topic to send to them
  */
 public record SubscriptionConfig(Endpoint endpoint, String owner, Attributes attributes, List<Arn> admitting) {
     static SubscriptionConfig read(Arn topic, ConfigValue item, Section keys, Resources.Index index) {
@@ -70,7 +70,9 @@ public record SubscriptionConfig(Endpoint endpoint, String owner, Attributes att
         return new SubscriptionConfig(endpoint, owner, attributes, List.copyOf(admitting));
     }
 
-    /** A queue's own account subscribes it, which needs no confirmation. */
+    /**
+     * The default owner: the queue's account for a queue, so that no confirmation is needed, and otherwise the topic's.
+     */
     public static String usualOwner(Arn topic, Endpoint endpoint) {
         Arn queue = endpoint.protocol() == Protocol.SQS ? Arn.tryParse(endpoint.address()) : null;
         return requireNonNullElse(queue, topic).account();

@@ -11,7 +11,7 @@ import java.util.Set;
 final class BatchFailures {
     private BatchFailures() {}
 
-    /** @throws InvalidDocumentException for a reply that fails the whole batch, as its meaning is in doubt */
+    /** @throws InvalidDocumentException if the reply is malformed, which fails the whole batch */
     static Set<String> in(String reply, Set<String> batch) {
         JsonNode items;
         try {
@@ -32,7 +32,9 @@ final class BatchFailures {
         return failed;
     }
 
-    /** In any case of letters: some languages capitalise members, and to miss the list would delete what failed. */
+    /**
+     * Ignores case, because some languages capitalise member names. Missing the list would delete the failed messages.
+     */
     private static JsonNode member(JsonNode object, String name) {
         return object.propertyStream()
                 .filter(each -> each.getKey().equalsIgnoreCase(name))

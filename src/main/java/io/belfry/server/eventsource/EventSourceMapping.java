@@ -17,12 +17,15 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Feeds a function from a queue, as Lambda's event source mapping does. It gathers one batch at a time, while others run. */
+/**
+ * Feeds a function from a queue, as Lambda's event source mapping does. It gathers one batch at a time, while earlier
+ * batches run.
+ */
 final class EventSourceMapping {
     private static final Logger LOG = LoggerFactory.getLogger(EventSourceMapping.class);
     private static final long FIRST_PAUSE_MILLIS = 250;
     private static final long LONGEST_PAUSE_MILLIS = 5000;
-    private static final long REPEAT_COMPLAINT_MILLIS = 60_000;
+    private static final long REPEAT_WARNING_MILLIS = 60_000;
 
     private final Vertx vertx;
     private final FunctionConfig function;
@@ -35,11 +38,11 @@ final class EventSourceMapping {
     private boolean stopped;
     private long receives;
 
-    /** While the queue or the function's endpoint is out of reach, how long to wait before each batch. */
+    /** How long to wait before each batch while the queue or the function's endpoint is unreachable. */
     private long pauseMillis;
 
-    private String lastComplaint = "";
-    private long complainedAt;
+    private String lastWarning = "";
+    private long warnedAt;
 
     EventSourceMapping(
             Vertx vertx, FunctionConfig function, FunctionConfig.Feed feed, Invoker invoker, Backend backend) {
@@ -66,7 +69,7 @@ final class EventSourceMapping {
                             count,
                             clock.monotonicMillis() + feed.window().toMillis()))
                     .onFailure(fault -> {
-                        complain("cannot receive: " + fault.getMessage());
+                        warn("cannot receive: " + fault.getMessage());
                         slowDown();
                     })
                     .onComplete(done -> launch(batch));
@@ -80,7 +83,7 @@ final class EventSourceMapping {
         return Future.join(List.copyOf(running));
     }
 
-    /** It waits in long polls, whose deadlines are the shard's. */
+    /** The mapping has no deadline of its own while idle: it waits in long polls, which the shard times. */
     IdleTime idleTime() {
         return new IdleTime(running.isEmpty() ? Long.MAX_VALUE : 0, receives);
     }
@@ -94,7 +97,7 @@ final class EventSourceMapping {
             return Future.succeededFuture();
         }
         Promise<Void> filled = Promise.promise();
-        // Through the loop's queue, or a thousand steps would complete inside one another.
+        // Complete on a later turn of the event loop, or up to a thousand completions would nest on the stack.
         batch.receive(secondsLeft)
                 .compose(count -> fill(batch, count, windowEnd))
                 .onComplete(done -> vertx.runOnContext(later -> filled.handle(done)));
@@ -104,7 +107,8 @@ final class EventSourceMapping {
     private void launch(InvocationBatch batch) {
         gathering = false;
         if (!stopped && !batch.isEmpty()) {
-            Future<?> run = batch.run(invocation -> invoker.invoke(invocation).onSuccess(this::learn), this::complain);
+            Future<?> run =
+                    batch.run(invocation -> invoker.invoke(invocation).onSuccess(this::adjustPause), this::warn);
             running.add(run);
             run.onComplete(done -> {
                 running.remove(run);
@@ -114,8 +118,11 @@ final class EventSourceMapping {
         proceed();
     }
 
-    /** An outage must not use up the receives of a whole backlog. */
-    private void learn(InvocationResult result) {
+    /**
+     * Backs off while invocations are declined, so that an outage does not use up the receive counts of a whole
+     * backlog.
+     */
+    private void adjustPause(InvocationResult result) {
         if (result instanceof InvocationResult.Declined) {
             slowDown();
         } else {
@@ -127,12 +134,10 @@ final class EventSourceMapping {
         pauseMillis = Math.min(Math.max(FIRST_PAUSE_MILLIS, 2 * pauseMillis), LONGEST_PAUSE_MILLIS);
     }
 
-    private void complain(String reason) {
-        if (!stopped
-                && (!reason.equals(lastComplaint)
-                        || clock.monotonicMillis() - complainedAt > REPEAT_COMPLAINT_MILLIS)) {
-            lastComplaint = reason;
-            complainedAt = clock.monotonicMillis();
+    private void warn(String reason) {
+        if (!stopped && (!reason.equals(lastWarning) || clock.monotonicMillis() - warnedAt > REPEAT_WARNING_MILLIS)) {
+            lastWarning = reason;
+            warnedAt = clock.monotonicMillis();
             LOG.warn("Feeding {} from {}: {}", function.name(), feed.queue(), Printable.of(reason));
         }
     }

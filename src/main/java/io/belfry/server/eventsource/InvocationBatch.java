@@ -14,8 +14,8 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Messages on their way through a function. Their leases are renewed until it has answered. Only those that it handled
- * are deleted; the others come back when their lease ends, and so meet the queue's redrive policy.
+ * A batch of messages for a function. Their visibility timeout is extended until the function answers. Those that it
+ * handled are deleted; the others become visible again, and the queue's redrive policy applies to them.
  */
 final class InvocationBatch {
     /** Lambda's limit for an event, less the document around the records. */
@@ -25,14 +25,14 @@ final class InvocationBatch {
     private final SourceQueue queue;
     private final FunctionConfig function;
     private final FunctionConfig.Feed feed;
-    private final int leaseSeconds;
+    private final int visibilitySeconds;
     private final List<SqsRecord> records = new ArrayList<>();
 
     /** The FIFO groups in which a message failed. Their later messages stay too, so that the order holds. */
     private final Set<String> stoppedGroups = new HashSet<>();
 
     private long bytes;
-    private boolean keyed;
+    private boolean kmsEncrypted;
     private long renewal = -1;
 
     InvocationBatch(Vertx vertx, SourceQueue queue, FunctionConfig function, FunctionConfig.Feed feed) {
@@ -40,7 +40,7 @@ final class InvocationBatch {
         this.vertx = vertx;
         this.queue = queue;
         this.feed = feed;
-        this.leaseSeconds = queue.leaseSeconds();
+        this.visibilitySeconds = queue.visibilitySeconds();
     }
 
     boolean isEmpty() {
@@ -51,13 +51,13 @@ final class InvocationBatch {
         return records.size() >= feed.batchSize() || bytes >= MAX_BYTES;
     }
 
-    /** Gives how many messages came. */
+    /** Returns how many messages were received. */
     Future<Integer> receive(int waitSeconds) {
-        return queue.receive(feed.batchSize() - records.size(), waitSeconds, leaseSeconds)
+        return queue.receive(feed.batchSize() - records.size(), waitSeconds, visibilitySeconds)
                 .map(received -> {
                     if (records.isEmpty() && !received.isEmpty()) {
                         renewal = vertx.setPeriodic(
-                                1000L * leaseSeconds / 3, timer -> queue.extend(records, leaseSeconds));
+                                1000L * visibilitySeconds / 3, timer -> queue.extend(records, visibilitySeconds));
                     }
                     records.addAll(received);
                     received.forEach(record -> bytes += record.json().length);
@@ -65,29 +65,29 @@ final class InvocationBatch {
                 });
     }
 
-    Future<?> run(Invoker invoker, Consumer<String> complain) {
-        return queue.isKeyed().compose(answer -> {
-            keyed = answer;
-            return runRest(invoker, complain);
+    Future<?> run(Invoker invoker, Consumer<String> warn) {
+        return queue.isKmsEncrypted().compose(answer -> {
+            kmsEncrypted = answer;
+            return runRest(invoker, warn);
         });
     }
 
-    /** Takes as many invocations, one after the other, as the size of the messages calls for. */
-    private Future<?> runRest(Invoker invoker, Consumer<String> complain) {
+    /** Invokes the function for the remaining records, several times in turn if they do not fit in one event. */
+    private Future<?> runRest(Invoker invoker, Consumer<String> warn) {
         if (records.isEmpty()) {
             vertx.cancelTimer(renewal);
             return Future.succeededFuture();
         }
         List<SqsRecord> part = firstPart();
-        return invoker.invoke(new Invoker.Invocation(SqsRecord.event(part), keyed, null, null, true))
+        return invoker.invoke(new Invoker.Invocation(SqsRecord.event(part), kmsEncrypted, null, null, true))
                 .compose(result -> {
                     records.subList(0, part.size()).clear();
-                    List<SqsRecord> handled = handled(part, failedIn(result, part, complain));
+                    List<SqsRecord> handled = handled(part, failedIn(result, part, warn));
                     records.removeIf(record -> stoppedGroups.contains(record.group()));
                     return queue.delete(handled)
-                            .onFailure(fault -> complain.accept("cannot delete: " + fault.getMessage()));
+                            .onFailure(fault -> warn.accept("cannot delete: " + fault.getMessage()));
                 })
-                .transform(done -> runRest(invoker, complain));
+                .transform(done -> runRest(invoker, warn));
     }
 
     private List<SqsRecord> firstPart() {
@@ -101,10 +101,10 @@ final class InvocationBatch {
         return List.copyOf(records.subList(0, count));
     }
 
-    private Set<String> failedIn(InvocationResult result, List<SqsRecord> part, Consumer<String> complain) {
+    private Set<String> failedIn(InvocationResult result, List<SqsRecord> part, Consumer<String> warn) {
         Set<String> all = part.stream().map(SqsRecord::id).collect(Collectors.toSet());
         if (result instanceof InvocationResult.Failure failure) {
-            complain.accept(failure.outcome(function).worded(keyed).reason());
+            warn.accept(failure.outcome(function).worded(kmsEncrypted).reason());
             return all;
         }
         try {
@@ -113,7 +113,7 @@ final class InvocationBatch {
                             ((InvocationResult.Returned) result).reply().toString(), all)
                     : Set.of();
         } catch (InvalidDocumentException e) {
-            complain.accept(e.getMessage());
+            warn.accept(e.getMessage());
             return all;
         }
     }

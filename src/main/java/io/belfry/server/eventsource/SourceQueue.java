@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
-/** The SQS calls that feeding a function takes, made as the root of the queue's account. */
+/** The SQS calls of an event source mapping, made as the root of the queue's account. */
 final class SourceQueue {
     private static final ListField MESSAGES = ListField.flat("Messages", "Message");
     private static final ListField ENTRIES = ListField.flat("Entries", "Entry");
@@ -33,8 +33,8 @@ final class SourceQueue {
     private final Arn arn;
     private final Shards shards;
     private final LocalClient client;
-    /** Once true, it stays so: messages outlast the settings that they came under. */
-    private volatile boolean keyed;
+    /** Stays true once set, because messages that were encrypted earlier outlive a change of settings. */
+    private volatile boolean kmsEncrypted;
 
     SourceQueue(Backend backend, Arn arn) {
         this.arn = arn;
@@ -42,33 +42,36 @@ final class SourceQueue {
         this.client = new LocalClient(backend, Caller.root(arn.account(), arn.region()));
     }
 
-    /** The queue's visibility timeout. It is at least a second, or a message would be given out again while it runs. */
-    int leaseSeconds() {
+    /**
+     * The queue's visibility timeout. It is at least a second, or a message would be received again during its
+     * invocation.
+     */
+    int visibilitySeconds() {
         QueueInfo queue = shards.catalog().queues().get(arn);
         return Math.max(1, queue == null ? 0 : queue.settings().visibilitySeconds());
     }
 
-    /** Whether a KMS key protects its messages, here or where they come from. */
-    Future<Boolean> isKeyed() {
+    /** Whether a KMS key protects its messages, in this queue or in a queue or topic that sends to it. */
+    Future<Boolean> isKmsEncrypted() {
         if (client.gotKeyedMessage()) {
             return Future.succeededFuture(true);
         }
-        if (keyed || !shards.catalog().kmsCipher().isInUse()) {
-            return Future.succeededFuture(keyed);
+        if (kmsEncrypted || !shards.catalog().kmsCipher().isInUse()) {
+            return Future.succeededFuture(kmsEncrypted);
         }
-        // It may walk every subscription.
+        // This may scan every subscription, so it runs off the event loop.
         return Vertx.currentContext()
                 .executeBlocking(
                         () -> {
-                            if (getsKeyedMessages()) {
-                                keyed = true;
+                            if (getsKmsEncryptedMessages()) {
+                                kmsEncrypted = true;
                             }
-                            return keyed;
+                            return kmsEncrypted;
                         },
                         false);
     }
 
-    private boolean getsKeyedMessages() {
+    private boolean getsKmsEncryptedMessages() {
         Catalog catalog = shards.catalog();
         Set<Arn> sources = new HashSet<>(Set.of(arn));
         for (Deque<Arn> left = new ArrayDeque<>(sources); !left.isEmpty(); ) {
@@ -89,15 +92,15 @@ final class SourceQueue {
                         || sources.contains(each.settings().deadLetterQueue()));
     }
 
-    Future<List<SqsRecord>> receive(int most, int waitSeconds, int leaseSeconds) {
+    Future<List<SqsRecord>> receive(int most, int waitSeconds, int visibilitySeconds) {
         if (!shards.host().isHere(shards.catalog().shardOf(arn))) {
-            // The node that has the queue feeds the function.
+            // Only the node that owns the queue's shard invokes the function.
             return Vertx.currentContext().owner().timer(1000).map(List.of());
         }
         return call("ReceiveMessage", out -> {
                     out.number("MaxNumberOfMessages", Math.min(most, QueueLimits.MAX_BATCH_ENTRIES));
                     out.number("WaitTimeSeconds", Math.min(waitSeconds, QueueLimits.MAX_WAIT_SECONDS));
-                    out.number("VisibilityTimeout", leaseSeconds);
+                    out.number("VisibilityTimeout", visibilitySeconds);
                     WANTED.forEach(names -> out.texts(names, List.of("All")));
                 })
                 .map(answer -> answer.structs(MESSAGES).stream()
@@ -105,8 +108,9 @@ final class SourceQueue {
                         .toList());
     }
 
-    Future<?> extend(List<SqsRecord> records, int leaseSeconds) {
-        return inBatches("ChangeMessageVisibilityBatch", records, out -> out.number("VisibilityTimeout", leaseSeconds));
+    Future<?> extend(List<SqsRecord> records, int visibilitySeconds) {
+        return inBatches(
+                "ChangeMessageVisibilityBatch", records, out -> out.number("VisibilityTimeout", visibilitySeconds));
     }
 
     Future<?> delete(List<SqsRecord> records) {
