@@ -17,11 +17,13 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Topics whose loss no alarm would report, and alarms that would report it to nobody. */
+/** Finds topics whose lost messages no alarm would report, and alarms whose notifications reach nobody. */
 final class AlarmCheck implements Check {
     private @Nullable Coverage coverage;
 
-    /** @param notified topics that alarms tell; an alarm on one of those would only tell itself */
+    /**
+     * @param notified the topics that alarms notify; these need no alarm, since it would only notify the failing topic
+     */
     private record Coverage(List<Alarm> alarms, Set<Series> watched, Set<Arn> notified) {
         static Coverage of(List<Alarm> alarms) {
             Coverage coverage = new Coverage(alarms, new HashSet<>(), new LinkedHashSet<>());
@@ -41,8 +43,8 @@ final class AlarmCheck implements Check {
     }
 
     @Override
-    public void topic(DoctorRun audit, TopicView topic) {
-        Coverage known = coverage(audit);
+    public void topic(DoctorRun doctor, TopicView topic) {
+        Coverage known = coverage(doctor);
         Arn arn = topic.info().arn();
         if (DirectTopic.is(arn) || topic.confirmedCount() == 0 || known.notified.contains(arn)) {
             return;
@@ -55,7 +57,7 @@ final class AlarmCheck implements Check {
         if (subscriptions.stream()
                         .map(each -> each.settings().deadLetterQueue())
                         .anyMatch(queue -> queue != null
-                                && audit.scope().owns(queue)
+                                && doctor.scope().owns(queue)
                                 && known.lacks(queue, Metric.VISIBLE, Metric.SENT, Metric.OLDEST_AGE))
                 && known.lacks(arn, Metric.DEAD_LETTERED)) {
             unwatched.add("a message in a dead-letter queue");
@@ -65,9 +67,9 @@ final class AlarmCheck implements Check {
             unwatched.add("a jump in what filters stop");
         }
         if (!unwatched.isEmpty()) {
-            audit.report(
+            doctor.report(
                     Problem.NO_ALARM,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             arn,
                             "No alarm would tell anyone of " + String.join(", or of ", unwatched) + ".",
                             "Make the usual alarms, unless Prometheus watches this server.",
@@ -85,21 +87,21 @@ final class AlarmCheck implements Check {
     }
 
     @Override
-    public void finish(DoctorRun audit) {
+    public void finish(DoctorRun doctor) {
         Set<Arn> seen = new HashSet<>();
-        for (Alarm alarm : coverage(audit).alarms) {
-            if (audit.scope().topic() != null
+        for (Alarm alarm : coverage(doctor).alarms) {
+            if (doctor.scope().topic() != null
                     && alarm.definition().watched().stream()
                             .map(Series::resource)
-                            .noneMatch(audit.scope()::covers)) {
+                            .noneMatch(doctor.scope()::covers)) {
                 continue;
             }
             for (Arn told : alarm.definition().topicsFor(AlarmState.ALARM)) {
-                TopicView topic = audit.catalog().topics().get(told);
+                TopicView topic = doctor.catalog().topics().get(told);
                 if ((topic == null || topic.confirmedCount() == 0) && seen.add(told)) {
-                    audit.report(
+                    doctor.report(
                             Problem.ALARM_TELLS_NOBODY,
-                            () -> Wording.of(
+                            () -> FindingText.of(
                                     told,
                                     "Alarms such as " + alarm.definition().name() + " notify this topic, which "
                                             + (topic == null ? "does not exist." : "has no confirmed subscription."),
@@ -110,9 +112,9 @@ final class AlarmCheck implements Check {
         }
     }
 
-    private Coverage coverage(DoctorRun audit) {
+    private Coverage coverage(DoctorRun doctor) {
         if (coverage == null) {
-            coverage = Coverage.of(audit.alarms());
+            coverage = Coverage.of(doctor.alarms());
         }
         return coverage;
     }

@@ -5,18 +5,18 @@ import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 
 /**
- * One concern of the doctor. An instance serves one audit, so it may gather what it sees. Its hooks run for every
- * resource, and must therefore read only memory: a question for a shard belongs in a finding's wording, which is lazy.
+ * One of the doctor's checks. Each run has its own instance, so a check may keep state. Its methods run for every
+ * resource and should only read memory. Put a call to a shard in the finding's text, which is built lazily.
  */
 interface Check {
-    /** Comes before its subscriptions. */
-    default void topic(DoctorRun audit, TopicView topic) {}
+    /** Called before the topic's subscriptions are visited. */
+    default void topic(DoctorRun doctor, TopicView topic) {}
 
-    /** Pending ones too. */
-    default void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {}
+    /** Called for pending subscriptions too. */
+    default void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {}
 
-    /** Comes after all subscriptions. */
-    default void queue(DoctorRun audit, QueueInfo queue) {}
+    /** Called after all subscriptions have been visited. */
+    default void queue(DoctorRun doctor, QueueInfo queue) {}
 
-    default void finish(DoctorRun audit) {}
+    default void finish(DoctorRun doctor) {}
 }

@@ -9,7 +9,7 @@ final class Checks {
     static List<Check> all() {
         return List.of(
                 new AlarmCheck(),
-                new AudienceCheck(),
+                new SubscriberCheck(),
                 new DeadLetterCheck(),
                 new EndpointCheck(),
                 new FifoCheck(),

@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that fixes are made of. Users' text goes into them, so every word is quoted for a POSIX shell. */
+/** Builds the commands that findings suggest. They contain users' text, so every word is quoted for a POSIX shell. */
 final class Commands {
     private static final Pattern PLAIN = Pattern.compile("[\\w:/.,=@+-]+");
 
@@ -21,7 +21,7 @@ final class Commands {
         return line(Stream.of("belfry"), words);
     }
 
-    /** For the resource's service and region. */
+    /** An AWS CLI command for the resource's service and region. */
     static String aws(Arn resource, String action, Object... words) {
         return line(Stream.of("aws", resource.service(), action, "--region", resource.region()), words);
     }
@@ -48,7 +48,7 @@ final class Commands {
                 Json.write(Json.object().put(name, value)));
     }
 
-    /** @param topic that the queue is to admit */
+    /** @param topic the topic that the queue's policy must allow, or null for no policy */
     static String createQueue(Arn queue, @Nullable Arn topic) {
         ObjectNode attributes = Json.object();
         if (queue.isFifo()) {

@@ -25,17 +25,20 @@ import java.util.TreeSet;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Dead-letter queues, of subscriptions and of queues, that hold messages or that are not there. */
+/** Finds dead-letter queues that hold messages or do not exist, and subscriptions that have none. */
 final class DeadLetterCheck implements Check {
     private static final int MAX_COMMANDS = 5;
     private static final int MAX_NAME_STEM = 70;
 
     private final Set<Arn> occupied = new TreeSet<>();
 
-    /** @param subscriptions that the topic gave up on; {@code fromQueues} is whether a queue gave up on any */
+    /**
+     * @param subscriptions those whose failed deliveries are in the dead-letter queue
+     * @param fromQueues whether any message was moved there from another queue
+     */
     record Senders(List<Arn> subscriptions, boolean fromQueues) {}
 
-    /** Judges by the first messages. */
+    /** Finds where a dead-letter queue's messages came from, by looking at the first hundred. */
     record FindSenders(Arn queue) implements RemoteStep<Senders> {
         @Override
         public Senders run(ShardState state) {
@@ -60,71 +63,71 @@ final class DeadLetterCheck implements Check {
     }
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         Arn target = subscription.settings().deadLetterQueue();
         if (target != null) {
-            noteIfOccupied(audit, target);
+            noteIfOccupied(doctor, target);
         } else if (!DirectTopic.is(subscription.topic())
-                && subscription.owner().equals(audit.scope().account())) {
-            audit.report(Problem.NO_DEAD_LETTER_QUEUE, () -> lacking(subscription));
+                && subscription.owner().equals(doctor.scope().account())) {
+            doctor.report(Problem.NO_DEAD_LETTER_QUEUE, () -> lacking(subscription));
         }
     }
 
     @Override
-    public void queue(DoctorRun audit, QueueInfo queue) {
+    public void queue(DoctorRun doctor, QueueInfo queue) {
         Arn target = targetOf(queue);
-        if (target != null && audit.catalog().queues().get(target) == null) {
-            audit.report(
+        if (target != null && doctor.catalog().queues().get(target) == null) {
+            doctor.report(
                     Problem.DEAD_LETTER_QUEUE_MISSING,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             queue.arn(),
                             "Its dead-letter queue " + target + " does not exist.",
                             "Create it.",
                             Commands.createQueue(target, null)));
         } else if (target != null) {
-            noteIfOccupied(audit, target);
+            noteIfOccupied(doctor, target);
         }
     }
 
     @Override
-    public void finish(DoctorRun audit) {
-        occupied.forEach(queue -> audit.report(Problem.DEAD_LETTERS, () -> holding(audit, queue)));
+    public void finish(DoctorRun doctor) {
+        occupied.forEach(queue -> doctor.report(Problem.DEAD_LETTERS, () -> holding(doctor, queue)));
     }
 
-    private void noteIfOccupied(DoctorRun audit, Arn queue) {
-        if (audit.scope().owns(queue) && size(audit, queue) > 0) {
+    private void noteIfOccupied(DoctorRun doctor, Arn queue) {
+        if (doctor.scope().owns(queue) && size(doctor, queue) > 0) {
             occupied.add(queue);
         }
     }
 
-    private static long size(DoctorRun audit, Arn queue) {
-        Meters meters = audit.meters();
+    private static long size(DoctorRun doctor, Arn queue) {
+        Meters meters = doctor.meters();
         return meters.read(queue, QueueCount.VISIBLE)
                 + meters.read(queue, QueueCount.IN_FLIGHT)
                 + meters.read(queue, QueueCount.DELAYED);
     }
 
-    private static Wording holding(DoctorRun audit, Arn queue) {
-        Senders senders = audit.ask(queue, new FindSenders(queue));
+    private static FindingText holding(DoctorRun doctor, Arn queue) {
+        Senders senders = doctor.ask(queue, new FindSenders(queue));
         List<String> commands = new ArrayList<>(List.of(Commands.belfry("peek", queue)));
         senders.subscriptions.stream()
                 .filter(arn -> requireNonNull(SubscriptionName.of(arn))
-                                .findIn(audit.catalog().topics())
+                                .findIn(doctor.catalog().topics())
                         != null)
                 .limit(MAX_COMMANDS)
                 .forEach(arn -> commands.add(Commands.belfry("redrive", arn, "--from-dlq")));
         if (senders.fromQueues) {
             commands.add(Commands.aws(queue, "start-message-move-task", "--source-arn", queue));
         }
-        return new Wording(
+        return new FindingText(
                 queue.toString(),
-                "This dead-letter queue holds " + Words.count(size(audit, queue), "message")
+                "This dead-letter queue holds " + Words.count(size(doctor, queue), "message")
                         + ", which expire with its retention period.",
                 "Look at them, mend what made them fail, and send them back.",
                 commands);
     }
 
-    private static Wording lacking(Subscription subscription) {
+    private static FindingText lacking(Subscription subscription) {
         Arn topic = subscription.topic();
         String stem = topic.resource().replace(".fifo", "");
         Arn queue = Arn.of(
@@ -133,7 +136,7 @@ final class DeadLetterCheck implements Check {
                 topic.account(),
                 stem.substring(0, Math.min(stem.length(), MAX_NAME_STEM))
                         + (subscription.endpoint().isFifoQueue() ? "-dlq.fifo" : "-dlq"));
-        return Wording.of(
+        return FindingText.of(
                 subscription.arn(),
                 "It has no dead-letter queue. Belfry keeps what fails for 14 days; AWS would drop it.",
                 "Give it one, if this set-up is also to run on AWS.",

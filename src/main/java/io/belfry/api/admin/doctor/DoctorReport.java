@@ -4,11 +4,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What an audit found.
+ * What a run of the doctor found.
  *
  * @param healthy whether there is no fault
- * @param findings the gravest first, and a limited number of each problem
- * @param counts of all findings, also those that are left out
+ * @param findings the most severe first, and a limited number of each problem
+ * @param counts of all findings, including those that are left out
  */
 public record DoctorReport(boolean healthy, Audited audited, List<Finding> findings, Map<Problem, Long> counts) {
     public record Audited(long topics, long subscriptions, long queues) {}

@@ -34,7 +34,7 @@ public final class DoctorRun {
     private final Map<Problem, Long> counts = new EnumMap<>(Problem.class);
     private final List<Finding> findings = new ArrayList<>();
 
-    /** @param limit how many findings of each problem are worded */
+    /** @param limit how many findings of each problem are described; all are counted */
     public DoctorRun(Backend backend, Alarms alarms, Scope scope, int limit) {
         this.backend = backend;
         this.alarms = alarms;
@@ -63,9 +63,9 @@ public final class DoctorRun {
                 healthy, new DoctorReport.Audited(topics.size(), subscriptions, queues.size()), findings, counts);
     }
 
-    void report(Problem problem, Supplier<Wording> lazily) {
+    void report(Problem problem, Supplier<FindingText> lazily) {
         if (counts.merge(problem, 1L, Long::sum) <= limit) {
-            Wording wording = lazily.get();
+            FindingText wording = lazily.get();
             findings.add(new Finding(
                     problem,
                     problem.severity(),
@@ -97,7 +97,7 @@ public final class DoctorRun {
         return meters().find(subscription.topic(), subscription.id());
     }
 
-    /** The account's, in every region. */
+    /** The account's alarms, in every region. */
     List<Alarm> alarms() {
         return alarms.list("").stream().filter(alarm -> scope.owns(alarm.arn())).toList();
     }

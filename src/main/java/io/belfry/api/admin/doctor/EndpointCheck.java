@@ -7,31 +7,31 @@ import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Protocol;
 import io.belfry.common.model.Words;
 
-/** Endpoints outside Belfry whose latest attempts failed, or took long. */
+/** Finds endpoints other than queues whose latest attempts failed or were slow. */
 final class EndpointCheck implements Check {
-    /** Fewer may be a blip that the next retry gets over. */
+    /** Fewer failures in a row may be transient, and are only a warning. */
     private static final int FAILURES_FOR_A_FAULT = 3;
 
     private static final long SLOW_MILLIS = 1000;
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         if (subscription.endpoint().protocol() == Protocol.SQS) {
             return;
         }
-        Meter<SubscriptionCount> meter = audit.meterOf(subscription);
+        Meter<SubscriptionCount> meter = doctor.meterOf(subscription);
         long failures = meter.get(SubscriptionCount.FAILURES_IN_A_ROW);
         if (failures > 0) {
             boolean lasting = failures >= FAILURES_FOR_A_FAULT || meter.get(SubscriptionCount.BREAKER_OPEN) > 0;
-            audit.report(
+            doctor.report(
                     lasting ? Problem.ENDPOINT_FAILING : Problem.ENDPOINT_FAILED_LATELY,
                     () -> failing(subscription, meter, failures));
         }
         long millis = meter.get(SubscriptionCount.RECENT_ATTEMPT_MILLIS);
         if (millis >= SLOW_MILLIS) {
-            audit.report(
+            doctor.report(
                     Problem.ENDPOINT_SLOW,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             subscription.arn(),
                             "Recent attempts at " + subscription.endpoint().masked() + " took about " + millis
                                     + " ms each." + waiting(meter),
@@ -39,23 +39,23 @@ final class EndpointCheck implements Check {
         }
     }
 
-    private static Wording failing(Subscription subscription, Meter<SubscriptionCount> meter, long failures) {
+    private static FindingText failing(Subscription subscription, Meter<SubscriptionCount> meter, long failures) {
         String detail = subscription.endpoint().masked() + " has failed "
                 + (failures == 1 ? "its last attempt" : Words.count(failures, "attempt") + " in a row") + ": "
                 + meter.lastFailure() + "." + waiting(meter);
         if (meter.get(SubscriptionCount.BREAKER_OPEN) > 0) {
-            return Wording.of(
+            return FindingText.of(
                     subscription.arn(),
                     detail,
                     "Mend the endpoint. Its circuit breaker is open, and sends what it holds once a probe succeeds.");
         }
         return subscription.settings().options().isPaused()
-                ? Wording.of(
+                ? FindingText.of(
                         subscription.arn(),
                         detail,
                         "Mend the endpoint, and resume the subscription.",
                         Commands.belfry("resume", subscription.arn()))
-                : Wording.of(
+                : FindingText.of(
                         subscription.arn(),
                         detail,
                         "Mend the endpoint; its next success clears this. Until then a pause holds its messages and spends no retries.",

@@ -6,18 +6,18 @@ import io.belfry.common.meter.TopicCount;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Words;
 
-/** FIFO topics that pay for order and do not get it, or get more of it than they can use. */
+/** Finds FIFO topics that deliver to a standard queue, or whose messages are all in one group. */
 final class FifoCheck implements Check {
     private static final int ENOUGH_MESSAGES = 10;
 
     @Override
-    public void topic(DoctorRun audit, TopicView topic) {
+    public void topic(DoctorRun doctor, TopicView topic) {
         Arn arn = topic.info().arn();
-        long published = arn.isFifo() ? audit.meters().read(arn, TopicCount.PUBLISHED) : 0;
-        if (published >= ENOUGH_MESSAGES && audit.meters().read(arn, TopicCount.GROUP_CHANGES) == 0) {
-            audit.report(
+        long published = arn.isFifo() ? doctor.meters().read(arn, TopicCount.PUBLISHED) : 0;
+        if (published >= ENOUGH_MESSAGES && doctor.meters().read(arn, TopicCount.GROUP_CHANGES) == 0) {
+            doctor.report(
                     Problem.FIFO_SINGLE_GROUP,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             arn,
                             "All " + Words.count(published, "message")
                                     + " since the server started are in one message group. Only one consumer can work at a time, and one bad message blocks the rest.",
@@ -26,11 +26,11 @@ final class FifoCheck implements Check {
     }
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         if (subscription.topic().isFifo() && !subscription.endpoint().isFifoQueue()) {
-            audit.report(
+            doctor.report(
                     Problem.FIFO_TO_STANDARD_QUEUE,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             subscription.arn(),
                             "The topic is FIFO and " + subscription.endpoint().address()
                                     + " is a standard queue, which may reorder and repeat messages.",

@@ -23,9 +23,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** Filters that pass nearly nothing. That may be their purpose, so it is a fault only if the messages lack what the filter asks about. */
+/**
+ * Finds filters that pass nearly nothing. That may be intended, so it is a fault only if the messages lack a field that
+ * the filter tests.
+ */
 final class FilterCheck implements Check {
-    /** Each costs a question to a shard. */
+    /** The most filters to explain in one run, since each costs a call to a shard. */
     private static final int MAX_EXPLAINED = 200;
 
     private long fannedOut;
@@ -39,7 +42,7 @@ final class FilterCheck implements Check {
             return found == null
                     ? List.of()
                     : state.topics().traces().recent(found.info().id(), 0, FilterTally.SAMPLE).messages().stream()
-                            // A finding quotes the message, which only those whom its KMS key allows may read.
+                            // A finding quotes the message, so leave out those that a KMS key protects.
                             .filter(body -> !(body instanceof LockedBody))
                             .toList();
         }
@@ -47,11 +50,11 @@ final class FilterCheck implements Check {
 
     /** @param attributes the names that the message has */
     private record Rejection(Verdict.Mismatch why, List<String> attributes) {
-        boolean lacksKey() {
+        boolean lacksField() {
             return why.cause() != Verdict.Cause.DIFFERENT_VALUE;
         }
 
-        /** Such as eventType, or type, for event_type. */
+        /** Whether the message has an attribute with a similar name, such as eventType or type for event_type. */
         boolean hasLookAlike() {
             String key = lettersOf(why.key());
             return attributes.stream()
@@ -66,8 +69,8 @@ final class FilterCheck implements Check {
     }
 
     @Override
-    public void topic(DoctorRun audit, TopicView topic) {
-        fannedOut = audit.meters().read(topic.info().arn(), TopicCount.FANNED_OUT);
+    public void topic(DoctorRun doctor, TopicView topic) {
+        fannedOut = doctor.meters().read(topic.info().arn(), TopicCount.FANNED_OUT);
         filters = fannedOut < FilterTally.SAMPLE
                 ? 0
                 : (int) topic.subscriptionsFrom(0).stream()
@@ -76,30 +79,31 @@ final class FilterCheck implements Check {
     }
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         FilterPolicy filter = subscription.settings().filter();
         if (filter == null || filters == 0) {
             return;
         }
-        FilterTally tally = FilterTally.of(fannedOut, audit.meterOf(subscription));
+        FilterTally tally = FilterTally.of(fannedOut, doctor.meterOf(subscription));
         if (!tally.hasStopped() && !tally.passesNearlyNothing(filters)) {
             return;
         }
-        List<Rejection> latest = explained++ < MAX_EXPLAINED ? rejections(audit, subscription, filter) : List.of();
-        boolean keyIsGone =
-                latest.size() == FilterTally.SAMPLE && latest.stream().allMatch(Rejection::lacksKey);
-        // A key that few messages have can be meant, as long as it was never otherwise and others take the rest.
-        boolean unmeant = keyIsGone
+        List<Rejection> latest = explained++ < MAX_EXPLAINED ? rejections(doctor, subscription, filter) : List.of();
+        boolean fieldIsMissing =
+                latest.size() == FilterTally.SAMPLE && latest.stream().allMatch(Rejection::lacksField);
+        // Filtering on a rare field can be intended. It is taken for a mistake if the filter used to pass messages, or
+        // if it never did and there is a similar attribute name or no other subscription.
+        boolean isMistake = fieldIsMissing
                 && (tally.hasStopped()
                         || (tally.passed() == 0 && (latest.get(0).hasLookAlike() || topic.confirmedCount() == 1)));
-        audit.report(
-                unmeant ? Problem.FILTER_KEY_MISSING : Problem.FILTER_REJECTS_NEARLY_ALL,
-                () -> wording(audit, topic, subscription, filter, tally, latest));
+        doctor.report(
+                isMistake ? Problem.FILTER_KEY_MISSING : Problem.FILTER_REJECTS_NEARLY_ALL,
+                () -> wording(doctor, topic, subscription, filter, tally, latest));
     }
 
-    private static List<Rejection> rejections(DoctorRun audit, Subscription subscription, FilterPolicy filter) {
+    private static List<Rejection> rejections(DoctorRun doctor, Subscription subscription, FilterPolicy filter) {
         List<Rejection> rejections = new ArrayList<>();
-        for (Body body : audit.ask(subscription.topic(), new LatestMessages(subscription.topic()))) {
+        for (Body body : doctor.ask(subscription.topic(), new LatestMessages(subscription.topic()))) {
             Content content = body.content().forProtocol(subscription.endpoint().protocol());
             if (Traces.canJudge(filter, content)
                     && filter.explain(new FilterInput(content.attributes(), content.text()))
@@ -116,8 +120,8 @@ final class FilterCheck implements Check {
         return rejections;
     }
 
-    private static Wording wording(
-            DoctorRun audit,
+    private static FindingText wording(
+            DoctorRun doctor,
             TopicView topic,
             Subscription subscription,
             FilterPolicy filter,
@@ -128,7 +132,7 @@ final class FilterCheck implements Check {
         if (!latest.isEmpty()) {
             Rejection last = latest.get(latest.size() - 1);
             detail += " The latest was filtered out by " + last.why.describe() + "."
-                    + (last.lacksKey() && !last.attributes.isEmpty()
+                    + (last.lacksField() && !last.attributes.isEmpty()
                             ? " Its attributes are " + String.join(", ", last.attributes) + "."
                             : "");
         }
@@ -144,9 +148,9 @@ final class FilterCheck implements Check {
             fix += "Then replay what was missed.";
             long since = Math.max(
                     topic.info().archivingSinceMillis(),
-                    audit.meterOf(subscription).get(SubscriptionCount.LAST_MATCH_MILLIS));
+                    doctor.meterOf(subscription).get(SubscriptionCount.LAST_MATCH_MILLIS));
             commands.add(Commands.belfry("replay", subscription.arn(), "--since", Envelopes.timestamp(since)));
         }
-        return new Wording(subscription.arn().toString(), detail, fix, commands);
+        return new FindingText(subscription.arn().toString(), detail, fix, commands);
     }
 }

@@ -9,11 +9,11 @@ import io.belfry.common.meter.SubscriptionCount;
  * @param sinceMatch how many it has rejected since the last that it passed
  */
 record FilterTally(long seen, long passed, long sinceMatch) {
-    /** Fewer messages say nothing. */
+    /** The fewest messages from which to judge a filter. */
     static final int SAMPLE = 10;
 
-    /** If this many should have passed and none did, it is not chance. */
-    private static final int SURPRISING_ABSENCE = 8;
+    /** A filter counts as stopped if its earlier rate predicts this many matches and there were none. */
+    private static final int MIN_EXPECTED_MATCHES = 8;
 
     private static final int MESSAGES_FOR_EACH_FILTER = 5;
     private static final int FAIR_SHARE_DIVISOR = 20;
@@ -27,12 +27,12 @@ record FilterTally(long seen, long passed, long sinceMatch) {
                 fannedOut - Math.max(start, meter.get(SubscriptionCount.FANNED_OUT_AT_MATCH)));
     }
 
-    /** It used to pass a share of the messages, and now passes none. */
+    /** Whether the filter used to pass some messages and now passes none. */
     boolean hasStopped() {
-        return sinceMatch >= SAMPLE && (double) sinceMatch * passed / (seen - sinceMatch + 1) >= SURPRISING_ABSENCE;
+        return sinceMatch >= SAMPLE && (double) sinceMatch * passed / (seen - sinceMatch + 1) >= MIN_EXPECTED_MATCHES;
     }
 
-    /** @param filters on the topic: where many divide its messages between them, each rightly passes few */
+    /** @param filters the number of filters on the topic; if many share its messages, each is expected to pass few */
     boolean passesNearlyNothing(int filters) {
         return seen >= Math.max(SAMPLE, (long) MESSAGES_FOR_EACH_FILTER * filters)
                 && (double) passed * FAIR_SHARE_DIVISOR * filters < seen;

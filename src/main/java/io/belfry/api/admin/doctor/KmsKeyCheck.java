@@ -16,76 +16,76 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether the KMS keys of topics, of the queues that they deliver to and of those that feed functions can be used. */
 final class KmsKeyCheck implements Check {
-    /** A queue that many subscriptions of a topic share is one finding. */
+    /** A queue is reported once per topic, however many of its subscriptions use it. */
     private final Set<Arn> reported = new HashSet<>();
 
     @Override
-    public void topic(DoctorRun audit, TopicView topic) {
+    public void topic(DoctorRun doctor, TopicView topic) {
         reported.clear();
-        inspectOwn(audit, topic.info().arn(), topic.info().settings().kmsKeyId());
+        inspectOwn(doctor, topic.info().arn(), topic.info().settings().kmsKeyId());
     }
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
-        // Until another account has confirmed, its queues are none of this one's business.
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
+        // The queue may belong to another account, so reveal nothing about it until the subscription is confirmed.
         if (subscription.status() == Subscription.Status.CONFIRMED) {
-            inspectTarget(audit, subscription, subscription.endpoint().queue());
+            inspectTarget(doctor, subscription, subscription.endpoint().queue());
         }
-        inspectTarget(audit, subscription, subscription.settings().deadLetterQueue());
+        inspectTarget(doctor, subscription, subscription.settings().deadLetterQueue());
     }
 
     @Override
-    public void queue(DoctorRun audit, QueueInfo queue) {
-        String keyId = queue.settings().encryption().kmsKeyId();
-        inspectOwn(audit, queue.arn(), keyId);
-        if (keyId != null && audit.backend().access().feeds().contains(queue.arn())) {
-            inspectFeed(audit, queue.arn(), keyId);
+    public void queue(DoctorRun doctor, QueueInfo queue) {
+        String kmsKeyId = queue.settings().encryption().kmsKeyId();
+        inspectOwn(doctor, queue.arn(), kmsKeyId);
+        if (kmsKeyId != null && doctor.backend().access().feeds().contains(queue.arn())) {
+            inspectFeed(doctor, queue.arn(), kmsKeyId);
         }
     }
 
-    private static void inspectFeed(DoctorRun audit, Arn queue, String keyId) {
+    private static void inspectFeed(DoctorRun doctor, Arn queue, String kmsKeyId) {
         KmsCaller root = KmsCaller.caller(
                 new Identity.Root(queue.account()),
                 Caller.root(queue.account(), queue.region()),
                 LocalClient.INSIDE,
                 queue,
-                audit.nowMillis());
-        KmsRefusal refusal = audit.catalog().kmsCipher().refusalToRead(keyId, queue, root);
+                doctor.nowMillis());
+        KmsRefusal refusal = doctor.catalog().kmsCipher().refusalToRead(kmsKeyId, queue, root);
         if (refusal != null && refusal.isOfPolicy()) {
-            audit.report(
-                    refusing(audit),
-                    () -> Wording.of(
+            doctor.report(
+                    refusing(doctor),
+                    () -> FindingText.of(
                             queue,
                             "Its key does not let Belfry read it for its function: " + refusal.getMessage(),
                             "Mend the key's policy. The messages wait in the queue."));
         }
     }
 
-    private static Problem refusing(DoctorRun audit) {
-        return audit.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : Problem.KEY_REFUSES;
+    private static Problem refusing(DoctorRun doctor) {
+        return doctor.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : Problem.KEY_REFUSES;
     }
 
-    private static void inspectOwn(DoctorRun audit, Arn resource, @Nullable String keyId) {
-        KmsRefusal refusal = keyId == null ? null : audit.catalog().kmsCipher().refusalToWrite(keyId, resource, null);
+    private static void inspectOwn(DoctorRun doctor, Arn resource, @Nullable String kmsKeyId) {
+        KmsRefusal refusal = kmsKeyId == null ? null : doctor.catalog().kmsCipher().refusalToWrite(kmsKeyId, resource, null);
         if (refusal != null && !refusal.isTransient()) {
-            audit.report(
+            doctor.report(
                     Problem.KEY_UNUSABLE,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             resource,
                             "It takes no messages: " + refusal.getMessage() + ".",
                             "Make the key usable, or change KmsMasterKeyId."));
         }
     }
 
-    private void inspectTarget(DoctorRun audit, Subscription subscription, @Nullable Arn arn) {
-        QueueInfo queue = arn == null ? null : audit.catalog().queues().get(arn);
+    private void inspectTarget(DoctorRun doctor, Subscription subscription, @Nullable Arn arn) {
+        QueueInfo queue = arn == null ? null : doctor.catalog().queues().get(arn);
         String denial = queue == null
                 ? null
-                : QueueEncryption.denial(audit.catalog().kmsCipher(), queue, subscription.topic(), audit.nowMillis());
+                : QueueEncryption.denial(doctor.catalog().kmsCipher(), queue, subscription.topic(), doctor.nowMillis());
         if (queue != null && denial != null && reported.add(queue.arn())) {
-            audit.report(
-                    refusing(audit),
-                    () -> Wording.of(
+            doctor.report(
+                    refusing(doctor),
+                    () -> FindingText.of(
                             subscription.arn(),
                             "The key of " + queue.arn() + " refuses SNS: " + denial,
                             "Mend the key or its policy, then redrive what was kept."));

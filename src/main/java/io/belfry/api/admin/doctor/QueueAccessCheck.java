@@ -12,26 +12,26 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Whether the queues that a subscription names exist and admit its topic, and whether queues admit more than they should. */
+/** Checks that a subscription's queues exist and allow its topic, and that queue policies do not allow too much. */
 final class QueueAccessCheck implements Check {
-    private static final String STRANGER = "not-a-topic-of-yours";
+    private static final String MADE_UP_TOPIC = "not-a-topic-of-yours";
 
-    /** A queue that many subscriptions of a topic share is one finding. */
+    /** A queue is reported once per topic, however many of its subscriptions use it. */
     private final Set<Arn> reported = new HashSet<>();
 
     @Override
-    public void topic(DoctorRun audit, TopicView topic) {
+    public void topic(DoctorRun doctor, TopicView topic) {
         reported.clear();
     }
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
-        // Until another account has confirmed, its queues are none of this one's business.
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
+        // The queue may belong to another account, so reveal nothing about it until the subscription is confirmed.
         if (subscription.status() == Subscription.Status.CONFIRMED) {
-            inspect(audit, subscription, subscription.endpoint().queue(), Problem.QUEUE_MISSING, Problem.QUEUE_REFUSES);
+            inspect(doctor, subscription, subscription.endpoint().queue(), Problem.QUEUE_MISSING, Problem.QUEUE_REFUSES);
         }
         inspect(
-                audit,
+                doctor,
                 subscription,
                 subscription.settings().deadLetterQueue(),
                 Problem.DEAD_LETTER_QUEUE_MISSING,
@@ -39,56 +39,56 @@ final class QueueAccessCheck implements Check {
     }
 
     private void inspect(
-            DoctorRun audit, Subscription subscription, @Nullable Arn arn, Problem missing, Problem refuses) {
+            DoctorRun doctor, Subscription subscription, @Nullable Arn arn, Problem missing, Problem refuses) {
         if (arn == null) {
             return;
         }
-        QueueInfo queue = audit.catalog().queues().get(arn);
+        QueueInfo queue = doctor.catalog().queues().get(arn);
         if (queue == null) {
             if (reported.add(arn)) {
-                audit.report(missing, () -> missing(audit, subscription, arn));
+                doctor.report(missing, () -> missing(doctor, subscription, arn));
             }
-        } else if (!admits(audit, queue.settings().policy(), queue, subscription.topic()) && reported.add(arn)) {
-            audit.report(
-                    audit.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : refuses,
-                    () -> refusing(audit, subscription, queue));
+        } else if (!admits(doctor, queue.settings().policy(), queue, subscription.topic()) && reported.add(arn)) {
+            doctor.report(
+                    doctor.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : refuses,
+                    () -> refusing(doctor, subscription, queue));
         }
     }
 
-    private static Wording missing(DoctorRun audit, Subscription subscription, Arn queue) {
+    private static FindingText missing(DoctorRun doctor, Subscription subscription, Arn queue) {
         String detail = "The queue " + queue + " does not exist.";
-        return audit.scope().owns(queue)
-                ? Wording.of(
+        return doctor.scope().owns(queue)
+                ? FindingText.of(
                         subscription.arn(),
                         detail,
                         "Create it, with a policy that admits the topic.",
                         Commands.createQueue(queue, subscription.topic()))
-                : Wording.of(
+                : FindingText.of(
                         subscription.arn(),
                         detail,
                         "Have the account " + queue.account() + " create it, or end the subscription.");
     }
 
-    private static Wording refusing(DoctorRun audit, Subscription subscription, QueueInfo queue) {
+    private static FindingText refusing(DoctorRun doctor, Subscription subscription, QueueInfo queue) {
         Arn topic = subscription.topic();
-        String detail = (audit.backend().access().lenient()
+        String detail = (doctor.backend().access().lenient()
                         ? "Only --lenient-policies lets messages through: "
                         : "Every message is refused: ")
-                + TopicSendCheck.denial(queue, topic, audit.nowMillis());
+                + TopicSendCheck.denial(queue, topic, doctor.nowMillis());
         Policy mended = TopicSendCheck.admitting(queue.settings().policy(), queue.arn(), topic);
-        if (!audit.scope().owns(queue.arn())) {
-            return Wording.of(
+        if (!doctor.scope().owns(queue.arn())) {
+            return FindingText.of(
                     subscription.arn(),
                     detail,
                     "Have the account " + queue.arn().account() + " change the queue's policy.");
         }
-        return admits(audit, mended, queue, topic)
-                ? Wording.of(
+        return admits(doctor, mended, queue, topic)
+                ? FindingText.of(
                         subscription.arn(),
                         detail,
                         "Add that statement to the queue's policy.",
                         Commands.setQueue(queue.arn(), "Policy", mended.json()))
-                : Wording.of(
+                : FindingText.of(
                         subscription.arn(),
                         detail,
                         "Change the Deny in the queue's policy: no Allow outweighs it.",
@@ -101,9 +101,9 @@ final class QueueAccessCheck implements Check {
                                 "Policy"));
     }
 
-    /** It asks the policy about topics that nobody has, so a condition of any form counts. */
+    /** Evaluates the policy for made-up topics, so that any form of condition is taken into account. */
     @Override
-    public void queue(DoctorRun audit, QueueInfo queue) {
+    public void queue(DoctorRun doctor, QueueInfo queue) {
         Policy policy = queue.settings().policy();
         if (policy == null) {
             return;
@@ -112,27 +112,27 @@ final class QueueAccessCheck implements Check {
         String fix =
                 "Add \"Condition\": {\"ArnEquals\": {\"aws:SourceArn\": \"TOPIC_ARN\"}} to the statement that admits SNS.";
         String otherAccount = arn.account().equals("999999999999") ? "999999999998" : "999999999999";
-        if (admits(audit, policy, queue, Arn.of("sns", arn.region(), otherAccount, STRANGER))) {
-            audit.report(
+        if (admits(doctor, policy, queue, Arn.of("sns", arn.region(), otherAccount, MADE_UP_TOPIC))) {
+            doctor.report(
                     Problem.POLICY_ADMITS_ANY_TOPIC,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             arn,
                             "Its policy does not limit aws:SourceArn, so any topic of any account may send to it.",
                             fix));
-        } else if (admits(audit, policy, queue, Arn.of("sns", arn.region(), arn.account(), STRANGER))
+        } else if (admits(doctor, policy, queue, Arn.of("sns", arn.region(), arn.account(), MADE_UP_TOPIC))
                 && !policy.json().toLowerCase(Locale.ROOT).contains("aws:sourcearn")) {
-            audit.report(
+            doctor.report(
                     Problem.POLICY_LACKS_SOURCE_ARN,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             arn,
                             "Its policy lacks aws:SourceArn, so every topic of this account may send to it.",
                             fix));
         }
     }
 
-    private static boolean admits(DoctorRun audit, @Nullable Policy policy, QueueInfo queue, Arn topic) {
+    private static boolean admits(DoctorRun doctor, @Nullable Policy policy, QueueInfo queue, Arn topic) {
         return policy != null
-                && policy.evaluate(AccessRequest.fromTopic(topic, queue.arn(), audit.nowMillis())
+                && policy.evaluate(AccessRequest.fromTopic(topic, queue.arn(), doctor.nowMillis())
                                 .withResourceTags(queue.tags()))
                         .allowed();
     }

@@ -11,20 +11,20 @@ import io.belfry.common.model.Words;
 import io.belfry.delivery.Envelopes;
 import java.time.Duration;
 
-/** Settings that are easily left on, or whose change surprises a consumer. */
+/** Finds settings that are easily left on by mistake, and recent changes that may surprise a consumer. */
 final class SettingsCheck implements Check {
     private static final long RECENT_MILLIS = Duration.ofDays(1).toMillis();
     private static final String CHAOS = "It repeats and reorders messages on purpose: " + Chaos.ATTRIBUTE + " is set.";
     private static final String END_CHAOS = "Remove the attribute when the test is over.";
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         SubscriptionSettings settings = subscription.settings();
         long switchedAt = subscription.rawSwitchedAtMillis();
-        if (switchedAt != 0 && audit.nowMillis() - switchedAt < RECENT_MILLIS) {
-            audit.report(
+        if (switchedAt != 0 && doctor.nowMillis() - switchedAt < RECENT_MILLIS) {
+            doctor.report(
                     Problem.RAW_DELIVERY_SWITCHED,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             subscription.arn(),
                             "Raw delivery was turned " + (settings.raw() ? "on" : "off") + " at "
                                     + Envelopes.timestamp(switchedAt) + ". Messages now arrive "
@@ -35,20 +35,20 @@ final class SettingsCheck implements Check {
                                     subscription, "RawMessageDelivery", Boolean.toString(!settings.raw()))));
         }
         if (settings.options().isPaused()) {
-            audit.report(
+            doctor.report(
                     Problem.PAUSED,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             subscription.arn(),
                             "It is paused, and holds "
-                                    + Words.count(audit.meterOf(subscription).get(SubscriptionCount.WAITING), "message")
+                                    + Words.count(doctor.meterOf(subscription).get(SubscriptionCount.WAITING), "message")
                                     + " on disk.",
                             "Resume it when its endpoint is ready.",
                             Commands.belfry("resume", subscription.arn())));
         }
         if (settings.options().chaos() != null) {
-            audit.report(
+            doctor.report(
                     Problem.CHAOS,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             subscription.arn(),
                             CHAOS,
                             END_CHAOS,
@@ -56,9 +56,9 @@ final class SettingsCheck implements Check {
         }
         ReplayProgress replay = subscription.replay();
         if (replay != null && replay.status() == ReplayProgress.Status.COMPLETED && !subscription.takesLiveMessages()) {
-            audit.report(
+            doctor.report(
                     Problem.REPLAY_HOLDS_LIVE_MESSAGES,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             subscription.arn(),
                             "Its ReplayPolicy has an EndingPoint and has reached it. As on AWS, it gets no later messages.",
                             "Set a ReplayPolicy that starts at that point and has no end."));
@@ -66,11 +66,11 @@ final class SettingsCheck implements Check {
     }
 
     @Override
-    public void queue(DoctorRun audit, QueueInfo queue) {
+    public void queue(DoctorRun doctor, QueueInfo queue) {
         if (queue.settings().chaos() != null) {
-            audit.report(
+            doctor.report(
                     Problem.CHAOS,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             queue.arn(), CHAOS, END_CHAOS, Commands.setQueue(queue.arn(), Chaos.ATTRIBUTE, "{}")));
         }
     }

@@ -3,7 +3,7 @@ package io.belfry.api.admin.doctor;
 public enum Severity {
     /** Messages are not arriving, or will not, until someone acts. Only this makes a set-up unhealthy. */
     FAULT,
-    /** It may be meant, but it is a usual cause of loss or surprise. */
+    /** It may be intended, but it is a usual cause of loss or surprise. */
     WARNING,
     /** It works, and could be safer. */
     HINT

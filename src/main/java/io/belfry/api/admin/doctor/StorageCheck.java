@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** What is kept, what has expired, and whether there is room for more. */
+/** Reports kept deliveries, expired messages, and a full disk or budget for kept deliveries. */
 final class StorageCheck implements Check {
     record OldestKept(Arn owner) implements RemoteStep<List<KeptDelivery>> {
         @Override
@@ -31,13 +31,13 @@ final class StorageCheck implements Check {
     }
 
     @Override
-    public void topic(DoctorRun audit, TopicView topic) {
+    public void topic(DoctorRun doctor, TopicView topic) {
         Arn arn = topic.info().arn();
-        long dropped = audit.meters().read(arn, TopicCount.KEPT_EXPIRED);
+        long dropped = doctor.meters().read(arn, TopicCount.KEPT_EXPIRED);
         if (dropped > 0) {
-            audit.report(
+            doctor.report(
                     Problem.KEPT_DROPPED,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             arn,
                             Words.count(dropped, "kept message")
                                     + " went unasked since the server started: after 14 days, for room, or beyond a pending subscription's latest 1,000.",
@@ -46,12 +46,12 @@ final class StorageCheck implements Check {
     }
 
     @Override
-    public void queue(DoctorRun audit, QueueInfo queue) {
-        long expired = audit.meters().read(queue.arn(), QueueCount.EXPIRED);
+    public void queue(DoctorRun doctor, QueueInfo queue) {
+        long expired = doctor.meters().read(queue.arn(), QueueCount.EXPIRED);
         if (expired > 0) {
-            audit.report(
+            doctor.report(
                     Problem.MESSAGES_EXPIRED,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             queue.arn(),
                             Words.count(expired, "message") + " outlived its retention period of "
                                     + queue.settings().retentionSeconds() + " seconds since the server started.",
@@ -61,57 +61,57 @@ final class StorageCheck implements Check {
     }
 
     @Override
-    public void finish(DoctorRun audit) {
-        List<Map.Entry<Arn, Meters.KeptTotal>> largestFirst = audit
+    public void finish(DoctorRun doctor) {
+        List<Map.Entry<Arn, Meters.KeptTotal>> largestFirst = doctor
                 .meters()
-                .keptOwners(audit.scope().topic())
+                .keptOwners(doctor.scope().topic())
                 .stream()
-                .filter(audit.scope()::owns)
-                .map(owner -> Map.entry(owner, audit.meters().keptFor(owner)))
+                .filter(doctor.scope()::owns)
+                .map(owner -> Map.entry(owner, doctor.meters().keptFor(owner)))
                 .sorted(Comparator.comparingLong(kept -> -kept.getValue().bytes()))
                 .toList();
         largestFirst.forEach(
-                kept -> reportKept(audit, kept.getKey(), kept.getValue().count()));
+                kept -> reportKept(doctor, kept.getKey(), kept.getValue().count()));
         if (!largestFirst.isEmpty()) {
-            checkBudget(audit, largestFirst.get(0).getKey());
+            checkBudget(doctor, largestFirst.get(0).getKey());
         }
         try {
-            audit.backend().disk().requireRoom();
+            doctor.backend().disk().requireRoom();
         } catch (ApiException full) {
-            audit.report(
+            doctor.report(
                     Problem.DISK_FULL,
-                    () -> new Wording(
-                            Wording.SERVER,
+                    () -> new FindingText(
+                            FindingText.SERVER,
                             full.getMessage(),
                             "Free some room on the data folder's volume.",
                             List.of()));
         }
     }
 
-    private static void reportKept(DoctorRun audit, Arn owner, long count) {
+    private static void reportKept(DoctorRun doctor, Arn owner, long count) {
         SubscriptionName name = requireNonNull(SubscriptionName.of(owner));
-        Subscription subscription = name.findIn(audit.catalog().topics());
-        // The finding that it is pending says what it has skipped.
+        Subscription subscription = name.findIn(doctor.catalog().topics());
+        // The finding about a pending subscription already counts its skipped messages.
         if (subscription != null && subscription.status() == Subscription.Status.PENDING) {
             return;
         }
-        audit.report(Problem.KEPT_DELIVERIES, () -> {
+        doctor.report(Problem.KEPT_DELIVERIES, () -> {
             String detail = Words.count(count, "message") + " did not arrive and " + (count == 1 ? "is" : "are")
                     + " kept."
-                    + audit.ask(requireNonNull(SubscriptionName.of(owner)).topic(), new OldestKept(owner)).stream()
+                    + doctor.ask(requireNonNull(SubscriptionName.of(owner)).topic(), new OldestKept(owner)).stream()
                             .map(oldest -> " The oldest, " + oldest.messageId() + ", since "
                                     + Envelopes.timestamp(oldest.keptAtMillis()) + ": " + oldest.reason())
                             .collect(Collectors.joining());
             String list = Commands.belfry("undelivered", owner);
             if (subscription != null) {
-                return Wording.of(
+                return FindingText.of(
                         owner,
                         detail,
                         "Mend the cause, then redrive them. They expire after 14 days.",
                         list,
                         Commands.belfry("redrive", owner));
             }
-            return Wording.of(
+            return FindingText.of(
                     owner,
                     detail,
                     "The subscription has ended. Export them, offer them to the whole topic with redrive --to-topic, or --discard them.",
@@ -119,14 +119,14 @@ final class StorageCheck implements Check {
         });
     }
 
-    private static void checkBudget(DoctorRun audit, Arn largest) {
-        long budget = audit.meters().keptBudgetBytes();
-        long used = audit.meters().keptBytes();
+    private static void checkBudget(DoctorRun doctor, Arn largest) {
+        long budget = doctor.meters().keptBudgetBytes();
+        long used = doctor.meters().keptBytes();
         if (used >= budget / 2) {
-            audit.report(
+            doctor.report(
                     used >= budget ? Problem.KEPT_BUDGET_FULL : Problem.KEPT_BUDGET_HALF_USED,
-                    () -> new Wording(
-                            Wording.SERVER,
+                    () -> new FindingText(
+                            FindingText.SERVER,
                             "Kept deliveries take " + 100 * used / budget + "% of their " + (budget >> 20)
                                     + " MiB. From 100%, the topics that hold most refuse publishes or drop their oldest.",
                             "Redrive or discard them, beginning with " + largest + ", or raise kept.budget-megabytes.",

@@ -8,16 +8,18 @@ import io.belfry.common.model.Words;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Messages that are published for nobody: subscriptions that never began or that ended unasked, and topics without any. */
-final class AudienceCheck implements Check {
+/**
+ * Finds unconfirmed subscriptions, those ended through the unsubscribe link, and active topics with no subscriptions.
+ */
+final class SubscriberCheck implements Check {
     @Override
-    public void topic(DoctorRun audit, TopicView topic) {
+    public void topic(DoctorRun doctor, TopicView topic) {
         Arn arn = topic.info().arn();
-        long published = audit.meters().read(arn, TopicCount.FANNED_OUT);
+        long published = doctor.meters().read(arn, TopicCount.FANNED_OUT);
         if (topic.cancelledCount() > 0) {
-            audit.report(
+            doctor.report(
                     Problem.UNSUBSCRIBED_BY_LINK,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             arn,
                             Words.count(topic.cancelledCount(), "subscription")
                                     + " ended in the last two days through the unsubscribe link, which mail scanners follow too.",
@@ -25,9 +27,9 @@ final class AudienceCheck implements Check {
         } else if (published > 0
                 && topic.confirmedCount() + topic.pendingCount() == 0
                 && topic.info().settings().archive() == null) {
-            audit.report(
+            doctor.report(
                     Problem.NO_SUBSCRIPTIONS,
-                    () -> Wording.of(
+                    () -> FindingText.of(
                             arn,
                             "It has had " + Words.count(published, "message")
                                     + " since the server started, and has neither a subscription nor an archive.",
@@ -37,14 +39,14 @@ final class AudienceCheck implements Check {
     }
 
     @Override
-    public void subscription(DoctorRun audit, TopicView topic, Subscription subscription) {
+    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         if (subscription.status() == Subscription.Status.PENDING) {
-            audit.report(Problem.PENDING_CONFIRMATION, () -> pending(audit, subscription));
+            doctor.report(Problem.PENDING_CONFIRMATION, () -> pending(doctor, subscription));
         }
     }
 
-    private static Wording pending(DoctorRun audit, Subscription subscription) {
-        long skipped = audit.meters().keptFor(subscription.arn()).count();
+    private static FindingText pending(DoctorRun doctor, Subscription subscription) {
+        long skipped = doctor.meters().keptFor(subscription.arn()).count();
         String endpoint = subscription.endpoint().masked();
         List<String> commands = new ArrayList<>();
         // A password is never shown, and the command would be wrong without it.
@@ -60,7 +62,7 @@ final class AudienceCheck implements Check {
         if (skipped > 0) {
             commands.add(Commands.belfry("redrive", subscription.arn()));
         }
-        return new Wording(
+        return new FindingText(
                 subscription.arn().toString(),
                 "It is pending confirmation, so " + endpoint + " gets no messages."
                         + (skipped == 0 ? "" : " Skipped and kept: " + Words.count(skipped, "message") + "."),
