@@ -248,14 +248,14 @@ class BackupTest {
                 environment.putAll(Map.of("AWS_ACCESS_KEY_ID", other.id(), "AWS_SECRET_ACCESS_KEY", other.secret()));
                 assertThat(belfry(1, "backup", backup.toString()))
                         .contains("only the root of the account 000000000000");
-                assertThat(other.tryAdmin(BackupAction.READ.operation(), new BackupAction.Place(id, 0, null))
+                assertThat(other.tryAdmin(BackupAction.READ.operation(), new BackupAction.PageRequest(id, 0, null))
                                 .status())
                         .isEqualTo(403);
             }
-            assertThat(root.tryAdmin(BackupAction.READ.operation(), new BackupAction.Place(id, 1, null))
+            assertThat(root.tryAdmin(BackupAction.READ.operation(), new BackupAction.PageRequest(id, 1, null))
                             .status())
                     .isEqualTo(400);
-            assertThat(root.admin(BackupAction.READ.operation(), new BackupAction.Place(id, 0, new byte[] {-1}))
+            assertThat(root.admin(BackupAction.READ.operation(), new BackupAction.PageRequest(id, 0, new byte[] {-1}))
                             .count())
                     .isZero();
         }

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whose keys an admin request is about.
+ * Whose access keys an admin request is about.
  *
  * @param user null for the account's root, or for one of its services
  */
@@ -34,7 +34,9 @@ record AccessKeyOwner(String account, @Nullable String user) {
         return new AccessKeyOwner(identity.account(), identity instanceof Identity.User user ? user.name() : null);
     }
 
-    /** The default account's root runs the server, and so manages every account's keys. */
+    /**
+     * Whether the caller may manage the account's access keys. The default account's root may manage every account's.
+     */
     static boolean isManaged(AdminCall call, String account) {
         return call.caller().account().equals(account) || call.permit().who().isRootOf(Caller.DEFAULT_ACCOUNT);
     }
@@ -43,7 +45,7 @@ record AccessKeyOwner(String account, @Nullable String user) {
         return reading("Nothing was changed, because ", () -> UserPolicies.parse(documents));
     }
 
-    /** The called action, on this holder. */
+    /** Throws unless the caller may perform the called action on this owner. */
     void require(AdminCall call) {
         call.permit().requireOfIdentity(PolicyResource.plain(arn()));
         if (!isManaged(call, account)) {
@@ -51,7 +53,7 @@ record AccessKeyOwner(String account, @Nullable String user) {
         }
     }
 
-    /** No policy lets a user hand out more than it has, so some things are for a root alone. */
+    /** Some actions need a root whatever the policies say, so that a user cannot grant more than it has. */
     static void requireRoot(AdminCall call, String what) {
         if (!(call.permit().who().identity() instanceof Identity.Root)) {
             throw ErrorCode.ACCESS_DENIED.with("Only a root can " + what + ", whatever a user's policies say.");

@@ -13,7 +13,7 @@ public interface AdminAction<Q, A> {
     /** May throw {@link io.belfry.common.model.ApiException} as well as fail with it. */
     Future<A> handle(Q request, AdminCall call);
 
-    /** From the request's JSON to the answer's. */
+    /** Parses the JSON request, handles it, and returns the answer as JSON. */
     default Future<byte[]> run(byte[] request, AdminCall call) {
         Q read;
         try {

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The API behind the commands: what Belfry can tell and do beyond SNS and SQS. */
+/** The admin API: the operations that Belfry offers beyond SNS and SQS, which the {@code belfry} commands call. */
 public final class AdminApi {
     public static final String PATH = "/admin/";
     /** The service that its requests are signed for. */

@@ -29,19 +29,19 @@ import org.jspecify.annotations.Nullable;
 
 /** One admin request. A caller sees its own account's resources, in any region. */
 public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backups backups, Permit permit) {
-    /** What shows a topic's messages, as a subscription would. */
+    /** The permission needed to see a topic's messages, since a subscription would show them too. */
     static final String READ_MESSAGES = "SNS:Subscribe";
 
-    /** What shows a topic's subscriptions and their endpoints. */
+    /** The permission needed to see a topic's subscriptions and their endpoints. */
     static final String READ_SUBSCRIPTIONS = "SNS:ListSubscriptionsByTopic";
 
-    /** What shows how many messages a queue holds. */
+    /** The permission needed to see how many messages a queue holds. */
     static final String READ_COUNTS = "sqs:GetQueueAttributes";
 
-    /** What decides which messages a subscription gets, as its filter and its replay policy do. */
-    static final String STEER_SUBSCRIPTION = "SNS:SetSubscriptionAttributes";
+    /** The permission needed to change which messages a subscription gets, as setting its filter would. */
+    static final String CHANGE_SUBSCRIPTION = "SNS:SetSubscriptionAttributes";
 
-    /** As {@link Call#backend}: an action that has named no resource is checked here. */
+    /** As {@link Call#backend}: if the action has not been authorized yet, it is now. */
     @Override
     public Backend backend() {
         permit.settle();
@@ -60,7 +60,10 @@ public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backu
         return backups;
     }
 
-    /** Unchecked, to find the resource that decides. It must not be used to change anything. */
+    /**
+     * The backend without an authorization check, for finding the resource to authorize. Never change anything through
+     * it.
+     */
     Backend forLookUp() {
         return backend;
     }
@@ -89,7 +92,10 @@ public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backu
         return permit.who().refusalByIdentity(permit.action(), PolicyResource.find(catalog(), resource)) == null;
     }
 
-    /** A topic's Deny is meant for subscribers, and must not keep its root from asking what went wrong. */
+    /**
+     * A Deny in a topic's policy is meant for subscribers, and must not stop the account's root from diagnosing the
+     * topic.
+     */
     private static Access.Reach reachOf(Arn resource) {
         return resource.service().equals("sns") ? Access.Reach.ROOT : Access.Reach.OWNER;
     }
@@ -98,7 +104,10 @@ public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backu
         return backend.shards().catalog();
     }
 
-    /** If the caller may do this action to it. A name stands for the caller's own resource in the request's region. */
+    /**
+     * Resolves a name or ARN, and throws unless the caller may perform the called action on it. A name means the
+     * caller's own resource in the request's region.
+     */
     Arn arn(String service, @Nullable String nameOrArn) {
         if (nameOrArn == null || nameOrArn.isEmpty()) {
             throw invalid("A name or an ARN is missing.");
@@ -116,20 +125,22 @@ public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backu
         return arn;
     }
 
-    /** A message of this topic or queue, if its key lets the caller read it. Otherwise the key's error. */
+    /**
+     * Decrypts a message of this topic or queue. Throws the KMS error if its KMS key does not let the caller read it.
+     */
     Content read(Body body, Arn holder) {
         try {
-            return catalog().kmsCipher().open(body, keyUser(holder)).content();
+            return catalog().kmsCipher().open(body, kmsCaller(holder)).content();
         } catch (KmsRefusal refusal) {
             throw refusal.at(holder);
         }
     }
 
-    KmsCaller keyUser(Arn via) {
+    KmsCaller kmsCaller(Arn via) {
         return permit.who().asKeyUser(via);
     }
 
-    /** For what belongs to no account. */
+    /** Guards what belongs to the whole server, which only the default account may manage. */
     void requireDefaultAccount(String whatBelongs) {
         if (!caller.account().equals(Caller.DEFAULT_ACCOUNT)) {
             throw ErrorCode.ACCESS_DENIED.with(whatBelongs + " to the whole server, so only the account "
@@ -156,7 +167,7 @@ public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backu
         return topic(nameOrArn);
     }
 
-    /** Of a topic that exists; the subscription itself may have ended. */
+    /** Parses a subscription's ARN. Its topic must exist, but the subscription itself may have been deleted. */
     SubscriptionName subscription(@Nullable String text) {
         Arn arn = arn("sns", text);
         SubscriptionName name = SubscriptionName.of(arn);

@@ -17,16 +17,16 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
         implements AdminAction<Q, A> {
     public static final BackupAction<Start, Started> START =
             new BackupAction<>(new Operation<>("StartBackup", Start.class, Started.class), BackupAction::start);
-    public static final BackupAction<Place, RecordPage> READ = new BackupAction<>(
-            new Operation<>("GetBackupPage", Place.class, RecordPage.class),
-            (place, call) ->
-                    call.backups().read(required(place.id), place.shard, requireNonNullElse(place.after, new byte[0])));
+    public static final BackupAction<PageRequest, RecordPage> READ = new BackupAction<>(
+            new Operation<>("GetBackupPage", PageRequest.class, RecordPage.class),
+            (page, call) ->
+                    call.backups().read(required(page.id), page.shard, requireNonNullElse(page.after, new byte[0])));
     public static final BackupAction<End, Ended> END =
             new BackupAction<>(new Operation<>("EndBackup", End.class, Ended.class), BackupAction::end);
 
     public record Start(boolean withMasterKey) {}
 
-    /** @param masterKey only if it lies in the data folder, and a caller with a real key asked for it */
+    /** @param masterKey present only if it is in the data folder and a caller with a real access key asked for it */
     public record Started(
             String id,
             int formatVersion,
@@ -35,9 +35,9 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
             boolean masterKeyIsInFile,
             @Nullable String masterKey) {}
 
-    /** @param after the last key of the page before */
+    /** @param after the last store key of the previous page */
     @SuppressWarnings("ArrayRecordComponent")
-    public record Place(@Nullable String id, int shard, byte @Nullable [] after) {}
+    public record PageRequest(@Nullable String id, int shard, byte @Nullable [] after) {}
 
     public record End(@Nullable String id) {}
 
@@ -46,7 +46,7 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
     @Override
     public Future<A> handle(Q request, AdminCall call) {
         call.permit().settle();
-        // No policy can grant it: with the master key, a backup shows every account's messages and keys.
+        // No policy can grant it: with the master key, a backup shows every account's messages and secrets.
         if (!call.permit().who().identity().equals(new Identity.Root(Caller.DEFAULT_ACCOUNT))) {
             throw ErrorCode.ACCESS_DENIED.with("A backup holds the whole server, so only the root of the account "
                     + Caller.DEFAULT_ACCOUNT + " takes one.");
@@ -57,7 +57,8 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
     private static Future<Started> start(Start request, AdminCall call) {
         String taken = Envelopes.timestamp(call.backend().clock().wallMillis());
         String inFile = call.backups().masterKeyInFile();
-        // Under --dev anyone is root, and the folder's keys would still be good when it is served without.
+        // Under --dev anyone is root. Withhold the master key from such a caller, since it would still protect the
+        // folder when that is later served without --dev.
         String given = request.withMasterKey && call.permit().who().key() != null ? inFile : null;
         return call.backups().start().map(id -> {
             call.permit().note("backup " + id + (given == null ? ", without" : ", with") + " the master key");

@@ -17,7 +17,7 @@ public final class CancelRedrive implements AdminAction<GetRedrive.Request, Redr
     @Override
     public Future<Redrive> handle(GetRedrive.Request request, AdminCall call) {
         SubscriptionName name = call.subscription(request.subscription());
-        call.requireToo(AdminCall.STEER_SUBSCRIPTION, name.topic());
+        call.requireToo(AdminCall.CHANGE_SUBSCRIPTION, name.topic());
         return call.redrives().cancel(name);
     }
 }

@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a key. Its answer is the only place where the secret is ever shown. */
+/** Creates an access key. Its answer is the only place where the secret is ever shown. */
 public final class CreateAccessKey implements AdminAction<CreateAccessKey.Request, CreateAccessKey.Answer> {
     public static final Operation<Request, Answer> OPERATION =
             new Operation<>("CreateAccessKey", Request.class, Answer.class);
 
     /**
-     * With neither an account nor a user, the key is for the caller itself. An account alone means its root.
+     * With neither an account nor a user, the access key is for the caller itself. An account alone means its root.
      *
      * @param policies of a new user: JSON documents by name
      */
@@ -43,29 +43,29 @@ public final class CreateAccessKey implements AdminAction<CreateAccessKey.Reques
     @Override
     public Future<Answer> handle(Request request, AdminCall call) {
         AccessKeyOwner self = AccessKeyOwner.of(call.permit().who().identity());
-        AccessKeyOwner holder = request.account == null && request.user == null
+        AccessKeyOwner owner = request.account == null && request.user == null
                 ? self
                 : AccessKeyOwner.named(call, request.account, request.user);
-        holder.require(call);
-        if (!holder.equals(self) || request.policies != null) {
+        owner.require(call);
+        if (!owner.equals(self) || request.policies != null) {
             AccessKeyOwner.requireRoot(call, "make a key for someone else, or give policies");
         }
-        if (holder.user() == null && request.policies != null) {
+        if (owner.user() == null && request.policies != null) {
             throw AdminCall.invalid("A root key has no policies. Name a user, with --user.");
         }
         UserPolicies policies = request.policies == null ? null : AccessKeyOwner.policies(request.policies);
         return call.backend()
                 .access()
                 .keys()
-                .create(holder.account(), holder.user(), policies)
+                .create(owner.account(), owner.user(), policies)
                 .map(key -> {
                     call.permit().note(key.id());
                     return new Answer(
                             key.id(),
                             key.secret(),
-                            holder.account(),
-                            holder.user(),
-                            holder.arn().toString(),
+                            owner.account(),
+                            owner.user(),
+                            owner.arn().toString(),
                             ListAccessKeys.policiesOf(key));
                 });
     }

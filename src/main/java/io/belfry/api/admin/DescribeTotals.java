@@ -9,7 +9,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 
-/** The sums over all that the caller may see of its account. */
+/** Totals over the topics and queues of the caller's account that the caller may see. */
 public final class DescribeTotals implements AdminAction<DescribeTotals.Request, DescribeTotals.Answer> {
     public static final Operation<Request, Answer> OPERATION =
             new Operation<>("DescribeTotals", Request.class, Answer.class);
@@ -35,21 +35,21 @@ public final class DescribeTotals implements AdminAction<DescribeTotals.Request,
         return VisibleResources.run(call, DescribeTotals::addUp);
     }
 
-    private static Answer addUp(VisibleResources survey) {
-        Predicate<Arn> holdsDeadLetters = survey.deadLetterQueues();
+    private static Answer addUp(VisibleResources resources) {
+        Predicate<Arn> holdsDeadLetters = resources.deadLetterQueues();
         Set<String> regions = new TreeSet<>();
         List<TopicStats> topics = new ArrayList<>();
         List<QueueStats> queues = new ArrayList<>();
-        survey.topics(null).forEach(topic -> {
+        resources.topics(null).forEach(topic -> {
             regions.add(topic.info().arn().region());
-            topics.add(TopicStats.of(survey.meters(), topic));
+            topics.add(TopicStats.of(resources.meters(), topic));
         });
-        survey.queues().forEach(queue -> {
+        resources.queues().forEach(queue -> {
             regions.add(queue.arn().region());
-            queues.add(QueueStats.of(survey, queue, holdsDeadLetters.test(queue.arn())));
+            queues.add(QueueStats.of(resources, queue, holdsDeadLetters.test(queue.arn())));
         });
         return new Answer(
-                survey.nowMillis(),
+                resources.nowMillis(),
                 List.copyOf(regions),
                 new OfTopics(
                         topics.size(),

@@ -36,7 +36,7 @@ public final class DiscardUndelivered implements AdminAction<DiscardUndelivered.
     public Future<Answer> handle(Request request, AdminCall call) {
         // Unlike listing, this never defaults to the whole account.
         Arn named = call.arn("sns", request.arn);
-        call.requireToo(AdminCall.STEER_SUBSCRIPTION, named);
+        call.requireToo(AdminCall.CHANGE_SUBSCRIPTION, named);
         UUID id = request.messageId == null ? null : AdminCall.messageId(request.messageId);
         AtomicLong count = new AtomicLong();
         List<Arn> owners = KeptOwners.of(call, request.arn);
@@ -57,7 +57,7 @@ public final class DiscardUndelivered implements AdminAction<DiscardUndelivered.
         });
     }
 
-    /** The owners are of one topic, and so on one shard. */
+    /** All the owners belong to one topic, so they are on one shard. */
     private static Future<@Nullable Integer> discardAll(Shards shards, List<Arn> owners, int from, AtomicLong count) {
         int to = Math.min(owners.size(), from + ShardContext.SLICE);
         return from == to

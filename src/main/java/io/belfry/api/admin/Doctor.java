@@ -22,7 +22,7 @@ public final class Doctor implements AdminAction<Doctor.Request, DoctorReport> {
 
     /**
      * @param topic to audit that one alone, with its queues; null for the whole account, in every region
-     * @param limit how many findings of each problem are worded; all are counted
+     * @param limit how many findings of each problem are described; all are counted
      */
     public record Request(@Nullable String topic, @Nullable Integer limit) {}
 
@@ -37,14 +37,17 @@ public final class Doctor implements AdminAction<Doctor.Request, DoctorReport> {
         Scope scope = new Scope(
                 call.caller().account(), topic == null ? null : topic.info().arn());
         int limit = AdminCall.bounded("limit", request.limit, 10, 1000);
-        // On the monitor's threads, since it walks every resource and waits for shards.
+        // This runs on the monitor's threads, since it visits every resource and waits for shards.
         return call.backend().monitor().withAlarms(alarms -> {
             requireToSee(call, topic);
             return new DoctorRun(call.backend(), alarms, scope, limit).run();
         });
     }
 
-    /** Findings quote subscriptions, messages' attributes and queues' policies, so a user must be allowed all in scope. */
+    /**
+     * Findings quote subscriptions, messages' attributes and queues' policies, so a user needs permission to read all
+     * of those.
+     */
     private static void requireToSee(AdminCall call, @Nullable TopicView only) {
         if (call.permit().who().isRootOf(call.caller().account())) {
             return;

@@ -6,9 +6,9 @@ import io.belfry.delivery.inbox.InboxItem;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which of the caller's inbox items a request means. What is left out matches all.
+ * Selects items of the caller's inbox. An absent field matches every item.
  *
- * @param after an item's number, for the later ones
+ * @param after selects only the items with a higher number
  */
 public record InboxQuery(
         InboxItem.@Nullable Channel channel,

@@ -24,7 +24,7 @@ public final class Inventory implements AdminAction<Inventory.Request, Inventory
 
     /**
      * @param topic null for all
-     * @param limit in subscriptions, where a topic without any counts as one
+     * @param limit the page size in subscriptions, where a topic without any counts as one
      */
     public record Request(
             @Nullable String topic,

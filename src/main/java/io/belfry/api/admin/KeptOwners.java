@@ -19,7 +19,7 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Whose kept deliveries a request means. */
+/** Finds the subscriptions whose kept deliveries a request refers to, and searches those deliveries. */
 public final class KeptOwners {
     private static final int SEARCH_SLICE = KeptDeliveries.SEARCH_SLICE;
 

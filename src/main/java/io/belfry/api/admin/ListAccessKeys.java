@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The keys in force, without their secrets. */
+/** Lists the active access keys, without their secrets. */
 public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request, ListAccessKeys.Answer> {
     public static final Operation<Request, Answer> OPERATION =
             new Operation<>("ListAccessKeys", Request.class, Answer.class);
 
-    /** Null stands for all that the caller may see. */
+    /** A null field matches all that the caller may see. */
     public record Request(
             @Nullable String account, @Nullable String user) {}
 
@@ -46,7 +46,7 @@ public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request,
         if (request.user != null || !call.caller().account().equals(wanted.account())) {
             wanted.require(call);
         } else {
-            // The listing leaves out the holders that the caller may not see.
+            // The listing leaves out the owners that the caller may not see.
             call.permit().requirePossible();
             call.permit().waive();
         }
@@ -65,8 +65,8 @@ public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request,
                 : null;
     }
 
-    private static boolean isVisible(AdminCall call, AccessKeyOwner holder) {
-        return AccessKeyOwner.isManaged(call, holder.account()) && call.mayCallOn(holder.arn());
+    private static boolean isVisible(AdminCall call, AccessKeyOwner owner) {
+        return AccessKeyOwner.isManaged(call, owner.account()) && call.mayCallOn(owner.arn());
     }
 
     private static Listed show(AccessKeyInfo info) {

@@ -4,7 +4,7 @@ import io.belfry.delivery.inbox.InboxItem;
 import io.vertx.core.Future;
 import java.util.List;
 
-/** The mail, SMS and push that a development server has taken in a provider's place. */
+/** Lists the mail, SMS and pushes that a development server kept because it has no provider for them. */
 public final class ListInbox implements AdminAction<InboxQuery, ListInbox.Answer> {
     public static final Operation<InboxQuery, Answer> OPERATION =
             new Operation<>("ListInbox", InboxQuery.class, Answer.class);

@@ -46,18 +46,18 @@ public final class ListQueueStats implements AdminAction<ListQueueStats.Request,
     @Override
     public Future<Answer> handle(Request request, AdminCall call) {
         QueueInfo only = request.queue == null ? null : named(call, request.queue);
-        RankedPage excerpt = RankedPage.of(request.search, request.offset, request.limit);
-        return VisibleResources.run(call, survey -> {
-            Predicate<Arn> holdsDeadLetters = survey.deadLetterQueues();
-            List<QueueStats> found = (only == null ? survey.queues() : Stream.of(only))
-                    .filter(queue -> excerpt.finds(queue.arn().resource()))
-                    .map(queue -> QueueStats.of(survey, queue, holdsDeadLetters.test(queue.arn())))
+        RankedPage page = RankedPage.of(request.search, request.offset, request.limit);
+        return VisibleResources.run(call, resources -> {
+            Predicate<Arn> holdsDeadLetters = resources.deadLetterQueues();
+            List<QueueStats> found = (only == null ? resources.queues() : Stream.of(only))
+                    .filter(queue -> page.finds(queue.arn().resource()))
+                    .map(queue -> QueueStats.of(resources, queue, holdsDeadLetters.test(queue.arn())))
                     .filter(queue -> queue.holdsDeadLetters() || !request.deadLettersOnly)
                     .toList();
             return new Answer(
-                    survey.nowMillis(),
+                    resources.nowMillis(),
                     found.size(),
-                    excerpt.from(found, orderOf(requireNonNullElse(request.order, Ranking.NAME))));
+                    page.from(found, orderOf(requireNonNullElse(request.order, Ranking.NAME))));
         });
     }
 

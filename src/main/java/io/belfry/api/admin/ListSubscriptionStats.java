@@ -36,7 +36,7 @@ public final class ListSubscriptionStats
     /** @param total of all pages */
     public record Answer(long atMillis, int total, List<SubscriptionStats> items) {}
 
-    private record Ranked(Subscription subscription, SubscriptionHealth condition) {}
+    private record Ranked(Subscription subscription, SubscriptionHealth health) {}
 
     @Override
     public Operation<Request, Answer> operation() {
@@ -48,26 +48,26 @@ public final class ListSubscriptionStats
         SubscriptionName one = request.arn == null ? null : SubscriptionName.of(call.arn("sns", request.arn));
         String topicName = one == null ? request.arn : one.topic().toString();
         TopicView topic = topicName == null ? null : call.topicWithSubscriptions(topicName);
-        RankedPage excerpt = RankedPage.of(request.search, request.offset, request.limit);
-        return VisibleResources.run(call, survey -> {
+        RankedPage page = RankedPage.of(request.search, request.offset, request.limit);
+        return VisibleResources.run(call, resources -> {
             Stream<Subscription> candidates = one == null
-                    ? survey.subscriptions(topic)
-                    : Stream.ofNullable(one.findIn(survey.catalog().topics()));
+                    ? resources.subscriptions(topic)
+                    : Stream.ofNullable(one.findIn(resources.catalog().topics()));
             List<Ranked> found = candidates
                     .filter(each -> request.queue == null || feeds(each, request.queue))
-                    // As it is shown, or a search could spell out an endpoint's password.
-                    .filter(each -> excerpt.search().isEmpty()
-                            || excerpt.finds(each.endpoint().masked()))
+                    // Search the masked endpoint, or repeated searches could reveal its password.
+                    .filter(each -> page.search().isEmpty()
+                            || page.finds(each.endpoint().masked()))
                     .filter(each -> !request.keptOnly
-                            || survey.meters().keptFor(each.arn()).count() > 0)
-                    .map(each -> new Ranked(each, SubscriptionHealth.of(survey.meters(), each)))
-                    .filter(each -> !request.troubledOnly || each.condition != SubscriptionHealth.HEALTHY)
+                            || resources.meters().keptFor(each.arn()).count() > 0)
+                    .map(each -> new Ranked(each, SubscriptionHealth.of(resources.meters(), each)))
+                    .filter(each -> !request.troubledOnly || each.health != SubscriptionHealth.HEALTHY)
                     .toList();
             return new Answer(
-                    survey.nowMillis(),
+                    resources.nowMillis(),
                     found.size(),
-                    excerpt.from(found, Comparator.comparing(Ranked::condition)).stream()
-                            .map(each -> SubscriptionStats.of(survey, each.subscription, each.condition))
+                    page.from(found, Comparator.comparing(Ranked::health)).stream()
+                            .map(each -> SubscriptionStats.of(resources, each.subscription, each.health))
                             .toList());
         });
     }

@@ -35,13 +35,13 @@ public final class ListTopicStats implements AdminAction<ListTopicStats.Request,
     @Override
     public Future<Answer> handle(Request request, AdminCall call) {
         TopicView only = request.topic == null ? null : call.topicWithSubscriptions(request.topic);
-        RankedPage excerpt = RankedPage.of(request.search, request.offset, request.limit);
-        return VisibleResources.run(call, survey -> {
-            List<TopicStats> found = survey.topics(only)
-                    .filter(topic -> excerpt.finds(topic.info().arn().resource()))
-                    .map(topic -> TopicStats.of(survey.meters(), topic))
+        RankedPage page = RankedPage.of(request.search, request.offset, request.limit);
+        return VisibleResources.run(call, resources -> {
+            List<TopicStats> found = resources.topics(only)
+                    .filter(topic -> page.finds(topic.info().arn().resource()))
+                    .map(topic -> TopicStats.of(resources.meters(), topic))
                     .toList();
-            return new Answer(survey.nowMillis(), found.size(), excerpt.from(found, TROUBLE_FIRST));
+            return new Answer(resources.nowMillis(), found.size(), page.from(found, TROUBLE_FIRST));
         });
     }
 }

@@ -38,7 +38,7 @@ public final class ListUndelivered implements AdminAction<ListUndelivered.Reques
             List<Undelivered> deliveries,
             @Nullable String nextToken) {}
 
-    /** @param withheld why the message, though asked for, is left out: its KMS key refuses */
+    /** @param withheld the KMS error, if the message was asked for but the caller may not decrypt it */
     public record Undelivered(
             String messageId,
             String subscriptionArn,
@@ -73,7 +73,7 @@ public final class ListUndelivered implements AdminAction<ListUndelivered.Reques
     /** @param next the number to go on from, or null at the end */
     private record Portion(List<Found> found, @Nullable Long next) {}
 
-    /** Reads until it has so many of an owner's kept deliveries, or so many bytes of their bodies. */
+    /** Reads an owner's kept deliveries, up to {@code room} of them or about {@code roomBytes} of their bodies. */
     private record Read(Arn owner, long from, int room, long roomBytes, boolean withMessages)
             implements RemoteStep<Portion> {
         @Override
@@ -128,7 +128,7 @@ public final class ListUndelivered implements AdminAction<ListUndelivered.Reques
                         total, found.stream().map(each -> each.show(call)).toList(), pager.nextToken));
     }
 
-    /** A named topic is refused, where the whole account's listing leaves it out. */
+    /** The owners that the caller may read. A forbidden topic is an error if it was named, and is skipped otherwise. */
     private static List<Arn> readable(Request request, AdminCall call) {
         List<String> needed = request.withMessages
                 ? List.of(AdminCall.READ_SUBSCRIPTIONS, AdminCall.READ_MESSAGES)
@@ -160,7 +160,7 @@ public final class ListUndelivered implements AdminAction<ListUndelivered.Reques
             this.from = Position.in(request.nextToken);
         }
 
-        /** Gives whether the page has room for more. */
+        /** Returns whether the page has room for more. */
         Future<Boolean> fill(Shards shards, Arn owner) {
             return shards.send(
                             KeptOwners.placeOf(owner),

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A published message, as the admin API shows it.
  *
- * @param text empty if the message was too large to be remembered
+ * @param text empty if the message was too large for the trace buffer
  */
 public record Message(
         String messageId,

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** All that the shards know of one message. */
 record MessageTraces(List<MessageTrace> all) {
 
-    /** Shards share a clock only to the millisecond, and within one a failure precedes what comes of it. */
+    /** Times have only millisecond precision. Within one millisecond, a failure sorts before its consequences. */
     private static final Comparator<MessageTrace.Stepped> IN_ORDER = Comparator.comparingLong(
                     MessageTrace.Stepped::atMillis)
             .thenComparingInt(stepped -> switch (stepped.step().stage()) {
@@ -49,7 +49,7 @@ record MessageTraces(List<MessageTrace> all) {
         }
     }
 
-    /** Memory first. The stores are searched unless memory has the publish and what became of each copy. */
+    /** Reads the traces in memory, and searches the stores unless those cover the publish and every copy. */
     static Future<MessageTraces> find(Shards shards, UUID messageId) {
         return remembered(shards, messageId).compose(first -> {
             MessageTrace.Published published = first.published();
@@ -58,11 +58,11 @@ record MessageTraces(List<MessageTrace> all) {
                 return Future.succeededFuture(first);
             }
             Arn topic = first.topic();
-            IntStream places = topic == null
+            IntStream candidates = topic == null
                     ? IntStream.range(0, shards.catalog().shardCount())
                     : IntStream.of(shards.catalog().shardOf(topic));
-            // Memory is asked again, for what was delivered during the search.
-            return Future.all(places.mapToObj(shard -> search(shards, shard, messageId))
+            // Read memory again, to catch what was delivered during the search.
+            return Future.all(candidates.mapToObj(shard -> search(shards, shard, messageId))
                             .toList())
                     .compose(stored ->
                             remembered(shards, messageId).map(again -> again.plus(merge(stored.list()), first)));
@@ -73,7 +73,9 @@ record MessageTraces(List<MessageTrace> all) {
         return shards.sendToEach(new Recall(messageId)).map(MessageTraces::merge);
     }
 
-    /** A failed redrive says nothing of where its copy lies. */
+    /**
+     * Counts the copies with a known state. A failed redrive does not count, since it does not say where the copy is.
+     */
     private long copiesAccountedFor() {
         return only(MessageTrace.Stepped.class)
                 .filter(stepped -> !stepped.step().isFailedRedrive())
@@ -82,11 +84,14 @@ record MessageTraces(List<MessageTrace> all) {
                 .count();
     }
 
-    /** Adds what is stored, unless memory has it too, or has seen that copy move on since the search began. */
+    /**
+     * Adds the stored traces, except those that memory also has and those of copies whose state changed during the
+     * search.
+     */
     MessageTraces plus(MessageTraces stored, MessageTraces atStart) {
-        record Key(UUID subscription, Stage stage) {}
-        Set<Key> known = only(MessageTrace.Stepped.class)
-                .map(stepped -> new Key(stepped.subscription(), stepped.step().stage()))
+        record SubscriptionStage(UUID subscription, Stage stage) {}
+        Set<SubscriptionStage> known = only(MessageTrace.Stepped.class)
+                .map(stepped -> new SubscriptionStage(stepped.subscription(), stepped.step().stage()))
                 .collect(Collectors.toSet());
         Set<MessageTrace> earlier = Set.copyOf(atStart.all);
         Set<UUID> movedOn = only(MessageTrace.Stepped.class)
@@ -98,7 +103,7 @@ record MessageTraces(List<MessageTrace> all) {
                 stored.all.stream()
                         .filter(each -> !(each instanceof MessageTrace.Stepped stepped
                                 && (movedOn.contains(stepped.subscription())
-                                        || known.contains(new Key(
+                                        || known.contains(new SubscriptionStage(
                                                 stepped.subscription(),
                                                 stepped.step().stage())))))
                         .toList()));
@@ -152,11 +157,11 @@ record MessageTraces(List<MessageTrace> all) {
                         Collectors.toCollection(ArrayList::new)));
         only(MessageTrace.Emptied.class).forEach(emptied -> {
             List<MessageTrace.Stepped> own = steps.get(emptied.subscription());
-            MessageTrace.Stepped fate = own == null ? null : fateOf(own);
-            if (own != null && fate != null && fate.step().stage().isKept() && fate.atMillis() <= emptied.atMillis()) {
+            MessageTrace.Stepped current = own == null ? null : currentStep(own);
+            if (own != null && current != null && current.step().stage().isKept() && current.atMillis() <= emptied.atMillis()) {
                 own.add(new MessageTrace.Stepped(
-                        fate.topic(),
-                        fate.subscription(),
+                        current.topic(),
+                        current.subscription(),
                         emptied.atMillis(),
                         TraceStep.of(Stage.DISCARDED, "on request")));
             }
@@ -165,10 +170,10 @@ record MessageTraces(List<MessageTrace> all) {
     }
 
     /** The step that says where a copy is now: a redrive that fails leaves it where it was. Null if there are none. */
-    static MessageTrace.@Nullable Stepped fateOf(List<MessageTrace.Stepped> steps) {
+    static MessageTrace.@Nullable Stepped currentStep(List<MessageTrace.Stepped> steps) {
         return steps.stream()
-                .reduce((fate, next) ->
-                        next.step().isFailedRedrive() && fate.step().stage().canBeRedriven() ? fate : next)
+                .reduce((current, next) ->
+                        next.step().isFailedRedrive() && current.step().stage().canBeRedriven() ? current : next)
                 .orElse(null);
     }
 

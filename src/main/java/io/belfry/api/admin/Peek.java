@@ -34,7 +34,7 @@ public final class Peek implements AdminAction<Peek.Request, Peek.Answer> {
             Map<String, Message.Attribute> attributes,
             String body) {}
 
-    private record Look(QueueCounts counts, List<PeekedMessage> peekedMessages) {}
+    private record Snapshot(QueueCounts counts, List<PeekedMessage> peekedMessages) {}
 
     @Override
     public Operation<Request, Answer> operation() {
@@ -49,12 +49,12 @@ public final class Peek implements AdminAction<Peek.Request, Peek.Answer> {
         return call.shards()
                 .ask(arn, state -> {
                     Queue queue = state.queues().require(arn);
-                    return new Look(queue.counts(), queue.browse(null, limit));
+                    return new Snapshot(queue.counts(), queue.browse(null, limit));
                 })
-                .compose(look -> Future.all(look.peekedMessages.stream()
+                .compose(snapshot -> Future.all(snapshot.peekedMessages.stream()
                                 .map(peeked -> seen(call, arn, peeked))
                                 .toList())
-                        .map(all -> new Answer(look.counts, all.list())));
+                        .map(all -> new Answer(snapshot.counts, all.list())));
     }
 
     private static Future<Seen> seen(AdminCall call, Arn queue, PeekedMessage peeked) {

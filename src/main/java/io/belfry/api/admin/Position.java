@@ -6,7 +6,7 @@ import io.belfry.common.model.Arn;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Where a listing goes on: in a resource, at a number. */
+/** Where a paged listing resumes: a resource, and a number within it. */
 record Position(String arn, long number) {
     /** The start, if there is no token. */
     static Position in(@Nullable String token) {

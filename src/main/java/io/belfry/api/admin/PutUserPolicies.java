@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Replaces all of a user's policies, for all of its keys. */
+/** Replaces all of a user's policies, for all of its access keys. */
 public final class PutUserPolicies implements AdminAction<PutUserPolicies.Request, PutUserPolicies.Answer> {
     public static final Operation<Request, Answer> OPERATION =
             new Operation<>("PutUserPolicies", Request.class, Answer.class);
@@ -29,8 +29,8 @@ public final class PutUserPolicies implements AdminAction<PutUserPolicies.Reques
         if (request.user == null || request.policies == null) {
             throw AdminCall.invalid("Give a user and its policies.");
         }
-        AccessKeyOwner holder = AccessKeyOwner.named(call, request.account, request.user);
-        holder.require(call);
+        AccessKeyOwner owner = AccessKeyOwner.named(call, request.account, request.user);
+        owner.require(call);
         AccessKeyOwner.requireRoot(call, "change a user's policies");
         UserPolicies policies = AccessKeyOwner.policies(request.policies);
         List<String> names = List.copyOf(policies.byName().keySet());
@@ -38,7 +38,7 @@ public final class PutUserPolicies implements AdminAction<PutUserPolicies.Reques
         return call.backend()
                 .access()
                 .keys()
-                .setPolicies(holder.account(), request.user, policies)
-                .map(new Answer(holder.arn().toString(), names));
+                .setPolicies(owner.account(), request.user, policies)
+                .map(new Answer(owner.arn().toString(), names));
     }
 }

@@ -8,7 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue's counts. Those of traffic are since the server started.
+ * A queue's counts. Sent and deleted are counted since the server started.
  *
  * @param oldestSeconds the age of the oldest message that can be received
  */
@@ -23,8 +23,8 @@ public record QueueStats(
         long sent,
         long deleted) {
 
-    static QueueStats of(VisibleResources survey, QueueInfo queue, boolean holdsDeadLetters) {
-        Meters meters = survey.meters();
+    static QueueStats of(VisibleResources resources, QueueInfo queue, boolean holdsDeadLetters) {
+        Meters meters = resources.meters();
         Arn arn = queue.arn();
         long oldestSince = meters.read(arn, QueueCount.OLDEST_SINCE_MILLIS);
         return new QueueStats(
@@ -34,7 +34,7 @@ public record QueueStats(
                 meters.read(arn, QueueCount.VISIBLE),
                 meters.read(arn, QueueCount.IN_FLIGHT),
                 meters.read(arn, QueueCount.DELAYED),
-                oldestSince == 0 ? 0 : Math.max(0, survey.nowMillis() - oldestSince) / 1000,
+                oldestSince == 0 ? 0 : Math.max(0, resources.nowMillis() - oldestSince) / 1000,
                 meters.read(arn, QueueCount.SENT),
                 meters.read(arn, QueueCount.DELETED));
     }

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a ranked listing that a request asks for. Ranks follow live counts, so a page is an offset and no token. */
+/**
+ * The part of a ranked listing that a request asks for. Ranks follow live counts, so paging uses an offset instead of a
+ * token.
+ */
 record RankedPage(String search, int offset, int limit) {
     private static final int MAX_LIMIT = 200;
 
@@ -25,7 +28,7 @@ record RankedPage(String search, int offset, int limit) {
         return search.isEmpty() || text.toLowerCase(Locale.ROOT).contains(search);
     }
 
-    /** The order must rest on values that have been read already: a sort fails on ones that change under it. */
+    /** The comparator must use values that were already read, because a sort can fail if they change while it runs. */
     <T> List<T> from(List<T> all, Comparator<T> order) {
         return all.stream().sorted(order).skip(offset).limit(limit).toList();
     }

@@ -15,7 +15,10 @@ public final class RecentMessages implements AdminAction<RecentMessages.Request,
 
     static final int MAX_MESSAGES = 1000;
 
-    /** @param position the last answer's {@code next}; 0 for all that is remembered; null for nothing but a position */
+    /**
+     * @param position the last answer's {@code next}; 0 for all messages in the trace buffer; null to get only the
+     *     current position
+     */
     public record Request(@Nullable String topic, @Nullable Long position) {}
 
     /** @param missed whether some may have been left out, as there were too many */

@@ -8,7 +8,7 @@ import io.belfry.common.model.ErrorCode;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
-/** Ends a key for good, wherever it came from, and with it the long polls that it has open. */
+/** Revokes an access key permanently, whatever its origin, and ends its open long polls. */
 public final class RevokeAccessKey implements AdminAction<RevokeAccessKey.Request, RevokeAccessKey.Answer> {
     public static final Operation<Request, Answer> OPERATION =
             new Operation<>("RevokeAccessKey", Request.class, Answer.class);
@@ -32,9 +32,9 @@ public final class RevokeAccessKey implements AdminAction<RevokeAccessKey.Reques
         if (!AccessKeyOwner.isManaged(call, key.account())) {
             throw ErrorCode.ACCESS_DENIED.with("The key belongs to another account.");
         }
-        AccessKeyOwner holder = AccessKeyOwner.of(key.identity());
-        holder.require(call);
-        if (holder.user() == null) {
+        AccessKeyOwner owner = AccessKeyOwner.of(key.identity());
+        owner.require(call);
+        if (owner.user() == null) {
             AccessKeyOwner.requireRoot(call, "revoke a root's or a service's key");
         }
         call.permit().note(key.id());

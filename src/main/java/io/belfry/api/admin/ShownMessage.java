@@ -6,7 +6,7 @@ import io.belfry.storage.Body;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A topic's message in an answer that is of use without it.
+ * A topic's message in an answer that is still useful if the message cannot be decrypted.
  *
  * @param content null if there is no message, or it is withheld
  * @param withheld why its KMS key does not let the caller read it
@@ -16,8 +16,8 @@ record ShownMessage(@Nullable Content content, @Nullable String withheld) {
         try {
             return new ShownMessage(
                     body == null ? null : call.read(body, body.publication().source()), null);
-        } catch (ApiException keyRefusal) {
-            return new ShownMessage(null, keyRefusal.getMessage());
+        } catch (ApiException kmsRefusal) {
+            return new ShownMessage(null, kmsRefusal.getMessage());
         }
     }
 }

@@ -10,18 +10,18 @@ import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Lists, rotates or revokes the keys that sign envelopes. Each answers with the keys as they then are. */
+/** Lists, rotates or revokes the keys that sign envelopes. Each returns the signing keys after the change. */
 public record SigningKeyAction<Q>(
         Operation<Q, Listing> operation, BiFunction<SigningKeyManager, Q, Future<SigningKeys>> work)
         implements AdminAction<Q, SigningKeyAction.Listing> {
     public static final SigningKeyAction<Nothing> LIST = new SigningKeyAction<>(
             new Operation<>("ListSigningKeys", Nothing.class, Listing.class),
-            (keeper, nothing) -> Mailbox.bringHere(keeper.keys()));
+            (manager, nothing) -> Mailbox.bringHere(manager.keys()));
     public static final SigningKeyAction<Nothing> ROTATE = new SigningKeyAction<>(
-            new Operation<>("RotateSigningKey", Nothing.class, Listing.class), (keeper, nothing) -> keeper.rotate());
+            new Operation<>("RotateSigningKey", Nothing.class, Listing.class), (manager, nothing) -> manager.rotate());
     public static final SigningKeyAction<Choice> REVOKE = new SigningKeyAction<>(
             new Operation<>("RevokeSigningKey", Choice.class, Listing.class),
-            (keeper, choice) -> keeper.revoke(choice.requiredId()));
+            (manager, choice) -> manager.revoke(choice.requiredId()));
 
     public record Nothing() {}
 

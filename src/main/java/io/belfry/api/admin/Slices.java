@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Long work as a series of short steps, so that a shard serves its callers in between. */
+/** Runs long work as a series of short steps, so that a shard can serve other callers in between. */
 final class Slices {
     private Slices() {}
 
@@ -17,7 +17,7 @@ final class Slices {
         return done.future();
     }
 
-    /** Works on one item after another, for as long as the work says true. */
+    /** Works on one item after another, until the work returns false. */
     static <T> Future<Void> each(List<T> items, Function<T, Future<Boolean>> work) {
         return untilNull(
                 0,
@@ -30,7 +30,7 @@ final class Slices {
         if (position == null) {
             done.complete();
         } else {
-            // Within a future, so that a step that throws fails the work and does not leave its caller waiting.
+            // The step runs inside a future, so that an exception fails the work instead of leaving the caller waiting.
             Future.succeededFuture(position)
                     .compose(step)
                     .onComplete(following -> next(following, step, done), done::fail);

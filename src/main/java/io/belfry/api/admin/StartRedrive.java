@@ -23,7 +23,8 @@ public final class StartRedrive implements AdminAction<StartRedrive.Request, Red
 
     /**
      * @param source null for its kept deliveries
-     * @param sinceMillis of the failure, or of the publish for the archive; so is {@code untilMillis}
+     * @param sinceMillis with {@code untilMillis}, selects by the time of failure, or by the time of publish for the
+     *     archive
      * @param toTopic whether to offer each message to all the topic's subscriptions instead
      */
     public record Request(
@@ -49,7 +50,7 @@ public final class StartRedrive implements AdminAction<StartRedrive.Request, Red
         long until = requireNonNullElse(request.untilMillis, Long.MAX_VALUE);
         Subscription subscription = name.findIn(call.catalog().topics());
         if (request.source == Source.DEAD_LETTER_QUEUE) {
-            checkKey(call, subscription);
+            checkKmsKey(call, subscription);
         }
         return call.redrives()
                 .start(new Order(
@@ -63,14 +64,14 @@ public final class StartRedrive implements AdminAction<StartRedrive.Request, Red
                                 && subscription.settings().options().isPaused()));
     }
 
-    /** Taking messages out of a dead-letter queue is consuming them. */
-    private static void checkKey(AdminCall call, @Nullable Subscription subscription) {
+    /** A redrive consumes the dead-letter queue's messages, so the caller must be allowed to use its KMS key. */
+    private static void checkKmsKey(AdminCall call, @Nullable Subscription subscription) {
         Arn arn = subscription == null ? null : subscription.settings().deadLetterQueue();
         QueueInfo queue = arn == null ? null : call.catalog().queues().get(arn);
-        String keyId = queue == null ? null : queue.settings().encryption().kmsKeyId();
-        if (arn != null && keyId != null) {
+        String kmsKeyId = queue == null ? null : queue.settings().encryption().kmsKeyId();
+        if (arn != null && kmsKeyId != null) {
             try {
-                call.catalog().kmsCipher().checkRead(keyId, arn, call.keyUser(arn));
+                call.catalog().kmsCipher().checkRead(kmsKeyId, arn, call.kmsCaller(arn));
             } catch (KmsRefusal refusal) {
                 throw refusal.at(arn);
             }
@@ -79,14 +80,14 @@ public final class StartRedrive implements AdminAction<StartRedrive.Request, Red
 
     private static SubscriptionName authorized(Request request, AdminCall call) {
         SubscriptionName name = call.subscription(request.subscription);
-        call.requireToo(AdminCall.STEER_SUBSCRIPTION, name.topic());
+        call.requireToo(AdminCall.CHANGE_SUBSCRIPTION, name.topic());
         if (request.toTopic) {
             call.requireToo("SNS:Publish", name.topic());
         }
         Subscription subscription = name.findIn(call.catalog().topics());
         Arn deadLetters = subscription == null ? null : subscription.settings().deadLetterQueue();
         if (request.source == Source.DEAD_LETTER_QUEUE && deadLetters != null) {
-            // It is in the subscriber's account, which need not be the topic's.
+            // The dead-letter queue is in the subscriber's account, which need not be the topic's.
             for (String action : List.of("sqs:ReceiveMessage", "sqs:DeleteMessage")) {
                 call.permit().require(action, Access.Reach.SHAREABLE, PolicyResource.find(call.catalog(), deadLetters));
             }

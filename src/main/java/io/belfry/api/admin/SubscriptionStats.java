@@ -9,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One edge of a topic's fan-out. The counts of traffic are since the server started.
+ * A subscription's counts. Traffic is counted since the server started.
  *
  * @param lastFailure null unless the latest delivery failed
  * @param queued what can be received from its queue; null if it has none that the caller may see
@@ -32,8 +32,8 @@ public record SubscriptionStats(
         @Nullable Long queued,
         @Nullable Long deadLetters) {
 
-    static SubscriptionStats of(VisibleResources survey, Subscription subscription, SubscriptionHealth condition) {
-        Meters meters = survey.meters();
+    static SubscriptionStats of(VisibleResources resources, Subscription subscription, SubscriptionHealth condition) {
+        Meters meters = resources.meters();
         Meter<SubscriptionCount> meter = meters.find(subscription.topic(), subscription.id());
         Meters.TopicMeters ofTopic = meters.topics().get(subscription.topic());
         SubscriptionSettings settings = subscription.settings();
@@ -51,7 +51,7 @@ public record SubscriptionStats(
                 meter.get(SubscriptionCount.FAILED),
                 meter.get(SubscriptionCount.WAITING),
                 meters.keptFor(subscription.arn()).count(),
-                survey.backlogOf(subscription.endpoint().queue()),
-                survey.backlogOf(settings.deadLetterQueue()));
+                resources.backlogOf(subscription.endpoint().queue()),
+                resources.backlogOf(settings.deadLetterQueue()));
     }
 }

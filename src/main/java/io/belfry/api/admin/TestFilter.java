@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a filter policy would make of a sample, or of a topic's recent messages, before anyone applies it. */
+/** Tests a filter policy against a sample or a topic's recent messages, without applying it. */
 public final class TestFilter implements AdminAction<TestFilter.Request, TestFilter.Answer> {
     public static final Operation<Request, Answer> OPERATION =
             new Operation<>("TestFilter", Request.class, Answer.class);

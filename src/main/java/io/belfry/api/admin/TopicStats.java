@@ -10,7 +10,7 @@ import io.belfry.common.model.Arn;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A topic's counts, and the sums of its subscriptions'. Those of traffic are since the server started.
+ * A topic's counts, and the sums of its subscriptions'. Traffic is counted since the server started.
  *
  * @param failing subscriptions whose latest delivery failed
  */

@@ -29,7 +29,8 @@ public final class Trace implements AdminAction<Trace.Request, Trace.Answer> {
             @Nullable String messageId, @Nullable String subscription) {}
 
     /**
-     * @param publishedAt null if the publish is forgotten, and with it the subscriptions that had no trouble
+     * @param publishedAt null if the publish is no longer in memory; only subscriptions that had trouble are then
+     *     listed
      * @param moreFiltered how many subscriptions filtered it out beside those that are listed
      */
     public record Answer(
@@ -60,7 +61,7 @@ public final class Trace implements AdminAction<Trace.Request, Trace.Answer> {
     private record Filtered(
             Subscription subscription, @Nullable FilterPolicy filter) {}
 
-    /** Who was subscribed at the time, apart from those with steps of their own. */
+    /** The subscriptions at the time of the publish, divided into those that matched and those that filtered it out. */
     private record Audience(
             List<UUID> matched,
             List<Filtered> filtered,
@@ -89,7 +90,7 @@ public final class Trace implements AdminAction<Trace.Request, Trace.Answer> {
             }
             call.arn("sns", topic.toString());
             call.requireToo(AdminCall.READ_SUBSCRIPTIONS, topic);
-            // Why a filter did not match quotes the message.
+            // The explanation of a filter mismatch quotes the message.
             call.requireToo(AdminCall.READ_MESSAGES, topic);
             MessageTrace.Published published = traces.published();
             Future<Audience> audience = published == null
@@ -141,7 +142,7 @@ public final class Trace implements AdminAction<Trace.Request, Trace.Answer> {
         });
         ShownMessage remembered = ShownMessage.of(call, audience.filtered.isEmpty() ? null : audience.message);
         for (Filtered each : audience.filtered) {
-            // A replay may have brought the message since.
+            // A replay may have delivered the message since it was filtered out.
             if (!steps.containsKey(each.subscription.id())) {
                 copies.add(TraceWording.ofFiltered(each.subscription, each.filter, remembered));
             }

@@ -19,43 +19,43 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a copy's steps into words. */
 final class TraceWording {
-    private record Standing(String outcome, String detail, long nextAtMillis) {}
+    private record CopyStatus(String outcome, String detail, long nextAtMillis) {}
 
     private TraceWording() {}
 
-    /** @param fresh whether the message was published so lately that a copy may be on its way between shards */
+    /** @param fresh whether the message was published so recently that a copy may be on its way between shards */
     static Trace.Copy ofSteps(Catalog catalog, SubscriptionName name, List<MessageTrace.Stepped> steps, boolean fresh) {
         Subscription subscription = name.findIn(catalog.topics());
-        Standing standing = standing(catalog, subscription, MessageTraces.fateOf(steps), fresh);
+        CopyStatus status = status(catalog, subscription, MessageTraces.currentStep(steps), fresh);
         return new Trace.Copy(
                 name.arn().toString(),
                 subscription == null ? null : subscription.endpoint().masked(),
-                standing.outcome,
-                standing.detail,
-                standing.nextAtMillis == 0 ? null : Envelopes.timestamp(standing.nextAtMillis),
+                status.outcome,
+                status.detail,
+                status.nextAtMillis == 0 ? null : Envelopes.timestamp(status.nextAtMillis),
                 steps.stream().map(TraceWording::event).toList());
     }
 
-    private static Standing standing(
-            Catalog catalog, @Nullable Subscription subscription, MessageTrace.@Nullable Stepped fate, boolean fresh) {
-        if (fate == null && !fresh) {
-            return new Standing(
+    private static CopyStatus status(
+            Catalog catalog, @Nullable Subscription subscription, MessageTrace.@Nullable Stepped current, boolean fresh) {
+        if (current == null && !fresh) {
+            return new CopyStatus(
                     "forgotten",
                     "it passed the filter and is neither waiting nor kept, so it was delivered, dead-lettered or discarded",
                     0);
         }
-        TraceStep step = fate == null ? TraceStep.of(Stage.WAITING, "") : fate.step();
+        TraceStep step = current == null ? TraceStep.of(Stage.WAITING, "") : current.step();
         boolean retrying = step.nextAttemptAtMillis() != 0;
         if (subscription != null && (retrying || step.stage() == Stage.WAITING)) {
             Meter<SubscriptionCount> meter = catalog.meters().find(subscription.topic(), subscription.id());
             if (subscription.settings().options().isPaused()) {
-                return new Standing("paused", "it waits until the subscription is resumed", 0);
+                return new CopyStatus("paused", "it waits until the subscription is resumed", 0);
             }
             if (meter.get(SubscriptionCount.BREAKER_OPEN) > 0) {
-                return new Standing("held", "the circuit breaker is open, since " + meter.lastFailure(), 0);
+                return new CopyStatus("held", "the circuit breaker is open, since " + meter.lastFailure(), 0);
             }
         }
-        return new Standing(retrying ? "retrying" : wordFor(step.stage()), step.detail(), step.nextAttemptAtMillis());
+        return new CopyStatus(retrying ? "retrying" : wordFor(step.stage()), step.detail(), step.nextAttemptAtMillis());
     }
 
     static Trace.Copy ofFiltered(Subscription subscription, @Nullable FilterPolicy filter, ShownMessage message) {

@@ -33,8 +33,8 @@ final class VisibleResources {
     }
 
     static <A> Future<A> run(AdminCall call, Function<VisibleResources, A> work) {
-        VisibleResources survey = new VisibleResources(call);
-        return Vertx.currentContext().executeBlocking(() -> work.apply(survey), false);
+        VisibleResources resources = new VisibleResources(call);
+        return Vertx.currentContext().executeBlocking(() -> work.apply(resources), false);
     }
 
     long nowMillis() {
@@ -49,7 +49,7 @@ final class VisibleResources {
         return catalog.meters();
     }
 
-    /** @param only a topic that the call has been allowed, or null for all */
+    /** @param only a topic that the call is already authorized for, or null for all */
     Stream<TopicView> topics(@Nullable TopicView only) {
         return only != null
                 ? Stream.of(only)
@@ -74,7 +74,7 @@ final class VisibleResources {
                 : meters().read(queue, QueueCount.VISIBLE);
     }
 
-    /** Tells the queues that take the dead letters of a queue or of a subscription. */
+    /** Tests whether a queue is the dead-letter queue of any queue or subscription. */
     Predicate<Arn> deadLetterQueues() {
         Set<Arn> found = Stream.concat(
                         catalog.queues().list("", "").stream().map(QueueInfo::deadLetterQueue),
