@@ -39,7 +39,10 @@ final class CloudWatch {
         return Alarm.arnOf(call.caller().account(), call.caller().region(), name);
     }
 
-    /** The alarm, if the caller may do this action to it. Its tags are known only to its shard. */
+    /**
+     * Throws unless the caller may perform this action on the alarm. The check has no tags, which only the alarm's
+     * shard knows.
+     */
     static Arn authorized(Call call, Arn alarm) {
         call.permit().require(call.permit().action(), Access.Reach.OWNER, new PolicyResource(alarm, null, null));
         return alarm;
@@ -58,7 +61,7 @@ final class CloudWatch {
         });
     }
 
-    /** False where a listing asks only for kinds of alarm that cannot be made. */
+    /** False if a listing asks only for kinds of alarm that Belfry does not have, such as composite alarms. */
     static boolean wantsMetricAlarms(Params params) {
         List<String> types = params.texts(ALARM_TYPES);
         return types.isEmpty() || types.contains("MetricAlarm");
@@ -73,7 +76,7 @@ final class CloudWatch {
     }
 
     /** From {@code StartTime} to {@code EndTime}. */
-    static TimeRange window(Call call, int shortestPeriod) {
+    static TimeRange timeRange(Call call, int shortestPeriod) {
         long start = Inputs.required(call.params().timestamp("StartTime"), "StartTime");
         long end = Inputs.required(call.params().timestamp("EndTime"), "EndTime");
         if (start >= end) {
@@ -83,7 +86,9 @@ final class CloudWatch {
         return TimeRange.asked(start, end, shortestPeriod, call.nowMillis());
     }
 
-    /** The position in {@code NextToken}, or the prefix that it must have if there is none. */
+    /**
+     * The position in {@code NextToken}, which must start with the prefix. Without a token, it is the prefix itself.
+     */
     static String pageStart(Call call, String prefix) {
         return Page.positionIn(call.params().text("NextToken"), prefix, CloudWatch::invalidToken);
     }

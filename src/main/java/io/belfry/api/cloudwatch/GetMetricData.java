@@ -19,7 +19,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** A page is a stretch of time, the same for every query. */
+/** Each page covers a range of time, which is the same for every query. */
 final class GetMetricData implements Action {
     private static final int MAX_QUERIES = 500;
     private static final int MAX_POINTS = 100_800;
@@ -41,7 +41,7 @@ final class GetMetricData implements Action {
                 call.caller().region());
         boolean ascending = CloudWatch.isAscending(params);
         int limit = Math.min(MAX_POINTS, Inputs.upTo(Integer.MAX_VALUE, params, "MaxDatapoints"));
-        TimeRange rest = resume(call, CloudWatch.window(call, queries.periods().first()), ascending);
+        TimeRange rest = resume(call, CloudWatch.timeRange(call, queries.periods().first()), ascending);
         long span = queries.spanOf(MAX_POINTS, rest);
         TimeRange read =
                 ascending ? rest.part(rest.from(), rest.from() + span) : rest.part(rest.to() - span, rest.to());
@@ -76,7 +76,7 @@ final class GetMetricData implements Action {
         return ascending ? whole.part(time, whole.to()) : whole.part(whole.from(), time);
     }
 
-    /** Ends the page before the time at which it would pass the limit, but never before its first points. */
+    /** Shortens the page so that it stays within the limit, but always keeps the points of its first timestamp. */
     private static TimeRange cut(
             TimeRange read, List<NavigableMap<Long, Double>> points, int limit, boolean ascending) {
         NavigableMap<Long, Integer> counts = new TreeMap<>();

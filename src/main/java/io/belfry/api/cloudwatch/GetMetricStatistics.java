@@ -30,8 +30,8 @@ final class GetMetricStatistics implements Action {
         MetricId metric = MetricId.read(params);
         int period = Inputs.period(params);
         Set<Statistic> statistics = statistics(params);
-        TimeRange window = CloudWatch.window(call, period);
-        long points = (window.end() - window.origin()) / (period * 1000L);
+        TimeRange timeRange = CloudWatch.timeRange(call, period);
+        long points = (timeRange.end() - timeRange.origin()) / (period * 1000L);
         if (points > MAX_POINTS) {
             throw ErrorCode.INVALID_PARAMETER_COMBINATION.with(
                     "You have requested up to " + points + " datapoints, which exceeds the limit of " + MAX_POINTS
@@ -46,7 +46,7 @@ final class GetMetricStatistics implements Action {
                 .monitor()
                 .withHistory(history -> answer(
                         metric,
-                        history.read(List.of(new MetricHistory.Request(series, period, window)))
+                        history.read(List.of(new MetricHistory.Request(series, period, timeRange)))
                                 .get(0),
                         statistics,
                         series.metric().unit()));

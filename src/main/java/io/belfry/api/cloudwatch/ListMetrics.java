@@ -19,9 +19,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Lists the metrics of the queues and topics that have reported lately. A page ends with a whole resource. */
+/**
+ * Lists the metrics of the queues and topics that have reported lately. One resource's metrics are never split over
+ * pages.
+ */
 final class ListMetrics implements Action {
-    /** With one more resource's metrics, at most AWS's 500. */
+    /** A page ends at this size, which leaves room for one more resource's metrics within AWS's limit of 500. */
     private static final int FULL_PAGE = 480;
 
     private static final int MAX_FILTERS = 10;

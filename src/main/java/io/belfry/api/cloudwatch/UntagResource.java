@@ -10,7 +10,7 @@ import java.util.List;
 final class UntagResource implements Action {
     @Override
     public Future<Result> handle(Call call) {
-        List<String> keys = call.params().texts(ListField.nested("TagKeys"));
-        return CloudWatch.retag(call, tags -> tags.without(keys));
+        List<String> tagKeys = call.params().texts(ListField.nested("TagKeys"));
+        return CloudWatch.retag(call, tags -> tags.without(tagKeys));
     }
 }

@@ -14,7 +14,7 @@ import io.vertx.core.Future;
 import java.util.HexFormat;
 import java.util.UUID;
 
-/** The token is the authority here, so the call needs no signature. */
+/** The confirmation token authorizes this call, so it needs no signature. */
 final class ConfirmSubscription implements Action {
     @Override
     public boolean allowsUnsigned() {

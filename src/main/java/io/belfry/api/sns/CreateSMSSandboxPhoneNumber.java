@@ -7,7 +7,7 @@ import io.belfry.common.crypto.Primitives;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
-/** The one-time password goes the way of any other SMS. */
+/** The one-time password is delivered like any other SMS. */
 final class CreateSMSSandboxPhoneNumber implements Action {
     @Override
     public Future<Result> handle(Call call) {

@@ -19,7 +19,7 @@ record Cursor(String listing, String from, int pageSize) {
         return new Cursor(listing, position.substring(listing.length()), pageSize);
     }
 
-    /** @param reader gives up to a number of items from a position on */
+    /** @param reader takes a position and a limit, and returns the items from that position */
     <T> Page<T> page(BiFunction<String, Integer, List<T>> reader, Function<T, String> position) {
         return Page.of(reader.apply(from, pageSize + 1).iterator(), pageSize, item -> listing + position.apply(item));
     }

@@ -16,7 +16,7 @@ import io.belfry.common.wire.Params;
 import io.belfry.delivery.http.AddressGuard;
 import java.util.regex.Pattern;
 
-/** What each protocol takes as a subscription's endpoint. */
+/** Validates a subscription's endpoint for its protocol. */
 public final class Endpoints {
     private static final int MAX_LENGTH = 2048;
     private static final Pattern EMAIL = Pattern.compile("[^\\s\\p{Cntrl}@<>,;]+@[^\\s\\p{Cntrl}@<>,;]+");
@@ -82,7 +82,7 @@ public final class Endpoints {
         }
     }
 
-    /** The queue need not exist yet, but it must be one that could. */
+    /** The queue need not exist yet, but its ARN must be valid. */
     private static Arn requireQueue(String address) {
         Arn queue = requireArn(address, "sqs", "", "SQS endpoint ARN");
         boolean named = Ids.isName(queue.resource(), QueueLimits.MAX_NAME_LENGTH)
@@ -110,14 +110,18 @@ public final class Endpoints {
             throw invalid("Endpoint must match the specified protocol");
         }
         HttpTarget target = SnsErrors.reading("Endpoint Reason: ", () -> HttpTarget.parse(address));
-        // Only a courtesy: the check that counts is on the address that each delivery connects to.
+        // This only gives an early error. The real protection is the check on the address that each delivery connects
+        // to.
         String refusal = guard.refusalOfLiteral(target.host());
         if (refusal != null) {
             throw ErrorCode.AUTHORIZATION_ERROR.with("Not authorized to subscribe internal endpoints: " + refusal);
         }
     }
 
-    /** These are never asked to confirm, so a guest of the topic may attach only its own. */
+    /**
+     * Functions and streams are never asked to confirm, so an account that does not own the topic may subscribe only
+     * its own.
+     */
     private static void requireOwn(String subscriberAccount, Arn topic, Arn target) {
         if (!subscriberAccount.equals(topic.account()) && !subscriberAccount.equals(target.account())) {
             throw ErrorCode.AUTHORIZATION_ERROR.with(

@@ -5,7 +5,7 @@ import io.belfry.api.Call;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
-/** The config file decides, for every account alike. */
+/** The config file sets the sandbox status, which is the same for every account. */
 final class GetSMSSandboxAccountStatus implements Action {
     @Override
     public Future<Result> handle(Call call) {

@@ -18,7 +18,7 @@ final class Publish implements Action {
         Params params = call.params();
         String number = params.text("PhoneNumber");
         if (number != null && !number.isEmpty()) {
-            // No ARN of SNS, so that a policy for all topics allows no text messages.
+            // The resource is not an SNS ARN, so that a policy which allows all topics does not also allow SMS.
             call.permit().require(call.caller().own("sms", "*"));
             return DirectPublish.toPhone(call, number);
         }
@@ -30,8 +30,8 @@ final class Publish implements Action {
 
             return DirectPublish.toDevice(call);
         }
-        return Publishing.to(call, arn, (topic, key) -> {
-            PublishInput.Outgoing message = new PublishInput(call, params, "").prepareFor(topic, key);
+        return Publishing.to(call, arn, (topic, keyWrap) -> {
+            PublishInput.Outgoing message = new PublishInput(call, params, "").prepareFor(topic, keyWrap);
             return call.shards().ask(arn, state -> {
                 Accepted accepted = message.publishTo(state.topics().require(arn));
                 return out -> PublishInput.Outgoing.writeAnswer(out, accepted);

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The batch is one step, so its entries all succeed or the call fails. */
+/** The batch is one step on the shard, so its entries all succeed or the call fails. */
 final class PublishBatch implements Action {
     private static final ListField ENTRIES = ListField.nested("PublishBatchRequestEntries");
     private static final ListField SUCCESSFUL = ListField.nested("Successful");
@@ -31,20 +31,20 @@ final class PublishBatch implements Action {
 
     @Override
     public Future<Result> handle(Call call) {
-        return Publishing.to(call, Sns.arn(call, "TopicArn"), (view, key) -> publish(call, view, key));
+        return Publishing.to(call, Sns.arn(call, "TopicArn"), (view, keyWrap) -> publish(call, view, keyWrap));
     }
 
-    private static Future<Result> publish(Call call, TopicView view, @Nullable KeyWrap key) {
+    private static Future<Result> publish(Call call, TopicView view, @Nullable KeyWrap keyWrap) {
         Arn arn = view.info().arn();
-        Map<String, PublishInput> drafts = read(call);
-        call.permit().charge(drafts.size() - 1);
-        if (drafts.values().stream().mapToInt(PublishInput::size).sum()
+        Map<String, PublishInput> inputs = read(call);
+        call.permit().charge(inputs.size() - 1);
+        if (inputs.values().stream().mapToInt(PublishInput::size).sum()
                 > view.info().settings().messageLimit()) {
             throw ErrorCode.SNS_BATCH_TOO_LONG.with(
                     "The length of all the messages put together is more than the limit.");
         }
         Map<String, PublishInput.Outgoing> messages = new LinkedHashMap<>();
-        drafts.forEach((id, draft) -> messages.put(id, draft.prepareFor(view, key)));
+        inputs.forEach((id, input) -> messages.put(id, input.prepareFor(view, keyWrap)));
         return call.shards().ask(arn, state -> {
             Topic topic = state.topics().require(arn);
             Map<String, Accepted> answers = new LinkedHashMap<>();
@@ -61,23 +61,23 @@ final class PublishBatch implements Action {
         if (entries.size() > QueueLimits.MAX_BATCH_ENTRIES) {
             throw ErrorCode.SNS_TOO_MANY_ENTRIES.with("The batch request contains more entries than permissible.");
         }
-        Map<String, PublishInput> drafts = new LinkedHashMap<>();
+        Map<String, PublishInput> inputs = new LinkedHashMap<>();
         for (Params entry : entries) {
             String id = requireNonNullElse(entry.text("Id"), "");
             if (!Ids.isName(id, MAX_ID_LENGTH)) {
                 String fault = id.length() > MAX_ID_LENGTH ? "is too long: " : "contains an impermissible character: ";
                 throw ErrorCode.SNS_INVALID_BATCH_ID.with("The Id of a batch entry in the batch request " + fault + id);
             }
-            if (drafts.put(
+            if (inputs.put(
                             id,
                             new PublishInput(
-                                    call, entry, "publishBatchRequestEntries." + (drafts.size() + 1) + ".member."))
+                                    call, entry, "publishBatchRequestEntries." + (inputs.size() + 1) + ".member."))
                     != null) {
                 throw ErrorCode.SNS_BATCH_IDS_NOT_DISTINCT.with(
                         "Two or more batch entries in the request have the same Id.");
             }
         }
-        return drafts;
+        return inputs;
     }
 
     private static void write(Output out, Map<String, Accepted> answers) {

@@ -34,7 +34,7 @@ import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** A message as Publish, or one entry of a batch, gives it. */
+/** The parameters of Publish or of one batch entry. */
 final class PublishInput {
     private static final int MAX_SUBJECT_LENGTH = 100;
     private static final String DEFAULT = "default";
@@ -44,10 +44,12 @@ final class PublishInput {
     private final String message;
     private final byte[] text;
     private final List<MessageAttribute> attributes;
-    /** 0 for now. */
+    /** When the message is to be delivered, or 0 for at once. */
     private final long dueAtMillis;
 
-    /** Sealed and matched against the filters, so that the shard has only to fan it out. */
+    /**
+     * A message that is already encrypted and matched against the filters, so that the shard only has to fan it out.
+     */
     record Outgoing(Body body, TopicView.Matches matches, long dueAtMillis) {
         Accepted publishTo(Topic topic) {
             return dueAtMillis == 0 ? topic.publish(body, matches) : topic.publishAt(body, dueAtMillis);
@@ -83,12 +85,12 @@ final class PublishInput {
         return text.length + Content.sizeOf(attributes);
     }
 
-    Outgoing prepareFor(TopicView topic, @Nullable KeyWrap key) {
+    Outgoing prepareFor(TopicView topic, @Nullable KeyWrap keyWrap) {
         TopicInfo info = topic.info();
         Content content = contentFor(info.arn(), info.settings());
-        // Queues ask for this on the shard's thread, so it is worked out here.
+        // Queues need this scan on the shard's thread, so compute it here to keep the work off that thread.
         content.scan();
-        Body body = key == null ? Body.seal(content, call.backend().keys().sealer()) : LockedBody.under(key, content);
+        Body body = keyWrap == null ? Body.seal(content, call.backend().keys().sealer()) : LockedBody.under(keyWrap, content);
         return new Outgoing(body, topic.match(content), dueAtMillis);
     }
 
@@ -117,7 +119,7 @@ final class PublishInput {
                 main, attributes, Publication.SENDER_ID, call.transport().traceHeader(), publication);
     }
 
-    /** The texts of {@code MessageStructure=json} by key, or none for a plain message. */
+    /** The texts of {@code MessageStructure=json} by protocol or platform, or none for a plain message. */
     private Map<String, byte[]> structuredTexts(Arn source) {
         String structure = params.text("MessageStructure");
         // SDK examples pass "string" for a plain message, and AWS lets them.
@@ -141,7 +143,7 @@ final class PublishInput {
             }
         }
         if (DirectTopic.isForPush(source)) {
-            // One device needs no default if its own platform has a text.
+            // A direct push needs no default text if there is one for its platform.
             String platform = ApplicationArn.parse(source).platform().name();
             texts.computeIfAbsent(DEFAULT, absent -> texts.get(platform));
         }

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** SNS's rules for message attributes. A fault here fails the whole call, a batch too. */
+/** SNS's rules for message attributes. A violation fails the whole call, even in a batch. */
 final class PublishedAttributes {
     private static final MapField FIELD = MapField.nested("MessageAttributes", "Name", "Value");
 

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Publishing {
     @FunctionalInterface
     interface Step {
-        /** @param key null unless the topic has a KMS key */
-        Future<Result> run(TopicView topic, @Nullable KeyWrap key);
+        /** @param keyWrap null unless the topic has a KMS key */
+        Future<Result> run(TopicView topic, @Nullable KeyWrap keyWrap);
     }
 
     private Publishing() {}
@@ -31,7 +31,7 @@ final class Publishing {
             Sns.authorized(call, Publish.PERMISSION, Access.Reach.SHAREABLE, topic);
             call.backend().disk().requireRoom();
             call.backend().keptBudget().requireRoom(arn);
-            return KmsAccess.writing(call, arn, topic.info().settings().kmsKeyId(), key -> publish.run(topic, key))
+            return KmsAccess.writing(call, arn, topic.info().settings().kmsKeyId(), keyWrap -> publish.run(topic, keyWrap))
                     .onFailure(fault -> count(call, arn, fault));
         } catch (ApiException refusal) {
             count(call, arn, refusal);

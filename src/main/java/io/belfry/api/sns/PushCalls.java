@@ -25,7 +25,7 @@ final class PushCalls {
         return owned(call, parameter, DeviceArn::parse);
     }
 
-    /** Query cannot tell an empty map from none, so AWS refuses both. */
+    /** The Query protocol cannot tell an empty map from none, so AWS refuses both. */
     static Map<String, String> requiredAttributes(Call call, MapField field) {
         Map<String, String> attributes = call.params().textMap(field);
         if (attributes.isEmpty()) {

@@ -7,7 +7,10 @@ import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
-/** Belfry does not inspect messages for sensitive data. Storing a policy that says it does would be false comfort. */
+/**
+ * Belfry does not inspect messages for sensitive data. It refuses a policy, so that nobody relies on one that is not
+ * enforced.
+ */
 final class PutDataProtectionPolicy implements Action {
     @Override
     public Future<Result> handle(Call call) {

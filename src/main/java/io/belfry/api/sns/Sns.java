@@ -58,7 +58,7 @@ final class Sns {
         return arn;
     }
 
-    /** The topic in {@code TopicArn}, if the caller may do this action to it. */
+    /** The topic in {@code TopicArn}, after checking that the caller may perform this action on it. */
     static TopicView topic(Call call, Reach reach) {
         return authorized(call, call.permit().action(), reach, find(call, arn(call, "TopicArn")));
     }
@@ -76,7 +76,9 @@ final class Sns {
         return authorized(call, call.permit().action(), Reach.SHAREABLE, topic, request);
     }
 
-    /** The server's direct topics are none of this API's. */
+    /**
+     * Null for a direct topic too. Those carry publishes to one phone or device, and the SNS API does not expose them.
+     */
     static @Nullable TopicView lookUp(Call call, Arn arn) {
         return DirectTopic.is(arn) ? null : call.catalog().topics().get(arn);
     }

@@ -13,7 +13,9 @@ import java.util.UUID;
 /** The two parts of a subscription's ARN. */
 record SubscriptionArn(Arn topic, UUID id) {
 
-    /** If the caller's own policies allow the action on its topic. */
+    /**
+     * Reads {@code SubscriptionArn}, and throws unless the caller's identity policies allow the action on its topic.
+     */
     static SubscriptionArn read(Call call) {
         Arn arn = Sns.arn(call, "SubscriptionArn");
         int colon = arn.resource().indexOf(':');
@@ -40,7 +42,10 @@ record SubscriptionArn(Arn topic, UUID id) {
         return subscription;
     }
 
-    /** Also a direct topic, whose subscription its owner may pause or give a dead-letter queue. */
+    /**
+     * The subscription's topic. It may be a direct topic, since the owner can pause that subscription or give it a
+     * dead-letter queue.
+     */
     static TopicView topicOf(Call call, Subscription subscription) {
         TopicView view = call.catalog().topics().get(subscription.topic());
         if (view == null) {

@@ -14,7 +14,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A page of subscriptions. A position is a topic's ARN, a space and the subscription's place in that topic. */
+/**
+ * A page of subscriptions. A position is a topic's ARN, a space and the subscription's generation, which orders it
+ * within that topic.
+ */
 final class SubscriptionListing {
     private static final ListField SUBSCRIPTIONS = ListField.nested("Subscriptions");
 

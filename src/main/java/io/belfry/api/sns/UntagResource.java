@@ -9,16 +9,16 @@ import io.vertx.core.Future;
 import java.util.List;
 
 final class UntagResource implements Action {
-    private static final ListField KEYS = ListField.nested("TagKeys");
+    private static final ListField TAG_KEYS = ListField.nested("TagKeys");
 
     @Override
     public Future<Result> handle(Call call) {
-        List<String> keys = call.params().texts(KEYS);
-        TopicView view = Sns.resource(call, asked -> asked.removingTags(keys));
+        List<String> tagKeys = call.params().texts(TAG_KEYS);
+        TopicView view = Sns.resource(call, asked -> asked.removingTags(tagKeys));
         return Sns.change(
                 call,
                 view,
                 Result.EMPTY,
-                topic -> topic.retag(topic.info().tags().without(keys)));
+                topic -> topic.retag(topic.info().tags().without(tagKeys)));
     }
 }

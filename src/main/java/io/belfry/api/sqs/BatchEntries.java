@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 
-/** What the three batch actions share: the rules for the whole request, and entries that fail on their own. */
+/** The part that the three batch actions share: it validates the whole request, and lets each entry fail on its own. */
 final class BatchEntries {
     private static final ListField FAILED = ListField.flat("Failed", "BatchResultErrorEntry");
 

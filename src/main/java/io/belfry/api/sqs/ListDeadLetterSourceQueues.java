@@ -18,7 +18,7 @@ final class ListDeadLetterSourceQueues implements Action {
                 .arn();
         Page<String> page = QueueListing.page(
                 call,
-                QueueListing.prefixBeside(arn),
+                QueueListing.accountPrefixOf(arn),
                 from -> call.catalog().queues().referringTo(arn, from));
         return Future.succeededFuture(out -> {
             out.texts(URLS, page.items());

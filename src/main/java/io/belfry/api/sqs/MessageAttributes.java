@@ -35,7 +35,7 @@ final class MessageAttributes {
 
     private MessageAttributes() {}
 
-    /** Unchecked: a batch's size counts its bad entries too. */
+    /** Reads attributes without validating them, because a batch's size limit counts its invalid entries too. */
     static List<MessageAttribute> read(Params params, MapField field) {
         Map<String, Params> given = params.structMap(field);
         if (given.isEmpty()) {
@@ -46,7 +46,7 @@ final class MessageAttributes {
         return attributes;
     }
 
-    /** A value in the wrong field for its type is read all the same, so that the check can say so. */
+    /** A value in the wrong field for its type is still read, so that validation can report the mismatch. */
     private static MessageAttribute read(String name, Params value) {
         String type = requireNonNullElse(value.text("DataType"), "");
         String text = requireNonNullElse(value.text("StringValue"), "");
@@ -79,7 +79,9 @@ final class MessageAttributes {
         }
     }
 
-    /** Null for none. AWS also accepts one that names no trace, and leaves it off the message. */
+    /**
+     * The trace header, or null. Like AWS, this accepts a header without a root trace id and leaves it off the message.
+     */
     static @Nullable String traceHeader(List<MessageAttribute> system) {
         return !system.isEmpty()
                         && system.get(0) instanceof MessageAttribute.Text given
@@ -111,7 +113,7 @@ final class MessageAttributes {
         }
     }
 
-    /** @param kind how refusals call the attribute */
+    /** @param kind what error messages call the attribute */
     private static void checkValue(MessageAttribute attribute, String kind) {
         String name = attribute.name();
         if (attribute.dataType().length() > AttributeSyntax.MAX_NAME_LENGTH) {
@@ -193,7 +195,7 @@ final class MessageAttributes {
         }
         List<MessageAttribute> sorted = new ArrayList<>(attributes);
         sorted.sort(Comparator.comparing(MessageAttribute::name));
-        // Three lengths and a type byte for each.
+        // Each attribute adds three lengths and a type byte.
         ByteBuffer encoded = ByteBuffer.allocate(Content.sizeOf(sorted) + sorted.size() * (3 * Integer.BYTES + 1));
         for (MessageAttribute attribute : sorted) {
             putSized(encoded, attribute.name().getBytes(UTF_8));

@@ -33,8 +33,8 @@ final class QueueListing {
                 size == null ? null : page.nextToken());
     }
 
-    /** What the ARNs of all queues beside this one start with. */
-    static String prefixBeside(Arn queue) {
+    /** The ARN prefix of all queues in this queue's account and region. */
+    static String accountPrefixOf(Arn queue) {
         return Arn.of("sqs", queue.region(), queue.account(), "").toString();
     }
 }

@@ -9,7 +9,7 @@ import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 
-/** Deleting a message or changing its visibility, alone or in a batch, and the wording of what can go wrong. */
+/** An operation on a receipt handle, alone or in a batch: deleting the message or changing its visibility. */
 final class ReceiptWork {
     private final String handle;
     private final Receipt receipt;

@@ -42,7 +42,10 @@ final class ReceiveMessage implements Action {
                 });
     }
 
-    /** A long poll that began under other policies gets nothing. Its client asks again, and is judged afresh. */
+    /**
+     * A long poll returns no messages if the policies changed while it waited. The client's next request is authorized
+     * anew.
+     */
     private static boolean mayHaveLostAccess(Call call, QueueInfo asked) {
         if (call.permit().hasLapsed()) {
             return true;

@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** A message as SendMessage, or one entry of a batch, gives it: read, and not yet checked. */
+/** The parameters of SendMessage or of one batch entry, parsed but not yet validated. */
 final class SendInput {
 
     private final Call call;
@@ -37,7 +37,7 @@ final class SendInput {
     private final List<MessageAttribute> systemAttributes;
     private final Content content;
 
-    /** Checked and sealed, so that the shard has only to file it. */
+    /** A message that is already validated and encrypted, so that the shard only has to store it. */
     record Outgoing(
             CopyHeader header, Body body, @Nullable Integer delaySeconds, List<MessageAttribute> systemAttributes) {
 
@@ -78,7 +78,7 @@ final class SendInput {
         return content.size();
     }
 
-    /** The faults that fail a whole batch. */
+    /** Checks that a FIFO message has its group and deduplication ids. A missing one fails the whole batch. */
     void requireIds(QueueInfo queue) {
         QueueSettings.Fifo fifo = queue.settings().fifo();
         if (fifo != null && params.text("MessageGroupId") == null) {
@@ -90,8 +90,8 @@ final class SendInput {
         }
     }
 
-    /** @param key null unless the queue has a KMS key */
-    Outgoing check(QueueInfo queue, @Nullable KeyWrap key) {
+    /** @param keyWrap null unless the queue has a KMS key */
+    Outgoing check(QueueInfo queue, @Nullable KeyWrap keyWrap) {
         checkContent(queue.settings().maximumMessageSize());
         boolean fifo = queue.settings().fifo() != null;
         Integer delay = Sqs.bounded(
@@ -109,9 +109,9 @@ final class SendInput {
         }
         CopyHeader header = CopyHeader.fresh(
                 Ids.random(ThreadLocalRandom.current()), Form.DIRECT, call.nowMillis(), group, deduplicationId);
-        if (key != null) {
+        if (keyWrap != null) {
             LockedBody body = LockedBody.of(content);
-            return new Outgoing(header.withLock(body.newLock(key)), body, delay, systemAttributes);
+            return new Outgoing(header.withLock(body.newLock(keyWrap)), body, delay, systemAttributes);
         }
         return new Outgoing(header, Body.seal(content, call.backend().keys().sealer()), delay, systemAttributes);
     }

@@ -15,12 +15,12 @@ final class SendMessage implements Action {
     public Future<Result> handle(Call call) {
         QueueInfo queue = Sqs.queue(call, PERMISSION, Access.Reach.SHAREABLE);
         call.backend().disk().requireRoom();
-        SendInput draft = new SendInput(call, call.params());
-        if (draft.isEmpty()) {
+        SendInput input = new SendInput(call, call.params());
+        if (input.isEmpty()) {
             throw Sqs.missing("MessageBody");
         }
-        draft.requireIds(queue);
-        return Sqs.writing(call, queue, key -> send(call, queue, draft.check(queue, key)));
+        input.requireIds(queue);
+        return Sqs.writing(call, queue, keyWrap -> send(call, queue, input.check(queue, keyWrap)));
     }
 
     private static Future<Result> send(Call call, QueueInfo queue, SendInput.Outgoing message) {

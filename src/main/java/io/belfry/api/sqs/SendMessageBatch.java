@@ -21,13 +21,13 @@ final class SendMessageBatch implements Action {
         QueueInfo queue = Sqs.queue(call, SendMessage.PERMISSION, Access.Reach.SHAREABLE);
         call.backend().disk().requireRoom();
         List<Params> entries = BATCH.entries(call.params());
-        List<SendInput> drafts = new ArrayList<>(entries.size());
+        List<SendInput> inputs = new ArrayList<>(entries.size());
         int size = 0;
         for (Params entry : entries) {
-            SendInput draft = new SendInput(call, entry);
-            draft.requireIds(queue);
-            drafts.add(draft);
-            size += draft.size();
+            SendInput input = new SendInput(call, entry);
+            input.requireIds(queue);
+            inputs.add(input);
+            size += input.size();
         }
         if (size > QueueLimits.MAX_MESSAGE_BYTES) {
             throw ErrorCode.SQS_BATCH_TOO_LONG.with("Batch requests cannot be longer than "
@@ -36,12 +36,12 @@ final class SendMessageBatch implements Action {
         return Sqs.writing(
                 call,
                 queue,
-                key -> BATCH.run(call, queue.arn(), entries, index -> {
-                    if (drafts.get(index).isEmpty()) {
+                keyWrap -> BATCH.run(call, queue.arn(), entries, index -> {
+                    if (inputs.get(index).isEmpty()) {
                         throw ErrorCode.EMPTY_VALUE.with(
                                 "No Value Found for SendMessageBatchRequestEntry." + (index + 1) + ".MessageBody.");
                     }
-                    SendInput.Outgoing message = drafts.get(index).check(queue, key);
+                    SendInput.Outgoing message = inputs.get(index).check(queue, keyWrap);
                     return target -> {
                         Accepted accepted = message.sendTo(target);
                         return out -> message.writeAnswer(out, accepted);

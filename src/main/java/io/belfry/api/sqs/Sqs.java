@@ -32,12 +32,15 @@ final class Sqs {
 
     private Sqs() {}
 
-    /** The queue that the call names, in its parameters or else by its path, if the caller may do this to it. */
+    /**
+     * The queue that the call names, in its parameters or else by its path, after checking that the caller may perform
+     * the action on it.
+     */
     static QueueInfo queue(Call call, String action, Reach reach) {
         return authorized(call, action, reach, named(call));
     }
 
-    /** For an action that then checks access itself. */
+    /** The queue that the call names, without an access check. The action must make its own. */
     static QueueInfo named(Call call) {
         String url = call.params().text("QueueUrl");
         if (url == null && !isOnQueuePath(call)) {
@@ -111,7 +114,7 @@ final class Sqs {
         }
     }
 
-    /** A path such as {@code /000000000000/orders}. Any other may be a proxy's prefix. */
+    /** A path such as {@code /000000000000/orders}. Any other path may be a proxy's prefix. */
     private static boolean isOnQueuePath(Call call) {
         String parent = UrlTail.of(call.transport().path()).parent;
         return Grant.isAccount(parent) || parent.equals("queue");

@@ -27,20 +27,20 @@ final class StartMessageMoveTask implements Action {
         Sqs.authorized(call, "sqs:ReceiveMessage", Access.Reach.OWNER, from);
         Sqs.authorized(call, DeleteMessage.PERMISSION, Access.Reach.OWNER, from);
         Arn source = from.arn();
-        List<QueueInfo> feeders = List.copyOf(call.catalog().queues().referringTo(source, ""));
-        if (feeders.isEmpty()) {
+        List<QueueInfo> sourceQueues = List.copyOf(call.catalog().queues().referringTo(source, ""));
+        if (sourceQueues.isEmpty()) {
             throw ErrorCode.INVALID_PARAMETER_VALUE.with("Source queue must be configured as a Dead Letter Queue.");
         }
         Arn destination = destination(call, source);
         if (destination == null) {
-            feeders.forEach(origin -> Sqs.authorized(call, SendMessage.PERMISSION, Access.Reach.OWNER, origin));
+            sourceQueues.forEach(origin -> Sqs.authorized(call, SendMessage.PERMISSION, Access.Reach.OWNER, origin));
         }
         Integer rate = call.params().integer(RATE);
         if (rate != null && (rate < 1 || rate > QueueLimits.MAX_MOVES_PER_SECOND)) {
             throw ErrorCode.INVALID_PARAMETER_VALUE.with("Value for parameter " + RATE
                     + " is invalid. Reason: Must be between 1 and " + QueueLimits.MAX_MOVES_PER_SECOND + ".");
         }
-        return checkKeys(call, source, feeders, destination)
+        return checkKmsKeys(call, source, sourceQueues, destination)
                 .compose(allowed -> call.shards().ask(source, state -> {
                     MoveTask task =
                             state.queues().require(source).moveTasks().start(destination, requireNonNullElse(rate, 0));
@@ -48,19 +48,22 @@ final class StartMessageMoveTask implements Action {
                 }));
     }
 
-    /** The task takes messages out from under their keys, so the caller must be one who could read them, and send them. */
-    private static Future<?> checkKeys(Call call, Arn source, List<QueueInfo> feeders, @Nullable Arn destination) {
-        List<Arn> origins = feeders.stream().map(QueueInfo::arn).toList();
+    /**
+     * The task decrypts and resends messages, so the caller must be allowed to use the KMS keys of all the queues
+     * involved.
+     */
+    private static Future<?> checkKmsKeys(Call call, Arn source, List<QueueInfo> sourceQueues, @Nullable Arn destination) {
+        List<Arn> origins = sourceQueues.stream().map(QueueInfo::arn).toList();
         Stream<Future<?>> reads = Stream.concat(Stream.of(source), origins.stream())
-                .map(queue -> KmsAccess.toRead(call, queue, keyOf(call, queue)));
+                .map(queue -> KmsAccess.toRead(call, queue, kmsKeyOf(call, queue)));
         Stream<Future<?>> writes = (destination == null ? origins : List.of(destination))
                 .stream()
                         .map(queue ->
-                                KmsAccess.writing(call, queue, keyOf(call, queue), key -> Future.succeededFuture()));
+                                KmsAccess.writing(call, queue, kmsKeyOf(call, queue), keyWrap -> Future.succeededFuture()));
         return Future.all(Stream.concat(reads, writes).toList());
     }
 
-    private static @Nullable String keyOf(Call call, Arn arn) {
+    private static @Nullable String kmsKeyOf(Call call, Arn arn) {
         QueueInfo queue = call.catalog().queues().get(arn);
         return queue == null ? null : queue.settings().encryption().kmsKeyId();
     }

@@ -7,7 +7,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
 import java.util.function.Supplier;
 
-/** Names a move task to its caller. It grants nothing: cancelling is checked against the queue. */
+/** Identifies a move task to its caller. It grants no access: a cancellation is authorized against the queue. */
 record TaskHandle(long number, String sourceArn) {
     private static final String PREFIX = "task ";
 

@@ -12,23 +12,23 @@ import io.vertx.core.Future;
 import java.util.List;
 
 final class UntagQueue implements Action {
-    private static final ListField KEYS = ListField.flat("TagKeys", "TagKey");
+    private static final ListField TAG_KEYS = ListField.flat("TagKeys", "TagKey");
 
     @Override
     public Future<Result> handle(Call call) {
         QueueInfo queue = Sqs.named(call);
         Arn arn = queue.arn();
-        List<String> keys = call.params().texts(KEYS);
+        List<String> tagKeys = call.params().texts(TAG_KEYS);
         call.permit()
                 .require(
                         "sqs:UntagQueue",
                         Access.Reach.OWNER,
                         PolicyResource.of(queue),
-                        asked -> asked.removingTags(keys));
-        if (keys.isEmpty()) {
+                        asked -> asked.removingTags(tagKeys));
+        if (tagKeys.isEmpty()) {
             throw Sqs.missing("TagKeys");
         }
-        keys.forEach(key -> Sqs.checkTag(key, ""));
-        return call.shards().tell(arn, Result.NONE, state -> state.queues().retag(arn, tags -> tags.without(keys)));
+        tagKeys.forEach(key -> Sqs.checkTag(key, ""));
+        return call.shards().tell(arn, Result.NONE, state -> state.queues().retag(arn, tags -> tags.without(tagKeys)));
     }
 }
