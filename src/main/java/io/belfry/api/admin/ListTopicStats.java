@@ -37,7 +37,8 @@ public final class ListTopicStats implements AdminAction<ListTopicStats.Request,
         TopicView only = request.topic == null ? null : call.topicWithSubscriptions(request.topic);
         RankedPage page = RankedPage.of(request.search, request.offset, request.limit);
         return VisibleResources.run(call, resources -> {
-            List<TopicStats> found = resources.topics(only)
+            List<TopicStats> found = resources
+                    .topics(only)
                     .filter(topic -> page.finds(topic.info().arn().resource()))
                     .map(topic -> TopicStats.of(resources.meters(), topic))
                     .toList();

@@ -62,7 +62,8 @@ record MessageTraces(List<MessageTrace> all) {
                     ? IntStream.range(0, shards.catalog().shardCount())
                     : IntStream.of(shards.catalog().shardOf(topic));
             // Read memory again, to catch what was delivered during the search.
-            return Future.all(candidates.mapToObj(shard -> search(shards, shard, messageId))
+            return Future.all(candidates
+                            .mapToObj(shard -> search(shards, shard, messageId))
                             .toList())
                     .compose(stored ->
                             remembered(shards, messageId).map(again -> again.plus(merge(stored.list()), first)));
@@ -91,7 +92,8 @@ record MessageTraces(List<MessageTrace> all) {
     MessageTraces plus(MessageTraces stored, MessageTraces atStart) {
         record SubscriptionStage(UUID subscription, Stage stage) {}
         Set<SubscriptionStage> known = only(MessageTrace.Stepped.class)
-                .map(stepped -> new SubscriptionStage(stepped.subscription(), stepped.step().stage()))
+                .map(stepped -> new SubscriptionStage(
+                        stepped.subscription(), stepped.step().stage()))
                 .collect(Collectors.toSet());
         Set<MessageTrace> earlier = Set.copyOf(atStart.all);
         Set<UUID> movedOn = only(MessageTrace.Stepped.class)
@@ -158,7 +160,10 @@ record MessageTraces(List<MessageTrace> all) {
         only(MessageTrace.Emptied.class).forEach(emptied -> {
             List<MessageTrace.Stepped> own = steps.get(emptied.subscription());
             MessageTrace.Stepped current = own == null ? null : currentStep(own);
-            if (own != null && current != null && current.step().stage().isKept() && current.atMillis() <= emptied.atMillis()) {
+            if (own != null
+                    && current != null
+                    && current.step().stage().isKept()
+                    && current.atMillis() <= emptied.atMillis()) {
                 own.add(new MessageTrace.Stepped(
                         current.topic(),
                         current.subscription(),

@@ -37,7 +37,10 @@ final class TraceWording {
     }
 
     private static CopyStatus status(
-            Catalog catalog, @Nullable Subscription subscription, MessageTrace.@Nullable Stepped current, boolean fresh) {
+            Catalog catalog,
+            @Nullable Subscription subscription,
+            MessageTrace.@Nullable Stepped current,
+            boolean fresh) {
         if (current == null && !fresh) {
             return new CopyStatus(
                     "forgotten",

@@ -41,7 +41,8 @@ final class GetMetricData implements Action {
                 call.caller().region());
         boolean ascending = CloudWatch.isAscending(params);
         int limit = Math.min(MAX_POINTS, Inputs.upTo(Integer.MAX_VALUE, params, "MaxDatapoints"));
-        TimeRange rest = resume(call, CloudWatch.timeRange(call, queries.periods().first()), ascending);
+        TimeRange rest =
+                resume(call, CloudWatch.timeRange(call, queries.periods().first()), ascending);
         long span = queries.spanOf(MAX_POINTS, rest);
         TimeRange read =
                 ascending ? rest.part(rest.from(), rest.from() + span) : rest.part(rest.to() - span, rest.to());

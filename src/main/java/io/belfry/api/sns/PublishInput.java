@@ -90,7 +90,9 @@ final class PublishInput {
         Content content = contentFor(info.arn(), info.settings());
         // Queues need this scan on the shard's thread, so compute it here to keep the work off that thread.
         content.scan();
-        Body body = keyWrap == null ? Body.seal(content, call.backend().keys().sealer()) : LockedBody.under(keyWrap, content);
+        Body body = keyWrap == null
+                ? Body.seal(content, call.backend().keys().sealer())
+                : LockedBody.under(keyWrap, content);
         return new Outgoing(body, topic.match(content), dueAtMillis);
     }
 

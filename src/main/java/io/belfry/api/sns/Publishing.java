@@ -31,7 +31,8 @@ final class Publishing {
             Sns.authorized(call, Publish.PERMISSION, Access.Reach.SHAREABLE, topic);
             call.backend().disk().requireRoom();
             call.backend().keptBudget().requireRoom(arn);
-            return KmsAccess.writing(call, arn, topic.info().settings().kmsKeyId(), keyWrap -> publish.run(topic, keyWrap))
+            return KmsAccess.writing(
+                            call, arn, topic.info().settings().kmsKeyId(), keyWrap -> publish.run(topic, keyWrap))
                     .onFailure(fault -> count(call, arn, fault));
         } catch (ApiException refusal) {
             count(call, arn, refusal);

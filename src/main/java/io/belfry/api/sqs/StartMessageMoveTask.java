@@ -52,14 +52,15 @@ final class StartMessageMoveTask implements Action {
      * The task decrypts and resends messages, so the caller must be allowed to use the KMS keys of all the queues
      * involved.
      */
-    private static Future<?> checkKmsKeys(Call call, Arn source, List<QueueInfo> sourceQueues, @Nullable Arn destination) {
+    private static Future<?> checkKmsKeys(
+            Call call, Arn source, List<QueueInfo> sourceQueues, @Nullable Arn destination) {
         List<Arn> origins = sourceQueues.stream().map(QueueInfo::arn).toList();
         Stream<Future<?>> reads = Stream.concat(Stream.of(source), origins.stream())
                 .map(queue -> KmsAccess.toRead(call, queue, kmsKeyOf(call, queue)));
         Stream<Future<?>> writes = (destination == null ? origins : List.of(destination))
                 .stream()
-                        .map(queue ->
-                                KmsAccess.writing(call, queue, kmsKeyOf(call, queue), keyWrap -> Future.succeededFuture()));
+                        .map(queue -> KmsAccess.writing(
+                                call, queue, kmsKeyOf(call, queue), keyWrap -> Future.succeededFuture()));
         return Future.all(Stream.concat(reads, writes).toList());
     }
 

@@ -37,8 +37,8 @@ public final class BackupClient {
                 }
                 for (int shard = 0; shard < backup.shards(); shard++) {
                     int index = shard;
-                    writer.addShard(after ->
-                            withRetries(server, BackupAction.READ, new BackupAction.PageRequest(backup.id(), index, after)));
+                    writer.addShard(after -> withRetries(
+                            server, BackupAction.READ, new BackupAction.PageRequest(backup.id(), index, after)));
                 }
                 if (backup.masterKey() != null) {
                     writer.addFile(MasterKey.FILE, backup.masterKey() + "\n");

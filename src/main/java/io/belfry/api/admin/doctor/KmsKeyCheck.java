@@ -66,7 +66,8 @@ final class KmsKeyCheck implements Check {
     }
 
     private static void inspectOwn(DoctorRun doctor, Arn resource, @Nullable String kmsKeyId) {
-        KmsRefusal refusal = kmsKeyId == null ? null : doctor.catalog().kmsCipher().refusalToWrite(kmsKeyId, resource, null);
+        KmsRefusal refusal =
+                kmsKeyId == null ? null : doctor.catalog().kmsCipher().refusalToWrite(kmsKeyId, resource, null);
         if (refusal != null && !refusal.isTransient()) {
             doctor.report(
                     Problem.KEY_UNUSABLE,

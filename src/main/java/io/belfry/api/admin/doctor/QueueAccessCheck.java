@@ -28,7 +28,12 @@ final class QueueAccessCheck implements Check {
     public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         // The queue may belong to another account, so reveal nothing about it until the subscription is confirmed.
         if (subscription.status() == Subscription.Status.CONFIRMED) {
-            inspect(doctor, subscription, subscription.endpoint().queue(), Problem.QUEUE_MISSING, Problem.QUEUE_REFUSES);
+            inspect(
+                    doctor,
+                    subscription,
+                    subscription.endpoint().queue(),
+                    Problem.QUEUE_MISSING,
+                    Problem.QUEUE_REFUSES);
         }
         inspect(
                 doctor,

@@ -40,7 +40,8 @@ final class SettingsCheck implements Check {
                     () -> FindingText.of(
                             subscription.arn(),
                             "It is paused, and holds "
-                                    + Words.count(doctor.meterOf(subscription).get(SubscriptionCount.WAITING), "message")
+                                    + Words.count(
+                                            doctor.meterOf(subscription).get(SubscriptionCount.WAITING), "message")
                                     + " on disk.",
                             "Resume it when its endpoint is ready.",
                             Commands.belfry("resume", subscription.arn())));

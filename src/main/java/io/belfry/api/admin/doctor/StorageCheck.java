@@ -62,14 +62,13 @@ final class StorageCheck implements Check {
 
     @Override
     public void finish(DoctorRun doctor) {
-        List<Map.Entry<Arn, Meters.KeptTotal>> largestFirst = doctor
-                .meters()
-                .keptOwners(doctor.scope().topic())
-                .stream()
-                .filter(doctor.scope()::owns)
-                .map(owner -> Map.entry(owner, doctor.meters().keptFor(owner)))
-                .sorted(Comparator.comparingLong(kept -> -kept.getValue().bytes()))
-                .toList();
+        List<Map.Entry<Arn, Meters.KeptTotal>> largestFirst =
+                doctor.meters().keptOwners(doctor.scope().topic()).stream()
+                        .filter(doctor.scope()::owns)
+                        .map(owner -> Map.entry(owner, doctor.meters().keptFor(owner)))
+                        .sorted(Comparator.comparingLong(
+                                kept -> -kept.getValue().bytes()))
+                        .toList();
         largestFirst.forEach(
                 kept -> reportKept(doctor, kept.getKey(), kept.getValue().count()));
         if (!largestFirst.isEmpty()) {
