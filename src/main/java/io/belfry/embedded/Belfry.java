@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Belfry implements AutoCloseable {
-    private final AccessKey rootKey;
+    private final AccessKey rootAccessKey;
     private final MovableClock clock;
     private final boolean inMemory;
     private final URI endpoint;
     private final Map<Class<?>, AutoCloseable> clients = new ConcurrentHashMap<>();
     private volatile @Nullable Server server;
 
-    Belfry(ServerOptions options, MovableClock clock, AccessKey rootKey) {
+    Belfry(ServerOptions options, MovableClock clock, AccessKey rootAccessKey) {
         if (options.config().cluster() != null) {
             throw new SetupException("An embedded server cannot join a cluster. Take 'cluster' out of its config.");
         }
@@ -42,10 +42,13 @@ public final class Belfry implements AutoCloseable {
         this.endpoint = URI.create(started.url());
         this.inMemory = options.inMemory();
         this.clock = clock;
-        this.rootKey = rootKey;
+        this.rootAccessKey = rootAccessKey;
     }
 
-    /** Starts a server that keeps everything in memory and accepts any key. It answers when this returns. */
+    /**
+     * Starts a server that keeps everything in memory and accepts any access key. It is ready for requests when this
+     * returns.
+     */
     public static Belfry start() {
         return options().start();
     }
@@ -59,39 +62,39 @@ public final class Belfry implements AutoCloseable {
         return endpoint;
     }
 
-    /** Where {@link #client} works and the config's resources are. Every other region works too. */
+    /** The region of the clients from {@link #client} and of the config's resources. Every other region works too. */
     public String region() {
         return Caller.DEFAULT_REGION;
     }
 
-    /** Of the root key, which is made for this server. */
+    /** The id of this server's root access key. */
     public String accessKeyId() {
-        return rootKey.id();
+        return rootAccessKey.id();
     }
 
     public String secretAccessKey() {
-        return rootKey.secret();
+        return rootAccessKey.secret();
     }
 
     /**
      * A client of the AWS SDK 2 for this server, such as {@code SqsClient} or {@code SnsAsyncClient}, with the root
-     * key. There is one of each type, and it is closed with the server.
+     * access key. There is one of each type, and it is closed with the server.
      */
     public <C extends AutoCloseable> C client(Class<C> type) {
         running();
         return type.cast(clients.computeIfAbsent(type, absent -> SdkClients.build(type, this)));
     }
 
-    /** The server's time: the real time and all that it has been advanced by. */
+    /** The server's time, which is the real time plus all that {@link #advance} has added. */
     public Instant now() {
         return Instant.ofEpochMilli(clock.wallMillis());
     }
 
     /**
-     * Moves the server's clock on, from one deadline to the next. When this returns, what fell due has happened:
-     * delays and visibility timeouts have ended, and each retry has been made and answered.
+     * Moves the server's clock forward, from one deadline to the next. When this returns, everything that fell due has
+     * happened: delays and visibility timeouts have ended, and each retry has been made and answered.
      *
-     * @throws IllegalStateException if the server does not come to rest, as when a function never returns
+     * @throws IllegalStateException if the server does not become idle, as when a function never returns
      */
     public synchronized void advance(Duration time) {
         if (time.isNegative()) {
@@ -105,7 +108,9 @@ public final class Belfry implements AutoCloseable {
         advance(Duration.ZERO);
     }
 
-    /** The mail, SMS and push that had no provider, oldest first, once the server has {@linkplain #settle settled}. */
+    /**
+     * The email, SMS and push messages that had no provider to send them, oldest first. It calls {@link #settle} first.
+     */
     public synchronized List<InboxItem> inbox() {
         DevInbox inbox = running().inbox();
         if (inbox == null) {
@@ -116,10 +121,10 @@ public final class Belfry implements AutoCloseable {
     }
 
     /**
-     * Forgets everything, makes the config's resources again and puts the clock back. The endpoint, the root key and
-     * open connections stay.
+     * Deletes all data, creates the config's resources again and puts the clock back. The endpoint, the root access key
+     * and open connections stay.
      *
-     * @throws IllegalStateException with a data folder, which is never emptied
+     * @throws IllegalStateException if the server has a data folder, which is never emptied
      */
     public synchronized void reset() {
         if (!inMemory) {

@@ -3,18 +3,21 @@ package io.belfry.embedded;
 import io.belfry.common.model.Clock;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The system's clock, and a lead over it. It runs on by itself, or no long poll would ever end. */
+/**
+ * The system clock plus an offset that tests can increase. It keeps running in real time, or no long poll would ever
+ * end.
+ */
 final class MovableClock implements Clock {
-    private final AtomicLong lead = new AtomicLong();
+    private final AtomicLong offset = new AtomicLong();
 
     @Override
     public long wallMillis() {
-        return SYSTEM.wallMillis() + lead.get();
+        return SYSTEM.wallMillis() + offset.get();
     }
 
     @Override
     public long monotonicMillis() {
-        return SYSTEM.monotonicMillis() + lead.get();
+        return SYSTEM.monotonicMillis() + offset.get();
     }
 
     @Override
@@ -23,11 +26,11 @@ final class MovableClock implements Clock {
     }
 
     void advance(long millis) {
-        lead.addAndGet(millis);
+        offset.addAndGet(millis);
     }
 
-    /** Only while no server runs on it, since monotonic time must never go back. */
+    /** Call this only while no server uses the clock, because monotonic time must never go back. */
     void rewind() {
-        lead.set(0);
+        offset.set(0);
     }
 }

@@ -6,7 +6,10 @@ import software.amazon.awssdk.awscore.client.builder.AwsClientBuilder;
 import software.amazon.awssdk.profiles.ProfileFile;
 import software.amazon.awssdk.regions.Region;
 
-/** Builds clients of whichever AWS SDK 2 the user has. It is loaded only when one is asked for. */
+/**
+ * Builds clients of whichever AWS SDK 2 the user has. This class is loaded only when a client is asked for, so the SDK
+ * is optional.
+ */
 final class SdkClients {
     private SdkClients() {}
 

@@ -29,7 +29,10 @@ import org.junit.jupiter.api.extension.ParameterResolver;
  */
 public final class BelfryExtension
         implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback, ParameterResolver {
-    /** By name, since the user may have any of them or none. Other services are left to other extensions. */
+    /**
+     * Clients are matched by name, because the user may not have their classes. Other services are left to other
+     * extensions.
+     */
     private static final Pattern CLIENT = Pattern.compile(
             "software\\.amazon\\.awssdk\\.services\\.(sns|sqs|sts|cloudwatch|cloudwatchlogs)\\.\\w+Client");
 
@@ -37,7 +40,10 @@ public final class BelfryExtension
     private final boolean resets;
     /** Tests that share a server take turns, even where JUnit runs them in parallel. */
     private final ReentrantLock turn = new ReentrantLock();
-    /** The classes and tests that have begun and not ended. JUnit ends one even if it never told this of its start. */
+    /**
+     * The test classes and tests that have started and not ended. It is a set and not a count, because JUnit may report
+     * an end without having reported the start.
+     */
     private final Set<String> users = new HashSet<>();
 
     private @Nullable Belfry belfry;
@@ -56,7 +62,10 @@ public final class BelfryExtension
         this.resets = resets;
     }
 
-    /** One that never resets its server: for a data folder, or for what {@code @BeforeAll} sets up. */
+    /**
+     * Returns an extension that never resets its server. Use it with a data folder, or to keep what {@code @BeforeAll}
+     * sets up.
+     */
     public BelfryExtension withoutReset() {
         return new BelfryExtension(options, false);
     }
@@ -78,7 +87,7 @@ public final class BelfryExtension
     public void beforeEach(ExtensionContext context) {
         enter(context);
         turn.lock();
-        // Before the first test too, or what it finds would depend on the order of the tests.
+        // Reset before the first test too, or what a test finds would depend on the order of the tests.
         if (resets) {
             belfry().reset();
         }

@@ -160,7 +160,7 @@ final class StoredExtras implements AutoCloseable {
                         call -> call.name("shop").platform("GCM").attributes(Map.of("PlatformCredential", "unused")));
         createDevice();
         shards.tell(HOME, true, state -> {
-                    state.mobile().sms(HOME).clear(TEXTED, UUID.randomUUID(), 0, false);
+                    state.mobile().sms(HOME).approve(TEXTED, UUID.randomUUID(), 0, false);
                     state.mobile().sms(HOME).optOut(OPTED_OUT);
                 })
                 .await();

@@ -10,7 +10,9 @@ import io.vertx.core.Future;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
-/** What the actions that change an alias share. Each needs permission on the alias, and on the keys that it concerns. */
+/**
+ * Steps shared by the actions that change an alias. Each needs permission on the alias and on the KMS keys involved.
+ */
 final class Aliases {
     private static final Pattern NAME = Pattern.compile("alias/[a-zA-Z0-9/_-]{1,250}");
 
@@ -35,7 +37,7 @@ final class Aliases {
         return Kms.find(call, Kms.ownKey(call, "TargetKeyId")).arn();
     }
 
-    /** The alias must exist, and its present key must allow the call. */
+    /** The alias must exist, and the KMS key that it now points to must allow the call. */
     static Arn existing(Call call) {
         Arn alias = named(call);
         Kms.find(call, alias);

@@ -13,7 +13,7 @@ final class DescribeKey implements Action {
         Arn name = Kms.name(call, "KeyId");
         if (ManagedKmsKeys.hasAlias(name) && name.account().equals(call.caller().account())) {
             Kms.authorized(call, ManagedKmsKeys.draft(name));
-            // As on AWS, asking about one of its keys is enough to have it made.
+            // As on AWS, describing the alias of an AWS managed KMS key creates that key.
             return call.shards()
                     .askFirst(state -> state.keys().provideManaged(name))
                     .map(KeyMetadata::new);

@@ -12,7 +12,7 @@ final class EnableKeyRotation implements Action {
         int days = Kms.bounded(call.params(), "RotationPeriodInDays", 90, 2560, 365);
         return Kms.changeLiving(call, (key, context) -> {
             KmsKeyLifecycle.Rotation before = Kms.enabled(key).life().rotation();
-            // Tools repeat the call, and that must not put the rotation off.
+            // Tools repeat this call, which must not postpone the next rotation.
             return before != null && before.days() == days
                     ? key
                     : key.withLife(key.life().withRotation(KmsKeyLifecycle.Rotation.every(days, context)));

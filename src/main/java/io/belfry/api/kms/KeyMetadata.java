@@ -8,10 +8,10 @@ import io.belfry.common.wire.Result;
 import java.util.List;
 import java.util.Map;
 
-/** A key as CreateKey and DescribeKey show it. */
+/** A KMS key as CreateKey and DescribeKey show it. */
 record KeyMetadata(KmsKey key) implements Result {
     static final String SYMMETRIC = "SYMMETRIC_DEFAULT";
-    /** What every key is, and so all that CreateKey may ask for. */
+    /** The properties that all of Belfry's KMS keys have. CreateKey refuses other values. */
     static final Map<String, String> FIXED = Map.of(
             "KeyUsage",
             "ENCRYPT_DECRYPT",

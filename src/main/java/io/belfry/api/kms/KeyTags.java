@@ -9,7 +9,7 @@ import io.belfry.common.wire.Params;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A key's tags, as KMS spells them. */
+/** Reads and limits a KMS key's tags, with the parameter names and errors of KMS. */
 final class KeyTags {
     static final ListField TAGS = ListField.nested("Tags");
     static final ListField NAMES = ListField.nested("TagKeys");

@@ -19,13 +19,13 @@ import io.belfry.policy.access.AccessRequest;
 import io.vertx.core.Future;
 import java.util.function.BiFunction;
 
-/** What KMS's actions share: finding the key, checking access to it, and changing it on the first shard. */
+/** Steps shared by the KMS actions: finding the KMS key, checking access to it, and changing it on shard 0. */
 final class Kms {
     private static final int MAX_DESCRIPTION_LENGTH = 8192;
 
     private Kms() {}
 
-    /** The ARN of a key or alias in the caller's region. */
+    /** The ARN of a KMS key or alias in the caller's region. */
     static Arn name(Call call, String parameter) {
         Caller caller = call.caller();
         Arn name = KmsKeyNames.resolve(required(call.params(), parameter), caller.region(), caller.account());
@@ -36,7 +36,7 @@ final class Kms {
         return name;
     }
 
-    /** As {@link #name}, for the actions that take no alias and serve no other account. */
+    /** Like {@link #name}, for the actions that accept neither an alias nor another account's KMS key. */
     static Arn ownKey(Call call, String parameter) {
         Arn arn = name(call, parameter);
         if (KmsKeyNames.isAlias(arn)) {
@@ -49,7 +49,7 @@ final class Kms {
         return arn;
     }
 
-    /** The key in {@code KeyId}, if the caller may do this action to it. */
+    /** The KMS key that {@code KeyId} names. Throws unless the caller may perform this action on it. */
     static KmsKey key(Call call) {
         return find(call, ownKey(call, "KeyId"));
     }
@@ -81,14 +81,14 @@ final class Kms {
         return call.permit().who().request(action, key);
     }
 
-    /** Changes the key in {@code KeyId}, and gives it as it then is. */
+    /** Changes the KMS key that {@code KeyId} names, and returns the changed key. */
     static Future<KmsKey> change(Call call, BiFunction<KmsKey, ShardContext, KmsKey> change) {
         Arn arn = key(call).arn();
         return call.shards()
                 .askFirst(state -> state.keys().save(change.apply(state.keys().require(arn), state.context())));
     }
 
-    /** As {@link #change}, for the actions that have no answer and refuse a key that is pending deletion. */
+    /** Like {@link #change}, for the actions that return nothing and refuse a KMS key that is pending deletion. */
     static Future<Result> changeLiving(Call call, BiFunction<KmsKey, ShardContext, KmsKey> change) {
         return change(call, (key, context) -> change.apply(living(key), context))
                 .map(Result.EMPTY);

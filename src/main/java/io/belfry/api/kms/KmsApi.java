@@ -3,7 +3,10 @@ package io.belfry.api.kms;
 import io.belfry.api.Api;
 import io.belfry.common.wire.Service;
 
-/** The calls of KMS that manage symmetric keys. The keys serve topics and queues alone, so none encrypts for a caller. */
+/**
+ * The KMS actions that manage symmetric keys. The KMS keys serve only topics and queues, so no action encrypts or
+ * decrypts for a caller.
+ */
 public final class KmsApi {
     public static final Api API = Api.of(
             Service.KMS,

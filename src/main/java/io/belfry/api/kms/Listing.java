@@ -13,7 +13,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** A page of the caller's keys or aliases. */
+/** A page of the caller's KMS keys or aliases. */
 final class Listing {
     private Listing() {}
 

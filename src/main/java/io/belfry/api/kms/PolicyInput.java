@@ -9,7 +9,7 @@ import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.policy.access.Policy;
 
-/** A key policy as a request gives it. */
+/** Reads and validates the KMS key policy in a request. */
 final class PolicyInput {
     static final String ONLY_NAME = "default";
     private static final int MAX_BYTES = 32 << 10;

@@ -26,7 +26,7 @@ final class FilterLogEvents implements Action {
         Params params = call.params();
         Predicate<String> pattern = FilterPattern.parse(Objects.requireNonNullElse(params.text("filterPattern"), ""));
         String token = params.text("nextToken");
-        // Unlike that of GetLogEvents, this end is inclusive.
+        // Unlike in GetLogEvents, the end time is inclusive here.
         long end = Math.min(Logs.millis(params, "endTime", Long.MAX_VALUE), Long.MAX_VALUE - 1) + 1;
         LogQuery query = new LogQuery(
                 Logs.millis(params, "startTime", 0),

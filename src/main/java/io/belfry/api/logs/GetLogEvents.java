@@ -46,7 +46,7 @@ final class GetLogEvents implements Action {
                 });
     }
 
-    /** Callers know the end by getting back the token that they gave. */
+    /** An empty page returns the token that the caller gave, which is how callers recognize the end. */
     private static Result answer(List<LogEvent> events, long given) {
         return out -> {
             out.structs(EVENTS, events, Logs::write);

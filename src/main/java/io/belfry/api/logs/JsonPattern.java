@@ -16,7 +16,7 @@ final class JsonPattern {
 
     private final PatternText text;
 
-    /** One that starts with another comes before it. */
+    /** Operators are tried in this order, so {@code <=} must come before {@code <}. */
     private enum Operator {
         AT_MOST("<="),
         AT_LEAST(">="),
@@ -47,7 +47,7 @@ final class JsonPattern {
         this.text = text;
     }
 
-    /** From after the opening brace. */
+    /** Parses the rest of a pattern whose opening brace has been read. */
     static Predicate<String> parse(PatternText text) {
         Predicate<JsonNode> test = new JsonPattern(text).anyOf(0);
         text.expect("}");

@@ -15,7 +15,7 @@ import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What the calls of CloudWatch Logs share. */
+/** Steps shared by the CloudWatch Logs actions. */
 final class Logs {
     /** Every group has this one stream. */
     static final String STREAM = "deliveries";
@@ -51,7 +51,7 @@ final class Logs {
         return LogGroup.arnOf(call.caller().region(), call.caller().account(), name);
     }
 
-    /** From a name, or from an ARN in the caller's account and region. */
+    /** The log group's ARN, from its name or from an ARN in the caller's account and region. */
     static Arn identified(Call call, String identifier) {
         String own = arnOf(call, "").toString();
         if (identifier.startsWith("arn:") && !identifier.startsWith(own)) {
@@ -89,7 +89,7 @@ final class Logs {
         return millis;
     }
 
-    /** The position in a token that is the prefix and a number. */
+    /** Reads the position from a token, which is the prefix followed by a number. */
     static long positionIn(String token, String prefix) {
         long position = token.startsWith(prefix) ? numberIn(token.substring(prefix.length())) : -1;
         if (position < 0) {

@@ -3,7 +3,7 @@ package io.belfry.api.sigv4;
 import io.belfry.policy.access.Identity;
 import java.security.SecureRandom;
 
-/** A key that signs requests for a root, a user or a service. */
+/** An access key, with which an account's root, a user or a service signs requests. */
 public record AccessKey(String id, String secret, Identity identity) {
     private static final String ID_PREFIX = "AKIA";
     private static final String ID_ALPHABET = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
@@ -14,7 +14,7 @@ public record AccessKey(String id, String secret, Identity identity) {
 
     private static final int SECRET_LENGTH = 40;
 
-    /** A root's key. */
+    /** An access key of the account's root. */
     public AccessKey(String id, String secret, String account) {
         this(id, secret, new Identity.Root(account));
     }

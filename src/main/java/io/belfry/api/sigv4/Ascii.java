@@ -1,6 +1,6 @@
 package io.belfry.api.sigv4;
 
-/** Character classes that, unlike the JDK's, hold nothing from other scripts. */
+/** Tests for ASCII letters and digits. The JDK's tests also accept those of other scripts. */
 final class Ascii {
     private Ascii() {}
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Who sent a request.
  *
  * @param service the signing name in the credential's scope, such as {@code sqs}
- * @param key null under {@code --dev}, where every caller is a root
+ * @param key the access key that signed; null under {@code --dev}, where every caller is an account's root
  */
 public record Authentication(
         Caller caller, String service, @Nullable AccessKey key) {

@@ -8,8 +8,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * With {@code --dev} no secret is needed, so any page open in the developer's browser could use the server: directly,
- * or by pointing a name of its own at loopback. This refuses both, from the headers' text alone.
+ * Keeps web pages from calling a {@code --dev} server. That mode needs no secret, so any page open in the developer's
+ * browser could call it, directly or by DNS rebinding. This refuses both by looking at the headers alone.
  */
 public final class BrowserGuard {
     private final Set<String> allowedHosts;

@@ -14,9 +14,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 
-/** The one spelling of a request that its sender and the server both hash. */
+/** Builds SigV4's canonical request, the normalized text that the sender and the server both hash. */
 final class CanonicalRequest {
-    /** A name may be listed repeatedly, so without a bound a small request could make a huge text. */
+    /** A header may be listed repeatedly, so without a limit a small request could produce a huge canonical text. */
     static final int MAX_SIGNED_HEADERS = 100;
 
     private static final String SIGNATURE_PARAMETER = Claim.QUERY_PREFIX + Claim.SIGNATURE;
@@ -33,7 +33,9 @@ final class CanonicalRequest {
         this.request = request;
     }
 
-    /** The body is always hashed as received: a header that claims a hash, or that none is needed, is not believed. */
+    /**
+     * The body is always hashed as received. A header that gives its hash, or says that it is unsigned, is not trusted.
+     */
     static String sha256Hex(SignedRequest request, String signedHeaders, boolean presigned) {
         CanonicalRequest canonical = new CanonicalRequest(request);
         StringBuilder text = canonical.text;
@@ -47,7 +49,7 @@ final class CanonicalRequest {
         return Digests.sha256Hex(text.toString().getBytes(ISO_8859_1));
     }
 
-    /** Without empty and dot segments, and encoded a second time, as for every service but S3. */
+    /** Removes empty and dot segments and encodes the path a second time, as every AWS service but S3 does. */
     private void appendPath() {
         String path = request.rawPath();
         if (path.equals("/")) {
@@ -70,7 +72,7 @@ final class CanonicalRequest {
         }
     }
 
-    /** Decoded as the parameters will be, so that what is verified is what is acted on. */
+    /** Uses the same decoder as the request's parameters, so that what is verified is what is acted on. */
     private void appendQuery(boolean presigned) {
         List<Pair> pairs = new ArrayList<>();
         FormFields.forEachInQuery(request.rawQuery(), (name, value) -> {
@@ -92,7 +94,7 @@ final class CanonicalRequest {
             throw ErrorCode.INCOMPLETE_SIGNATURE.with("More than " + MAX_SIGNED_HEADERS + " headers are signed.");
         }
         requireSigned(names, "host");
-        // It names the action: unsigned, a captured request could be replayed as another.
+        // This header names the action. If it were unsigned, a captured request could be replayed as another action.
         if (request.header("x-amz-target") != null) {
             requireSigned(names, "x-amz-target");
         }

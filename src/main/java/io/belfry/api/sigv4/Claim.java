@@ -7,9 +7,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a request says about its own signing, in its Authorization header or its presigned URL. Nothing is verified
- * yet, and a part is demanded only when it is asked for. Errors never repeat the header, which may hold a misplaced
- * secret.
+ * The signing parameters that a request gives in its Authorization header or its presigned URL, not yet verified. A
+ * missing part is an error only when it is asked for. Errors never repeat the header, in case it holds a secret by
+ * mistake.
  */
 final class Claim {
     static final String ALGORITHM = "AWS4-HMAC-SHA256";

@@ -4,17 +4,20 @@ import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
 
 /**
- * A key's id and the scope it signed for: {@code id/date/region/service/aws4_request}.
+ * An access key id and the scope of the signature: {@code id/date/region/service/aws4_request}.
  *
  * @param scope all that follows the id
  */
 record Credential(String keyId, String scope, String date, String region, String service) {
     static final String TERMINATOR = "aws4_request";
 
-    /** Of a region or a service. Regions end up in ARNs, and both in the cache of signing keys. */
+    /**
+     * Limits the name of a region or a service. Regions end up in ARNs, and both end up in the cache of SigV4 signing
+     * keys.
+     */
     private static final int MAX_NAME_LENGTH = 40;
 
-    /** Splits from the right, since a made-up key id may hold slashes. */
+    /** Splits from the right, since an access key id that the caller made up may hold slashes. */
     static Credential parse(String text) {
         int terminator = text.lastIndexOf('/');
         int service = text.lastIndexOf('/', terminator - 1);

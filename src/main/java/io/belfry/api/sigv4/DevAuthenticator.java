@@ -3,7 +3,10 @@ package io.belfry.api.sigv4;
 import io.belfry.common.model.Caller;
 import org.jspecify.annotations.Nullable;
 
-/** For {@code --dev}: takes any key as root, unverified. A key id that looks like an account selects that account. */
+/**
+ * The authenticator of {@code --dev}. It accepts any access key as an account's root, without checking the signature.
+ * An access key id of twelve digits selects that account.
+ */
 public final class DevAuthenticator implements Authenticator {
     @Override
     public @Nullable Authentication authenticate(SignedRequest request, long nowMillis) {

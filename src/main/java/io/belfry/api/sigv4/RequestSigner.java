@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Signs requests for Belfry's own commands, with the code that verifies them. One thread uses it. */
 public final class RequestSigner {
-    private final AccessKey key;
+    private final AccessKey accessKey;
     private final String region;
-    private final SignatureCalculator signer = new SignatureCalculator();
+    private final SignatureCalculator calculator = new SignatureCalculator();
     private long second;
     private String stamp = "";
 
@@ -32,8 +32,8 @@ public final class RequestSigner {
         }
     }
 
-    public RequestSigner(AccessKey key, String region) {
-        this.key = key;
+    public RequestSigner(AccessKey accessKey, String region) {
+        this.accessKey = accessKey;
         this.region = region;
     }
 
@@ -50,9 +50,9 @@ public final class RequestSigner {
         headers.put("x-amz-date", stamp);
         String names = String.join(";", headers.keySet());
         String scope = String.join(
-                "/", key.id(), stamp.substring(0, stamp.indexOf('T')), region, service, Credential.TERMINATOR);
+                "/", accessKey.id(), stamp.substring(0, stamp.indexOf('T')), region, service, Credential.TERMINATOR);
         String hash = CanonicalRequest.sha256Hex(new Outgoing("POST", path, headers, body), names, false);
-        String signature = signer.sign(key, Credential.parse(scope), stamp, hash);
+        String signature = calculator.sign(accessKey, Credential.parse(scope), stamp, hash);
         headers.put(
                 "authorization",
                 Claim.ALGORITHM + " Credential=" + scope + ", SignedHeaders=" + names + ", Signature=" + signature);

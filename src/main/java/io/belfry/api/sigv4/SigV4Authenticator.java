@@ -9,13 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Verifies AWS Signature Version 4, in an Authorization header or a presigned URL. */
 public final class SigV4Authenticator implements Authenticator {
-    private static final ThreadLocal<SignatureCalculator> SIGNERS = ThreadLocal.withInitial(SignatureCalculator::new);
+    private static final ThreadLocal<SignatureCalculator> CALCULATORS =
+            ThreadLocal.withInitial(SignatureCalculator::new);
 
-    private final Function<String, @Nullable AccessKey> keysById;
+    private final Function<String, @Nullable AccessKey> accessKeysById;
 
-    /** {@code keysById} is asked on every request, so that revoking a key holds at once. */
-    public SigV4Authenticator(Function<String, @Nullable AccessKey> keysById) {
-        this.keysById = keysById;
+    /** {@code accessKeysById} is asked on every request, so that revoking an access key takes effect at once. */
+    public SigV4Authenticator(Function<String, @Nullable AccessKey> accessKeysById) {
+        this.accessKeysById = accessKeysById;
     }
 
     @Override
@@ -29,7 +30,7 @@ public final class SigV4Authenticator implements Authenticator {
         String signature = claim.signature();
         SigningTime time = claim.time(request);
 
-        AccessKey key = keysById.apply(credential.keyId());
+        AccessKey key = accessKeysById.apply(credential.keyId());
         if (key == null) {
             throw ErrorCode.INVALID_CLIENT_TOKEN_ID.with(
                     "The security token included in the request is invalid. This server has no such access key id.");
@@ -38,7 +39,7 @@ public final class SigV4Authenticator implements Authenticator {
         time.checkCurrent(nowMillis);
 
         String canonicalHash = CanonicalRequest.sha256Hex(request, signedHeaders, claim.isPresigned());
-        String expected = SIGNERS.get().sign(key, credential, time.stamp(), canonicalHash);
+        String expected = CALCULATORS.get().sign(key, credential, time.stamp(), canonicalHash);
         if (!MessageDigest.isEqual(expected.getBytes(UTF_8), signature.getBytes(UTF_8))) {
             throw ErrorCode.SIGNATURE_DOES_NOT_MATCH.with("The request signature we calculated does not match the"
                     + " signature you provided. Check your secret access key, and that no proxy changes the Host"

@@ -10,26 +10,29 @@ import java.util.Map;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Computes signatures for one thread. It keeps the keys it derives, as each takes four HMACs and lasts a day. */
+/**
+ * Computes SigV4 signatures, for one thread. It caches the signing keys that it derives from access keys, because each
+ * takes four HMACs and is valid for a day.
+ */
 final class SignatureCalculator {
-    /** Callers choose the scope, so the cache starts afresh at this size. */
+    /** Callers can make up any number of scopes, so the cache is cleared when it reaches this size. */
     static final int MAX_CACHED_KEYS = 256;
 
     private static final String HMAC = "HmacSHA256";
 
-    /** Holds the secret, so that a key whose secret was replaced is derived again. */
+    /** Includes the secret, so that a new signing key is derived when an access key's secret is replaced. */
     private record Derivation(String secret, String scope) {}
 
     private final Map<Derivation, Mac> macs = new HashMap<>();
 
-    String sign(AccessKey key, Credential credential, String stamp, String canonicalHash) {
-        Derivation derivation = new Derivation(key.secret(), credential.scope());
+    String sign(AccessKey accessKey, Credential credential, String stamp, String canonicalHash) {
+        Derivation derivation = new Derivation(accessKey.secret(), credential.scope());
         Mac mac = macs.get(derivation);
         if (mac == null) {
             if (macs.size() == MAX_CACHED_KEYS) {
                 macs.clear();
             }
-            mac = derive(key.secret(), credential);
+            mac = derive(accessKey.secret(), credential);
             macs.put(derivation, mac);
         }
         String toSign = Claim.ALGORITHM + "\n" + stamp + "\n" + credential.scope() + "\n" + canonicalHash;

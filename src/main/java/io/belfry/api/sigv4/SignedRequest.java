@@ -19,6 +19,6 @@ public interface SignedRequest {
     @Nullable
     String header(String lowerCaseName);
 
-    /** Before any content encoding is undone. */
+    /** The body as it arrived, before any content encoding is undone. */
     byte[] body();
 }

@@ -42,7 +42,7 @@ record SigningTime(String stamp, long epochSecond, int lifeSeconds) {
         }
     }
 
-    /** By position, because a formatter would take as long as the rest of the verification. */
+    /** Parses by position, because a formatter would take as long as the rest of the verification. */
     private static long parseStamp(String stamp) {
         int date = Integer.parseUnsignedInt(stamp, 0, DATE_LENGTH, 10);
         int time = Integer.parseUnsignedInt(stamp, DATE_LENGTH + 1, STAMP_LENGTH - 1, 10);
@@ -78,7 +78,7 @@ record SigningTime(String stamp, long epochSecond, int lifeSeconds) {
         }
     }
 
-    /** In AWS's layout: some SDKs read the server's time from the brackets to correct their clocks. */
+    /** Uses AWS's wording, because some SDKs read the server's time from the brackets to correct their clocks. */
     private ApiException expired(String relation, long now, int offsetSeconds) {
         int size = Math.abs(offsetSeconds);
         String offset = (offsetSeconds < 0 ? " - " : " + ") + (size % 60 == 0 ? size / 60 + " min." : size + " sec.");

@@ -4,25 +4,25 @@ import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.util.Map;
 
-/** A platform application.  */
+/** An SNS platform application. */
 public final class Application {
     private final ApplicationArn arn;
-    private final RecordScope generation;
+    private final RecordScope scope;
     private final ApplicationSettings settings;
 
-    Application(ApplicationArn arn, RecordScope generation, ApplicationSettings settings) {
+    Application(ApplicationArn arn, RecordScope scope, ApplicationSettings settings) {
         this.arn = arn;
-        this.generation = generation;
+        this.scope = scope;
         this.settings = settings;
     }
 
     static Application decode(RecordReader in) {
-        RecordScope generation = RecordScope.decode(in);
-        return new Application(ApplicationArn.parse(in.arn()), generation, ApplicationSettings.decode(in));
+        RecordScope scope = RecordScope.decode(in);
+        return new Application(ApplicationArn.parse(in.arn()), scope, ApplicationSettings.decode(in));
     }
 
     RecordWriter encode() {
-        return settings.encodeTo(generation.encode().arn(arn.arn()));
+        return settings.encodeTo(scope.encode().arn(arn.arn()));
     }
 
     public ApplicationArn arn() {
@@ -33,8 +33,8 @@ public final class Application {
         return settings.attributes(arn.platform());
     }
 
-    RecordScope generation() {
-        return generation;
+    RecordScope scope() {
+        return scope;
     }
 
     ApplicationSettings settings() {

@@ -25,7 +25,10 @@ record ApplicationSettings(
 
     private static final String SAMPLE_RATE = "SuccessFeedbackSampleRate";
 
-    /** What an application can ask to be told, and the service of the ARN that goes with it. */
+    /**
+     * The events and delivery logs that an application can turn on, each with the service whose ARN its attribute
+     * takes.
+     */
     enum Report {
         CREATED("EventEndpointCreated", "sns"),
         DELETED("EventEndpointDeleted", "sns"),
@@ -79,7 +82,7 @@ record ApplicationSettings(
                 successSampleRate);
     }
 
-    /** No policy is asked when an event is published, so it stays within the account. */
+    /** Events are published without a policy check, so their topics must be in the application's account and region. */
     void requireEventTopicsBeside(Arn application) {
         reports.forEach((report, target) -> {
             if (report.service.equals("sns")

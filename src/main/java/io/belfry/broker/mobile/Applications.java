@@ -34,17 +34,17 @@ public final class Applications {
 
     public void configure(ApplicationArn arn, Map<String, String> attributes) {
         Application current = require(arn);
-        save(new Application(arn, current.generation(), changed(arn, current.settings(), attributes)));
+        save(new Application(arn, current.scope(), changed(arn, current.settings(), attributes)));
     }
 
-    /** Its endpoints go with it, and so do its waiting and kept direct publishes, as with a topic. */
+    /** Also deletes its endpoints and, as with a topic, its waiting and kept direct publishes. */
     public void delete(ApplicationArn arn) {
         Application application = find(arn);
         if (application != null) {
             records.delete(Kind.MOBILE.prefix(), arn.toString());
             direct.delete(arn.arn());
-            context.reaper().discard(application.generation().prefix(Kind.DEVICE));
-            context.reaper().discard(application.generation().prefix(Kind.DEVICE_TOKEN));
+            context.reaper().discard(application.scope().prefix(Kind.DEVICE));
+            context.reaper().discard(application.scope().prefix(Kind.DEVICE_TOKEN));
         }
     }
 

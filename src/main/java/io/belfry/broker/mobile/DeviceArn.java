@@ -10,7 +10,7 @@ import java.util.UUID;
 public record DeviceArn(ApplicationArn application, UUID id) {
     private static final String TYPE = "endpoint/";
 
-    /** Whether the ARN is of this type, well formed or not. */
+    /** Whether the ARN's resource type is that of a platform endpoint, even if the rest is malformed. */
     public static boolean isMeantBy(Arn arn) {
         return arn.resource().startsWith(TYPE);
     }

@@ -6,6 +6,6 @@ import io.belfry.common.model.ErrorCode;
 public sealed interface DeviceStatus {
     record Open(String token, PlatformCredentials credentials) implements DeviceStatus {}
 
-    /** The refusal that a direct publish gets. */
+    /** The device cannot be sent to, and a direct publish gets this error. */
     record Closed(ErrorCode code, String reason) implements DeviceStatus {}
 }

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A shard's platform endpoints. Within an application, a token belongs to at most one. */
+/** A shard's platform endpoints. Within an application, a device token belongs to at most one endpoint. */
 public final class Devices {
     private final ShardContext context;
     private final SealedRecords records;
@@ -33,11 +33,11 @@ public final class Devices {
     /** @param attributes with the token among them */
     public DeviceArn register(ApplicationArn application, Map<String, String> attributes) {
         Application owner = applications.require(application);
-        RecordScope generation = owner.generation();
+        RecordScope scope = owner.scope();
         Device wanted = Device.blank(Ids.random(context.random())).with(attributes);
-        UUID holder = holderOf(generation, wanted.token());
+        UUID holder = holderOf(scope, wanted.token());
         if (holder == null) {
-            save(generation, wanted);
+            save(scope, wanted);
             events.changed(owner, ApplicationSettings.Report.CREATED, wanted.id());
             return new DeviceArn(application, wanted.id());
         }
@@ -54,21 +54,21 @@ public final class Devices {
 
     public void configure(DeviceArn arn, Map<String, String> attributes) {
         Found current = require(arn);
-        RecordScope generation = current.application().generation();
+        RecordScope scope = current.application().scope();
         Device changed = current.device().with(attributes);
-        UUID holder = holderOf(generation, changed.token());
+        UUID holder = holderOf(scope, changed.token());
         if (holder == null) {
-            releaseToken(generation, current.device());
+            releaseToken(scope, current.device());
         } else if (!holder.equals(arn.id())) {
             throw tokenTakenBy(new DeviceArn(arn.application(), holder));
         }
-        save(generation, changed);
+        save(scope, changed);
         if (!changed.equals(current.device())) {
             events.changed(current.application(), ApplicationSettings.Report.UPDATED, arn.id());
         }
     }
 
-    /** The platform has called this token dead. The device may have been given another since. */
+    /** Disables the endpoint because the platform rejected this token, unless it has been given another token since. */
     public void disable(DeviceArn arn, String deadToken) {
         Found found = find(arn);
         if (found != null && found.device().token().equals(deadToken)) {
@@ -79,20 +79,20 @@ public final class Devices {
     public void delete(DeviceArn arn) {
         Found found = find(arn);
         if (found != null) {
-            RecordScope generation = found.application().generation();
-            records.delete(generation.prefix(Kind.DEVICE), arn.id().toString());
-            releaseToken(generation, found.device());
+            RecordScope scope = found.application().scope();
+            records.delete(scope.prefix(Kind.DEVICE), arn.id().toString());
+            releaseToken(scope, found.device());
             events.changed(found.application(), ApplicationSettings.Report.DELETED, arn.id());
         }
     }
 
     /** In the order of their ids as text. */
     public List<Device> list(ApplicationArn application, String fromId, int limit) {
-        RecordScope generation = applications.require(application).generation();
-        return records.list(generation.prefix(Kind.DEVICE), fromId, limit, Device::decode);
+        RecordScope scope = applications.require(application).scope();
+        return records.list(scope.prefix(Kind.DEVICE), fromId, limit, Device::decode);
     }
 
-    public DeviceStatus reach(DeviceArn arn) {
+    public DeviceStatus statusOf(DeviceArn arn) {
         Found found = find(arn);
         if (found == null) {
             return new DeviceStatus.Closed(
@@ -121,25 +121,23 @@ public final class Devices {
         if (application == null) {
             return null;
         }
-        Device device = records.get(
-                application.generation().prefix(Kind.DEVICE), arn.id().toString(), Device::decode);
+        Device device =
+                records.get(application.scope().prefix(Kind.DEVICE), arn.id().toString(), Device::decode);
         return device == null ? null : new Found(application, device);
     }
 
-    private @Nullable UUID holderOf(RecordScope generation, String token) {
-        return records.get(generation.prefix(Kind.DEVICE_TOKEN), generation.digest(token), RecordReader::uuid);
+    private @Nullable UUID holderOf(RecordScope scope, String token) {
+        return records.get(scope.prefix(Kind.DEVICE_TOKEN), scope.digest(token), RecordReader::uuid);
     }
 
-    private void save(RecordScope generation, Device device) {
-        records.put(generation.prefix(Kind.DEVICE), device.id().toString(), device.encode());
+    private void save(RecordScope scope, Device device) {
+        records.put(scope.prefix(Kind.DEVICE), device.id().toString(), device.encode());
         records.put(
-                generation.prefix(Kind.DEVICE_TOKEN),
-                generation.digest(device.token()),
-                new RecordWriter().uuid(device.id()));
+                scope.prefix(Kind.DEVICE_TOKEN), scope.digest(device.token()), new RecordWriter().uuid(device.id()));
     }
 
-    private void releaseToken(RecordScope generation, Device device) {
-        records.delete(generation.prefix(Kind.DEVICE_TOKEN), generation.digest(device.token()));
+    private void releaseToken(RecordScope scope, Device device) {
+        records.delete(scope.prefix(Kind.DEVICE_TOKEN), scope.digest(device.token()));
     }
 
     private static ApiException tokenTakenBy(DeviceArn holder) {

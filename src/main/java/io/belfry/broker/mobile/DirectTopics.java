@@ -34,7 +34,7 @@ record DirectTopics(ShardContext context, Topics topics) {
         open(arn).publish(addressed, new TopicView.Matches(0, List.of(route), false, false));
     }
 
-    /** Publishes a text of the server's own, and gives its id. */
+    /** Publishes a message that the server itself wrote, and returns its id. */
     UUID write(Arn arn, String destination, @Nullable String subject, String text) {
         UUID id = Ids.random(context.random());
         Content content = Notices.of(arn, SETTINGS, id, context.wallTime(), subject, text.getBytes(UTF_8));
@@ -42,7 +42,7 @@ record DirectTopics(ShardContext context, Topics topics) {
         return id;
     }
 
-    /** Says which outcomes get a delivery status log. */
+    /** Sets which delivery outcomes are logged. */
     void log(Arn arn, Feedback.Channel channel) {
         Topic topic = open(arn);
         topic.configure(SETTINGS.with(Feedback.attributesForDevices(channel)));

@@ -25,7 +25,7 @@ public final class Mobile {
         this.records = new SealedRecords(context);
     }
 
-    /** The ARN whose shard has all that the resource's account has in its region. */
+    /** The ARN that decides which shard holds all the push and SMS records of the resource's account and region. */
     public static Arn homeOf(Arn resource) {
         return DirectTopic.forSms(resource);
     }
@@ -53,9 +53,12 @@ public final class Mobile {
                 .toList();
     }
 
-    /** @param addressed as {@link DirectTopic#addressed} makes it, here and for {@link #text} */
+    /**
+     * @param addressed a body whose content was made by {@link DirectTopic#addressed}, as it must be for {@link #text}
+     *     too
+     */
     public void push(DeviceArn target, Body addressed) {
-        if (devices().reach(target) instanceof DeviceStatus.Closed closed) {
+        if (devices().statusOf(target) instanceof DeviceStatus.Closed closed) {
             throw closed.code().with(closed.reason());
         }
         direct.publish(addressed);
@@ -65,7 +68,9 @@ public final class Mobile {
         direct.publish(addressed);
     }
 
-    /** As {@link DirectTopic.Failures}. */
+    /**
+     * Implements {@link DirectTopic.Failures}: publishes the application's failure event for a push that was given up.
+     */
     public void gaveUp(Content message, int attempts, String reason) {
         Arn destination = Arn.tryParse(requireNonNullElse(message.textAttribute(DirectTopic.DESTINATION), ""));
         if (destination == null || !DeviceArn.isMeantBy(destination)) {
@@ -79,7 +84,7 @@ public final class Mobile {
         }
     }
 
-    /** Deletes the accounts' records that another shard has copies of. */
+    /** After a shard is split, deletes the records of the accounts that now belong to another shard. */
     public void evict(Predicate<Arn> foreign) {
         List<Arn> names = new ArrayList<>();
         records.forEachName(Kind.MOBILE.prefix(), name -> names.add(Arn.parse(name)));

@@ -3,7 +3,7 @@ package io.belfry.broker.mobile;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** @param e164 with its plus sign */
+/** A phone number in E.164 form, with its plus sign. */
 public record PhoneNumber(String e164) {
     private static final Pattern E164 = Pattern.compile("\\+?[1-9][0-9]{1,14}");
 
@@ -17,7 +17,7 @@ public record PhoneNumber(String e164) {
         return new PhoneNumber(text.startsWith("+") ? text : "+" + text);
     }
 
-    /** As {@link #tryParse}, for a subscription's endpoint, which may have separators between its digits. */
+    /** Like {@link #tryParse}, for a subscription's endpoint, which may have separators between its digits. */
     public static @Nullable PhoneNumber tryParseSeparated(String text) {
         return tryParse(SEPARATOR.matcher(text).replaceAll(""));
     }

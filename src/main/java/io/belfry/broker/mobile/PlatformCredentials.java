@@ -6,7 +6,10 @@ import io.belfry.common.model.AttributeChanges;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What an application signs in to its platform with. It is taken as given: only the platform could check it. */
+/**
+ * The credentials with which an application signs in to its push platform. Only the platform can tell whether they are
+ * valid.
+ */
 public record PlatformCredentials(
         @Nullable String principal,
         @Nullable String secret,
@@ -43,7 +46,7 @@ public record PlatformCredentials(
         }
     }
 
-    /** The parts that may be read back. */
+    /** Adds the attributes that callers may read back, which leaves out the secrets. */
     void describe(Map<String, String> listing, Platform platform) {
         listApple(listing);
         if (platform.isApple()) {
@@ -54,7 +57,7 @@ public record PlatformCredentials(
         }
     }
 
-    /** Every part, for the store alone. */
+    /** Adds every attribute, secrets included. Use it only to store them. */
     void reveal(Map<String, String> listing) {
         listApple(listing);
         show(listing, PRINCIPAL, principal, String::valueOf);

@@ -9,7 +9,10 @@ import io.belfry.common.model.Json;
 import java.time.Instant;
 import java.util.UUID;
 
-/** Tells an application's event topics of its endpoints. An event is stored with its cause, and passed on from there. */
+/**
+ * Publishes events about an application's endpoints to its event topics. An event is committed together with the change
+ * that caused it, and is delivered afterwards.
+ */
 record PushEvents(ShardContext context, DirectTopics direct) {
     void changed(Application application, Report what, UUID device) {
         send(application, what, new DeviceArn(application.arn(), device), Json.object());

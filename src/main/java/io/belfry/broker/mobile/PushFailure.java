@@ -3,7 +3,10 @@ package io.belfry.broker.mobile;
 import io.belfry.broker.topic.Outcome;
 import java.util.Arrays;
 
-/** Why a push failed, by the names in AWS's events. The name leads the reason that is traced and kept. */
+/**
+ * Why a push failed, by the names in AWS's events. The failure reason in traces and kept deliveries starts with this
+ * name.
+ */
 public enum PushFailure {
     INVALID_TOKEN("InvalidPlatformToken"),
     INVALID_NOTIFICATION("InvalidNotification"),
@@ -27,14 +30,14 @@ public enum PushFailure {
                 .orElse(UNEXPECTED);
     }
 
-    /** What an HTTP status means where the answer says no more. */
+    /** The failure that an HTTP status stands for when the response gives no detail. */
     public static PushFailure usualFor(int status) {
         return status == 429
                 ? THROTTLED
                 : status == 500 ? UNEXPECTED : status / 100 == 5 ? UNAVAILABLE : INVALID_NOTIFICATION;
     }
 
-    /** @param status the provider's, or 0 */
+    /** @param status the provider's HTTP status, or 0 */
     public Outcome because(int status, String detail) {
         String reason = awsName + ": " + detail;
         return this == THROTTLED || this == UNAVAILABLE || this == UNEXPECTED

@@ -11,9 +11,9 @@ import io.belfry.storage.RecordWriter;
 import java.util.UUID;
 
 /**
- * Where an application or an SMS account has its records.
+ * The number and salt from which the store keys of one application's or one SMS account's records are made.
  *
- * @param salt stored only under seal, so that a key cannot be matched by trying every phone number
+ * @param salt stored only encrypted, so that nobody can match a store key by hashing every phone number
  */
 record RecordScope(long number, UUID salt) {
     static RecordScope create(ShardContext context) {
@@ -32,7 +32,7 @@ record RecordScope(long number, UUID salt) {
         return kind.key(number);
     }
 
-    /** What stands in a key for text that must not be readable there. */
+    /** A salted hash, which stands in a store key for text that must not be readable there. */
     String digest(String secret) {
         return Digests.sha256Hex((salt + secret).getBytes(UTF_8));
     }

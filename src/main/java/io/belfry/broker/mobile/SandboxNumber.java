@@ -6,10 +6,10 @@ import io.belfry.storage.RecordWriter;
 import java.util.UUID;
 
 /**
- * A destination that was sent a one-time password.
+ * A phone number in the SMS sandbox, with the one-time password that was sent to verify it.
  *
- * @param expiresAt when the password does, in steady time
- * @param messageId of the text with the password, which may reach the number before it is verified
+ * @param expiresAt when the password expires, on the shard's clock ({@code ShardContext.now})
+ * @param messageId the id of the SMS with the password, which alone may be sent to the number before it is verified
  */
 public record SandboxNumber(
         PhoneNumber number, boolean verified, String password, long expiresAt, UUID messageId, int wrongGuesses) {
@@ -33,7 +33,7 @@ public record SandboxNumber(
         return verified || messageId.equals(message);
     }
 
-    /** Throws where no password can be right any more. */
+    /** Whether the password is right. Throws if it has expired or was guessed wrongly too often. */
     boolean accepts(String given, long now) {
         if (now >= expiresAt || wrongGuesses >= MAX_WRONG_GUESSES) {
             throw ErrorCode.VERIFICATION_FAILED.with(

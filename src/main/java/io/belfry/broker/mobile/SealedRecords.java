@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Records that are sealed in the store, under keys that end in a name. */
+/** Reads and writes encrypted records whose store keys are a prefix followed by a name. */
 final class SealedRecords {
     private final ShardContext context;
 

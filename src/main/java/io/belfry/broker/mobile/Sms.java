@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 
-/** One account's SMS settings, opt-outs and sandbox numbers in one region, for the length of one call. */
+/** One account's SMS settings, opt-outs and sandbox numbers in one region. An instance is used for one call only. */
 public final class Sms {
     private static final int MAX_SANDBOX_NUMBERS = 10;
     private static final Duration PASSWORD_LIFE = Duration.ofMinutes(15);
@@ -26,7 +26,7 @@ public final class Sms {
     private final Arn home;
     private SmsAccount account;
 
-    /** @param position orders the listing without giving the number away */
+    /** @param position a salted hash of the number, which orders the listing without revealing the number */
     public record OptOut(String position, PhoneNumber number) {}
 
     Sms(ShardContext context, SealedRecords records, DirectTopics direct, Arn home) {
@@ -46,13 +46,16 @@ public final class Sms {
 
     public void configure(Map<String, String> attributes) {
         account = new SmsAccount(
-                account.generation(), account.settings().with(attributes), account.spent(), account.sandbox());
+                account.scope(), account.settings().with(attributes), account.spent(), account.sandbox());
         save();
         direct.log(home, account.settings().feedback());
     }
 
-    /** A text that may leave is charged at once, so that texts under way together cannot pass the limit. */
-    public SmsApproval clear(PhoneNumber number, UUID messageId, long priceMicros, boolean inSandbox) {
+    /**
+     * Decides whether an SMS may be sent. An approved one is charged at once, so that concurrent sends cannot exceed
+     * the spend limit.
+     */
+    public SmsApproval approve(PhoneNumber number, UUID messageId, long priceMicros, boolean inSandbox) {
         if (isOptedOut(number)) {
             return new SmsApproval.Refused("the number has opted out");
         }
@@ -73,7 +76,7 @@ public final class Sms {
         return account.settings().defaults();
     }
 
-    /** For a text that was cleared and did not leave. */
+    /** Refunds an SMS that was approved but not sent. */
     public void refund(long priceMicros) {
         charge(-priceMicros);
     }
@@ -86,7 +89,7 @@ public final class Sms {
         return records.get(optOutPrefix(), positionOf(number), RecordReader::text) != null;
     }
 
-    /** For when the number's holder answers STOP. */
+    /** Called when the number's holder replies STOP. */
     public void optOut(PhoneNumber number) {
         save();
         records.put(optOutPrefix(), positionOf(number), new RecordWriter().text(number.e164()));
@@ -103,7 +106,10 @@ public final class Sms {
         });
     }
 
-    /** Adds the number, or gives it a new password, and sends it the text that has the password. A number that is verified stays so. */
+    /**
+     * Adds the number or gives it a new password, and sends it the SMS with the password. A verified number stays
+     * verified.
+     */
     public void addToSandbox(PhoneNumber number, String password, String text) {
         if (isOptedOut(number)) {
             throw ErrorCode.OPTED_OUT.with("The phone number has opted out of receiving SMS from this account");
@@ -119,7 +125,9 @@ public final class Sms {
         save();
     }
 
-    /** Returns whether the password was right. A wrong one is counted, so it is no refusal of this step. */
+    /**
+     * Returns whether the password was right. A wrong one does not throw, because the wrong guess must be committed.
+     */
     public boolean verify(PhoneNumber number, String password) {
         SandboxNumber entry = account.require(number);
         boolean right = entry.accepts(password, context.now());
@@ -142,7 +150,7 @@ public final class Sms {
     private void charge(long micros) {
         if (micros != 0) {
             account = new SmsAccount(
-                    account.generation(),
+                    account.scope(),
                     account.settings(),
                     account.spent().plus(micros, context.wallTime()),
                     account.sandbox());
@@ -152,15 +160,15 @@ public final class Sms {
 
     private byte[] textedKey(PhoneNumber number) {
         return StoreKeys.concat(
-                account.generation().prefix(Kind.TEXTED), positionOf(number).getBytes(UTF_8));
+                account.scope().prefix(Kind.TEXTED), positionOf(number).getBytes(UTF_8));
     }
 
     private byte[] optOutPrefix() {
-        return account.generation().prefix(Kind.OPT_OUT);
+        return account.scope().prefix(Kind.OPT_OUT);
     }
 
     private String positionOf(PhoneNumber number) {
-        return account.generation().digest(number.e164());
+        return account.scope().digest(number.e164());
     }
 
     private void save() {

@@ -9,10 +9,10 @@ import java.util.TreeMap;
 /**
  * One account's SMS record in one region.
  *
- * @param sandbox by number; there are so few that they need no keys of their own
+ * @param sandbox by phone number; there are so few that they are stored inside this record
  */
 record SmsAccount(
-        RecordScope generation, SmsSettings settings, Spending spent, NavigableMap<String, SandboxNumber> sandbox) {
+        RecordScope scope, SmsSettings settings, Spending spent, NavigableMap<String, SandboxNumber> sandbox) {
     static SmsAccount decode(RecordReader in) {
         SmsAccount account = new SmsAccount(
                 RecordScope.decode(in),
@@ -26,8 +26,7 @@ record SmsAccount(
     }
 
     RecordWriter encode() {
-        RecordWriter out = generation
-                .encode()
+        RecordWriter out = scope.encode()
                 .textMap(settings.attributes())
                 .number(spent.month())
                 .number(spent.micros())

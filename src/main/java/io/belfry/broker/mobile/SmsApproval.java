@@ -2,9 +2,9 @@ package io.belfry.broker.mobile;
 
 import org.jspecify.annotations.Nullable;
 
-/** An account's answer to whether a text may leave. */
+/** Whether an account may send an SMS. */
 public sealed interface SmsApproval {
-    /** With the account's defaults. */
+    /** The SMS may be sent. The components are the account's defaults. */
     record Given(@Nullable String senderId, boolean transactional) implements SmsApproval {}
 
     record Refused(String reason) implements SmsApproval {}

@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 
-/** An account's SMS attributes.  Each reads back as it was spelled. */
+/** An account's SMS attributes. Each reads back exactly as it was given. */
 public record SmsSettings(Map<Setting, String> values) {
     public static final String SPEND_LIMIT = "MonthlySpendLimit";
     public static final Pattern SENDER_ID = Pattern.compile("(?=.*[A-Za-z])[A-Za-z0-9-]{1,11}");

@@ -6,12 +6,12 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 
 /**
- * What an account's texts have cost in one month, by UTC. Amounts are in millionths of a dollar.
+ * What an account's SMS messages have cost in one calendar month (UTC). Amounts are in millionths of a dollar.
  *
  * @param month counted from the year 0
  */
 public record Spending(int month, long micros) {
-    /** A sum in dollars, as settings and attributes give one. */
+    /** The pattern of an amount in dollars, as settings and attributes give it. */
     public static final String DOLLARS = "[0-9]{1,12}(\\.[0-9]{1,12})?";
 
     static final Spending NONE = new Spending(0, 0);

@@ -5,23 +5,28 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What a shard remembers of a message. */
+/** One event that a shard remembers about a message. */
 public sealed interface MessageTrace {
 
     /**
-     * The topic fanned it out.
+     * The message was published and fanned out.
      *
-     * @param number its place among the shard's events, as a subscription's generation is
+     * @param number from the counter that also gives subscriptions their generations, so it tells which existed at the
+     *     time
      * @param matched the generations of the subscriptions whose filters passed it
      */
     record Published(Arn topic, long atMillis, long number, Set<Long> matched) implements MessageTrace {}
 
-    /** The topic holds it until its time. */
+    /** The message is scheduled, and the topic holds it until it is due. */
     record Scheduled(Arn topic, long dueAtMillis) implements MessageTrace {}
 
-    /** @param topic null for a routine step, which is only known beside its publish */
+    /**
+     * Something happened to one subscription's copy.
+     *
+     * @param topic null for a routine step, whose topic is known only from the {@link Published} event
+     */
     record Stepped(@Nullable Arn topic, UUID subscription, long atMillis, TraceStep step) implements MessageTrace {}
 
-    /** All that was kept for a subscription was discarded, whichever messages those were. */
+    /** All of a subscription's kept deliveries were discarded, whichever messages they were. */
     record Emptied(UUID subscription, long atMillis) implements MessageTrace {}
 }

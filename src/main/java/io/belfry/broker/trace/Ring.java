@@ -10,7 +10,10 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 
-/** The latest records that fit a fixed amount of memory. They are bytes in a few large arrays, which costs the collector nothing. */
+/**
+ * A ring buffer of the latest records that fit in a fixed amount of memory. They are held as bytes in a few large
+ * arrays, so the garbage collector has little to trace.
+ */
 final class Ring {
     private static final int CHUNK_BYTES = 256 << 10;
 
@@ -49,7 +52,10 @@ final class Ring {
         appended++;
     }
 
-    /** The records that start with these bytes, oldest first, from an index on. Each is given without them. */
+    /**
+     * Finds the records that start with these bytes, oldest first, from an index on. They are returned without that
+     * prefix.
+     */
     @SuppressWarnings("ByteBufferBackingArray") // Every chunk is made by allocate.
     List<byte[]> find(byte[] start, long fromIndex) {
         List<byte[]> found = new ArrayList<>();

@@ -7,9 +7,9 @@ public enum Stage implements StoredEnum {
     /** It waits for its first attempt. */
     WAITING(0),
     DELIVERED(1),
-    /** A FIFO queue dropped it, having had its deduplication id. */
+    /** A FIFO queue dropped it, because it had already seen its deduplication id. */
     DUPLICATE(2),
-    /** The subscription gets its messages from the archive for now. */
+    /** It was not sent live, because the subscription is replaying from the archive. */
     LEFT_TO_REPLAY(3),
     SKIPPED(4),
     FAILED(5),
@@ -19,7 +19,7 @@ public enum Stage implements StoredEnum {
     KEPT(9),
     /** It was kept, and then discarded by someone, by age, or to make room. */
     DISCARDED(10),
-    /** It was taken from where it lay, and offered to the whole topic. */
+    /** It was redriven by publishing it again to the whole topic. */
     REPUBLISHED(11);
 
     private final int code;

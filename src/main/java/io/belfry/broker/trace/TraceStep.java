@@ -1,9 +1,9 @@
 package io.belfry.broker.trace;
 
 /**
- * One event in the life of a copy.
+ * One event in the delivery of a message to one subscription.
  *
- * @param attempt counts from 1; 0 where the step is no attempt, or is one that someone asked for later
+ * @param attempt counts from 1; 0 if the step is not an attempt, or is an attempt that someone asked for later
  * @param status the endpoint's HTTP status, or 0
  * @param nextAttemptAtMillis 0 if none is planned
  */
@@ -15,12 +15,15 @@ public record TraceStep(
         return new TraceStep(stage, 0, 0, 0, 0, detail);
     }
 
-    /** Whether it can be that. A queue's first refusal looks the same, but a step that says what came of it follows. */
+    /**
+     * Whether this may be a failed redrive. A queue's first refusal looks the same, but is followed by a step with its
+     * outcome.
+     */
     public boolean isFailedRedrive() {
         return (stage == Stage.FAILED || stage == Stage.REFUSED) && attempt == 0 && nextAttemptAtMillis == 0;
     }
 
-    /** Nearly all steps are this, and they are the first to be forgotten. */
+    /** Whether this is a delivery at the first attempt. Nearly all steps are, and they are forgotten first. */
     boolean isRoutine() {
         return stage == Stage.DELIVERED && attempt == 1;
     }

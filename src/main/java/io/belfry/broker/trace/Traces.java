@@ -17,22 +17,22 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One shard's memory of recent messages. It has three rings, so that a flood of routine deliveries pushes out neither
- * the rare failures nor, as fast as bodies do, the record of who got what. Nothing here is written to disk.
+ * One shard's record of recent messages, held in memory only. Routine events, rare events such as failures, and message
+ * bodies each have their own ring buffer, so that a flood of one kind does not push out the others.
  */
 public final class Traces {
-    /** A larger message is remembered by its attributes alone. */
+    /** A larger message is remembered without its text. */
     public static final int MAX_REMEMBERED_BYTES = 64 << 10;
 
     private static final Stage[] STAGES = Stage.values();
 
-    /** What concerns every message is filed under this id. */
+    /** Events that concern every message are recorded under this id. */
     private static final UUID ANY_MESSAGE = new UUID(0, 0);
 
     private final boolean on;
     private final Sealer sealer;
     private final Ring routine;
-    private final Ring trouble;
+    private final Ring rare;
     private final Ring messages;
 
     private enum Type implements StoredEnum {
@@ -54,8 +54,8 @@ public final class Traces {
     }
 
     /**
-     * @param next the position from which to ask for later ones
-     * @param missed whether some since the position that was asked for are already forgotten
+     * @param next the position from which to ask for later messages
+     * @param missed whether some messages since the requested position were forgotten or exceeded the limit
      */
     public record Recent(List<Body> messages, long next, boolean missed) {}
 
@@ -64,7 +64,7 @@ public final class Traces {
         this.on = bytes > 0;
         this.sealer = sealer;
         this.routine = new Ring(bytes * 3 / 8);
-        this.trouble = new Ring(bytes / 8);
+        this.rare = new Ring(bytes / 8);
         this.messages = new Ring(bytes / 2);
     }
 
@@ -92,7 +92,7 @@ public final class Traces {
 
     public void scheduled(Publication publication, long dueAtMillis) {
         if (on) {
-            trouble.append(start(publication.messageId(), Type.SCHEDULED)
+            rare.append(start(publication.messageId(), Type.SCHEDULED)
                     .arn(publication.source())
                     .number(dueAtMillis));
         }
@@ -100,7 +100,7 @@ public final class Traces {
 
     public void emptied(UUID subscription, long atMillis) {
         if (on) {
-            trouble.append(start(ANY_MESSAGE, Type.EMPTIED).uuid(subscription).number(atMillis));
+            rare.append(start(ANY_MESSAGE, Type.EMPTIED).uuid(subscription).number(atMillis));
         }
     }
 
@@ -118,19 +118,19 @@ public final class Traces {
                 .number(step.tookMillis())
                 .number(step.nextAttemptAtMillis())
                 .text(step.detail());
-        (step.isRoutine() ? routine : trouble).append(out);
+        (step.isRoutine() ? routine : rare).append(out);
     }
 
     public List<MessageTrace> tracesOf(UUID messageId) {
         byte[] start = new RecordWriter().uuid(messageId).toBytes();
         byte[] any = new RecordWriter().uuid(ANY_MESSAGE).toBytes();
-        return Stream.of(routine.find(start, 0), trouble.find(start, 0), trouble.find(any, 0))
+        return Stream.of(routine.find(start, 0), rare.find(start, 0), rare.find(any, 0))
                 .flatMap(List::stream)
                 .map(record -> read(new RecordReader(record)))
                 .toList();
     }
 
-    /** Its text is empty if it was too large to remember. */
+    /** The remembered message, or null. Its text is empty if it was too large to remember. */
     public @Nullable Body message(long topicId, UUID messageId) {
         List<byte[]> found =
                 messages.find(new RecordWriter().number(topicId).uuid(messageId).toBytes(), 0);
@@ -142,7 +142,7 @@ public final class Traces {
         return filter.scope() == FilterScope.MESSAGE_ATTRIBUTES || remembered.text().length > 0;
     }
 
-    /** The latest of a topic's messages since a position; a negative one means from now on. */
+    /** The latest of a topic's messages since a position. A negative position means from now on. */
     public Recent recent(long topicId, long position, int limit) {
         long from = position < 0 || position > messages.end() ? messages.end() : position;
         List<byte[]> found = from == messages.end()

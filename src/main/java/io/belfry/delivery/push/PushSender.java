@@ -35,7 +35,7 @@ public final class PushSender implements Sender {
     private record LookUp(DeviceArn device) implements RemoteStep<DeviceStatus> {
         @Override
         public DeviceStatus run(ShardState state) {
-            return state.mobile().devices().reach(device);
+            return state.mobile().devices().statusOf(device);
         }
     }
 

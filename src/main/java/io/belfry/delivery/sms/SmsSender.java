@@ -37,7 +37,7 @@ public final class SmsSender implements Sender, AutoCloseable {
             implements RemoteStep<SmsApproval> {
         @Override
         public SmsApproval run(ShardState state) {
-            return state.mobile().sms(home).clear(number, messageId, price, sandbox);
+            return state.mobile().sms(home).approve(number, messageId, price, sandbox);
         }
     }
 

@@ -1,6 +1,6 @@
 package io.belfry.monitoring.metrics;
 
-/** A choice that AWS spells in its own way. */
+/** An enum constant that has a name in AWS's API. */
 public interface AwsNamed {
     String awsName();
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Parsed metric math. */
 sealed interface Expression {
-    /** @param starts of every period that is asked for */
+    /** @param starts the start time of every period that is asked for */
     record Scope(Map<String, MathValue> values, Supplier<List<Long>> starts) {}
 
     MathValue evaluate(Scope scope);
@@ -38,10 +38,10 @@ sealed interface Expression {
     }
 
     /** @param filler null to repeat the latest point */
-    record Fill(Expression gappy, @Nullable Expression filler) implements Expression {
+    record Fill(Expression series, @Nullable Expression filler) implements Expression {
         @Override
         public MathValue evaluate(Scope scope) {
-            MathValue value = gappy.evaluate(scope);
+            MathValue value = series.evaluate(scope);
             if (!(value instanceof MathValue.Points points)) {
                 return value;
             }
@@ -71,7 +71,7 @@ sealed interface Expression {
         }
     }
 
-    /** Each point less the one before it. */
+    /** Subtracts from each point the one before it. */
     record Diff(Expression series) implements Expression {
         @Override
         public MathValue evaluate(Scope scope) {

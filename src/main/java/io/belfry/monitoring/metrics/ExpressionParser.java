@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.function.DoubleBinaryOperator;
 import java.util.regex.Pattern;
 
-/** Reads the part of metric math that Belfry has. */
+/** Parses the subset of CloudWatch metric math that Belfry supports. */
 final class ExpressionParser {
     private static final int MAX_NESTING = 50;
     private static final Pattern NUMBER = Pattern.compile("(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][+-]?\\d+)?");

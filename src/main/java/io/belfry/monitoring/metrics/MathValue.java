@@ -46,7 +46,7 @@ sealed interface MathValue {
         return requireNonNullElse(at(time), 0.0);
     }
 
-    /** As on AWS, a point that only one side has meets a zero, and a division by zero leaves no point. */
+    /** As on AWS, a point that one side lacks counts as zero, and a division by zero gives no point. */
     static MathValue combine(MathValue left, MathValue right, DoubleBinaryOperator operator) {
         if (left instanceof Scalar a && right instanceof Scalar b) {
             return new Scalar(operator.applyAsDouble(a.number, b.number));

@@ -12,7 +12,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
-/** AWS's metrics, and how each follows from the meters. */
+/** The CloudWatch metrics of SNS and SQS, and how each is computed from the meters. */
 @SuppressWarnings("ImmutableEnumChecker") // A source is a record of enum constants.
 public enum Metric implements StoredEnum {
     PUBLISHED(0, SNS, "NumberOfMessagesPublished", events(TopicCount.PUBLISHED)),
@@ -123,12 +123,15 @@ public enum Metric implements StoredEnum {
         return source;
     }
 
-    /** Whether a later reading replaces an earlier one, where counts would add up. */
+    /** Whether a later value replaces an earlier one. The values of other metrics add up. */
     boolean isGauge() {
         return source instanceof Source.Level || source instanceof Source.Age;
     }
 
-    /** Whether an active resource with nothing to say reports zero. No message has no size. */
+    /**
+     * Whether an active resource reports zero when it has no samples. Size metrics do not, as there is no message to
+     * measure.
+     */
     boolean hasZero() {
         return !(source instanceof Source.Sizes);
     }

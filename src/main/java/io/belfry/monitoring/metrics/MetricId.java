@@ -35,7 +35,7 @@ public record MetricId(String namespace, String name, List<Dimension> dimensions
         });
     }
 
-    /** What this names in an account and region, or null if Belfry has no such metric. */
+    /** Finds the series in an account and region, or returns null if Belfry has no such metric. */
     public @Nullable Series resolve(String account, String region) {
         for (Namespace known : Namespace.values()) {
             String resourceName = known.awsName().equals(namespace) ? known.resourceOf(dimensions) : null;

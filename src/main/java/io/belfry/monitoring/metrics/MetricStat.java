@@ -4,7 +4,11 @@ import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
 import org.jspecify.annotations.Nullable;
 
-/** @param period in seconds */
+/**
+ * AWS's MetricStat: one statistic of one metric.
+ *
+ * @param period in seconds
+ */
 public record MetricStat(
         MetricId metric,
         int period,
@@ -30,7 +34,7 @@ public record MetricStat(
         out.text("Unit", unit);
     }
 
-    /** Null if there can be no data. As on AWS, a unit selects and never converts. */
+    /** Null if there can be no data. As on AWS, a unit only filters the data and never converts it. */
     public @Nullable Series resolve(String account, String region) {
         Series series = metric.resolve(account, region);
         return series == null || unit == null || unit.equals(series.metric().unit()) ? series : null;

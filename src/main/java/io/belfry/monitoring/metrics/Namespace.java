@@ -5,7 +5,7 @@ import io.belfry.common.model.Arn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The kinds of resource that have metrics. */
+/** The CloudWatch namespaces, one for each kind of resource that has metrics. */
 public enum Namespace {
     SNS("AWS/SNS", "sns", "TopicName"),
     SQS("AWS/SQS", "sqs", "QueueName");
@@ -34,7 +34,10 @@ public enum Namespace {
         return service;
     }
 
-    /** In order of name. Direct publishes have no topic, so AWS gives them dimensions of their own. */
+    /**
+     * The resource's dimensions, sorted by name. Direct publishes have no topic, so AWS gives them dimensions of their
+     * own.
+     */
     List<MetricId.Dimension> dimensionsOf(String resource) {
         String[] path = resource.split("/", -1);
         if (resource.equals(DirectTopic.SMS)) {

@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Queries that may refer to each other, checked and put in an order in which they can be worked out. */
+/** Metric queries that may refer to each other, validated and sorted so that each follows those that it uses. */
 public final class QuerySet {
     /** An expression of this many characters is about as much work as reading one more metric. */
     private static final int CHARACTERS_PER_SERIES = 32;
@@ -50,7 +50,7 @@ public final class QuerySet {
             }
         }
         while (!waiting.isEmpty()) {
-            if (!waiting.entrySet().removeIf(entry -> place(entry.getKey(), entry.getValue(), ids))) {
+            if (!waiting.entrySet().removeIf(entry -> tryAddStep(entry.getKey(), entry.getValue(), ids))) {
                 throw Inputs.invalid("Error in expression '"
                         + waiting.keySet().iterator().next().id()
                         + "': It depends on expressions that refer to each other in a circle.");
@@ -85,7 +85,7 @@ public final class QuerySet {
                 .toList();
     }
 
-    /** How much time can be covered, in milliseconds, for the work of this many points. */
+    /** How many milliseconds the queries can cover for about as much work as reading this many points. */
     public long spanOf(int points, TimeRange window) {
         double pointsPerMilli = 0;
         for (Step step : steps.values()) {
@@ -109,7 +109,7 @@ public final class QuerySet {
     /**
      * The points of each query that returns data.
      *
-     * @param answers to the requests, in their order
+     * @param answers the results of {@link #requests}, in the same order
      */
     public List<NavigableMap<Long, Double>> evaluate(TimeRange window, Iterator<NavigableMap<Long, Tally>> answers) {
         Map<String, MathValue> values = new HashMap<>();
@@ -130,8 +130,8 @@ public final class QuerySet {
                 .toList();
     }
 
-    /** False if something that the expression needs has no place yet. */
-    private boolean place(MetricQuery query, ExpressionParser.Parsed parsed, Set<String> ids) {
+    /** Adds the expression as the next step. Returns false if a query that it uses has not been added yet. */
+    private boolean tryAddStep(MetricQuery query, ExpressionParser.Parsed parsed, Set<String> ids) {
         int period = 0;
         for (String reference : parsed.references()) {
             if (!ids.contains(reference)) {

@@ -7,7 +7,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What one resource has to say about a moment. A metric that is left out had no samples, or a gauge of zero. */
+/** The metrics of one resource at one time. A metric that is left out had no samples, or is a gauge at zero. */
 record ResourceSample(Arn resource, long time, Map<Metric, Tally> tallies) {
     private static final Metric[] METRICS = Metric.values();
 
@@ -20,7 +20,7 @@ record ResourceSample(Arn resource, long time, Map<Metric, Tally> tallies) {
         return tallies;
     }
 
-    /** The stored form of this report, added to what is already stored for its time. */
+    /** The stored form of this sample, added to what is already stored for its time. */
     byte[] encodeOver(byte @Nullable [] stored) {
         Map<Metric, Tally> merged = stored == null ? new EnumMap<>(Metric.class) : decode(stored);
         merged.keySet().removeIf(Metric::isGauge);

@@ -10,14 +10,17 @@ import java.util.IdentityHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the meters into reports. One thread uses it at a time. */
+/**
+ * Reads the meters and produces a {@link ResourceSample} for each resource that has something to report. Only one
+ * thread may use it at a time.
+ */
 final class Sampler {
     private static final TopicCount[] TOPIC = TopicCount.values();
     private static final QueueCount[] QUEUE = QueueCount.values();
 
     private final Meters meters;
     private final Consumer<ResourceSample> sink;
-    /** By meter, since a resource that is deleted and made again counts from zero. */
+    /** Looked up by meter and not by ARN, because a resource that is deleted and created again counts from zero. */
     private final IdentityHashMap<Meter<?>, Tracker<?>> trackers = new IdentityHashMap<>();
 
     private int visited;
@@ -27,7 +30,7 @@ final class Sampler {
         this.sink = sink;
     }
 
-    /** @param time when the changes count as having happened */
+    /** @param time the time under which the changes are recorded */
     void sampleAll(long time, long now) {
         visited = 0;
         meters.topics().forEach((arn, topic) -> visit(arn, topic.own(), TOPIC, time, now));

@@ -2,11 +2,11 @@ package io.belfry.monitoring.metrics;
 
 import java.util.List;
 
-/** How a metric's samples follow from two readings of a meter. */
+/** How a metric's samples are computed from two readings of a meter. */
 sealed interface Source {
     Tally tally(Change change);
 
-    /** A meter's values then and now, in the order of its counts. */
+    /** A meter's previous and current values, in the order of its counts. */
     @SuppressWarnings("EnumOrdinal") // Only an index, never stored.
     record Change(long[] before, long[] after, long nowMillis) {
         long value(Enum<?> count) {
@@ -45,7 +45,8 @@ sealed interface Source {
         public Tally tally(Change change) {
             long count = change.growth(messages);
             long sum = change.growth(bytes);
-            // The four are not read at one instant, so the range may have gone with the reading before.
+            // The four counts are not read atomically, so the previous reading may already have taken and reset the
+            // smallest and largest size. The mean then stands in for them.
             long mean = sum / Math.max(1, count);
             long least = change.value(smallest);
             long most = change.value(largest);
@@ -63,8 +64,8 @@ sealed interface Source {
     record Age(Enum<?> since) implements Source {
         @Override
         public Tally tally(Change change) {
-            long born = change.value(since);
-            return Tally.of(born == 0 ? 0 : Math.max(0, change.nowMillis - born) / 1000);
+            long sinceMillis = change.value(since);
+            return Tally.of(sinceMillis == 0 ? 0 : Math.max(0, change.nowMillis - sinceMillis) / 1000);
         }
     }
 }

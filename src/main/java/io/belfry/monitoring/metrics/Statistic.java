@@ -1,6 +1,6 @@
 package io.belfry.monitoring.metrics;
 
-/** What can be told from a tally. Percentiles cannot. */
+/** The statistics that can be computed from a {@link Tally}. Percentiles cannot be. */
 public enum Statistic implements AwsNamed {
     SAMPLE_COUNT("SampleCount"),
     AVERAGE("Average"),

@@ -1,6 +1,6 @@
 package io.belfry.monitoring.metrics;
 
-/** The samples of one metric over some time. Without samples, the minimum and maximum mean nothing. */
+/** A summary of one metric's samples over some time. Without samples, the minimum and maximum mean nothing. */
 public record Tally(long count, long sum, long minimum, long maximum) {
     static final Tally NONE = new Tally(0, 0, 0, 0);
     static final Tally ZERO = of(0);

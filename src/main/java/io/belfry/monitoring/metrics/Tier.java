@@ -5,7 +5,10 @@ import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
 import java.time.Duration;
 
-/** The two resolutions at which points are stored. A segment is what expires at once. */
+/**
+ * The two resolutions at which points are stored. Points are grouped by time into segments, each of which expires as a
+ * whole.
+ */
 public enum Tier {
     TEN_SECONDS(Kind.METRIC_TEN_SECONDS, Duration.ofSeconds(10), Duration.ofHours(1), Duration.ofHours(3)),
     MINUTES(Kind.METRIC_MINUTE, Duration.ofMinutes(1), Duration.ofDays(1), Duration.ofDays(15));

@@ -1,8 +1,8 @@
 package io.belfry.monitoring.metrics;
 
 /**
- * The time that a read covers, in milliseconds. Periods are laid end to end from {@code origin}, and the last is cut off
- * at {@code end}. Only those that start from {@code from} and before {@code to} are wanted.
+ * The time that a read covers, in milliseconds. Periods follow each other from {@code origin}, and the last is cut off
+ * at {@code end}. Only the periods that start at or after {@code from} and before {@code to} are wanted.
  */
 public record TimeRange(Tier tier, long origin, long end, long from, long to) {
 
@@ -10,7 +10,7 @@ public record TimeRange(Tier tier, long origin, long end, long from, long to) {
         return new TimeRange(tier, start, end, start, end);
     }
 
-    /** As AWS does, this rounds the start down. It leaves out what has expired, and the future. */
+    /** As AWS does, this rounds the start down. It leaves out times that have expired or lie in the future. */
     public static TimeRange asked(long start, long end, int shortestPeriod, long now) {
         Tier tier = shortestPeriod < 60 ? Tier.TEN_SECONDS : Tier.MINUTES;
         long origin = tier.floor(start);

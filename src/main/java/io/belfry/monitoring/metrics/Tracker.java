@@ -8,7 +8,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Follows one resource's meter, and reports what has changed since it last did. */
+/** Watches one resource's meter, and reports what has changed since the last report. */
 final class Tracker<C extends Enum<C> & Count> {
     /** How long AWS goes on reporting zeros for a queue that nobody uses. */
     private static final long ACTIVE_MILLIS = Duration.ofHours(6).toMillis();
@@ -32,7 +32,7 @@ final class Tracker<C extends Enum<C> & Count> {
         return resource;
     }
 
-    /** Null if there is nothing to say. A queue that holds messages has something to say each minute. */
+    /** Null if nothing has changed. A queue that holds messages still reports once a minute. */
     @Nullable
     ResourceSample report(long time, long now) {
         if (!hasChanged() && !(holdsMessages && Tier.MINUTES.floor(time) != Tier.MINUTES.floor(reportedAt))) {

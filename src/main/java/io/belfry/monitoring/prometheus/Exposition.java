@@ -10,7 +10,7 @@ final class Exposition {
 
     private final StringBuilder text = new StringBuilder();
 
-    /** From names and values in turn. */
+    /** Formats labels from arguments that alternate between a name and its value. */
     static String labels(String... pairs) {
         StringJoiner all = new StringJoiner(",");
         for (int i = 0; i < pairs.length; i += 2) {

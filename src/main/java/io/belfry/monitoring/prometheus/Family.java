@@ -1,17 +1,17 @@
 package io.belfry.monitoring.prometheus;
 
 /**
- * A metric, without its labels.
+ * A Prometheus metric family: a metric's name and help text, without labels.
  *
  * @param name without the prefix that all share
  */
 record Family(String name, String help) {
-    /** Prometheus's conventions make the name tell the type. */
+    /** By Prometheus's convention, the name's suffix gives the type. */
     boolean isCounter() {
         return name.endsWith("_total");
     }
 
-    /** Such values are held in milliseconds. */
+    /** A time is held in milliseconds and written in seconds. */
     boolean isTime() {
         return name.endsWith("_seconds") || name.endsWith("_seconds_total");
     }

@@ -36,7 +36,7 @@ public final class Prometheus {
         this.subscriptions = SubscriptionSeries.limiter(limits.maxSubscriptions());
     }
 
-    /** It visits every resource, so it is not for an event loop. */
+    /** Visits every resource and blocks, so an event loop must not call it. */
     public synchronized String scrape() {
         Exposition out = new Exposition();
         shards.gatherMeters().toCompletionStage().toCompletableFuture().join();
@@ -65,7 +65,7 @@ public final class Prometheus {
         out.sample(SUMMED, Exposition.labels("kind", "subscription"), summedSubscriptions);
     }
 
-    /** Each action has its own histogram, so that long polls spoil no other's. */
+    /** Each action has its own histogram, so that long polls do not distort the latency of other actions. */
     private static void writeRequests(RequestMeters requests, Exposition out) {
         Map<String, RequestMeter> byLabels = new TreeMap<>();
         requests.byService()

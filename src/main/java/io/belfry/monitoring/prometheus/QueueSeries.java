@@ -20,7 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-record QueueSeries(Arn key, @Nullable Meter<QueueCount> meter, long nowMillis) implements Resource {
+record QueueSeries(Arn id, @Nullable Meter<QueueCount> meter, long nowMillis) implements Resource {
     private static final long STALE_MILLIS = Duration.ofMinutes(10).toMillis();
     private static final List<Column<QueueSeries>> COLUMNS = List.of(
             column("sent_total", "Messages added, without the dead letters of other queues.", SENT),
@@ -51,7 +51,7 @@ record QueueSeries(Arn key, @Nullable Meter<QueueCount> meter, long nowMillis) i
 
     @Override
     public String labels() {
-        return Exposition.labels("queue", key.toString());
+        return Exposition.labels("queue", id.toString());
     }
 
     @Override

@@ -6,13 +6,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A topic, queue or subscription during one scrape. */
 interface Resource {
-    /** The label value under which those without series of their own are summed. No ARN looks like it. */
+    /**
+     * The label value for the sum of the resources that have no series of their own. It cannot be mistaken for an ARN.
+     */
     String OTHER = "other";
 
-    /** The same from scrape to scrape. */
-    Object key();
+    /** Identifies the resource from one scrape to the next. */
+    Object id();
 
-    /** Null until something is counted. Another one under the same key means that counting began anew. */
+    /**
+     * Null until something is counted. A different meter for the same resource means that its counts restarted from
+     * zero.
+     */
     @Nullable
     Meter<?> meter();
 

@@ -12,11 +12,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a bounded number of resources series of their own, and sums the rest. A resource holds its place until it is
- * deleted, or until it is healthy and one in trouble needs the place.
+ * Limits how many resources have series of their own, and sums the rest under the label "other". A resource keeps its
+ * series until it is deleted, or until it is healthy and a resource in trouble needs the room.
  *
- * <p>Prometheus takes any fall of a counter for a restart, and would report the whole sum as new. So the counters of
- * the rest add up increases, and do not fall when a resource leaves them.
+ * <p>Prometheus treats any fall of a counter as a restart, and would count the whole sum again. So the "other" counters
+ * add up increases only, and do not fall when a resource leaves the sum.
  */
 final class SeriesLimiter<R extends Resource> {
     private final int limit;
@@ -33,7 +33,7 @@ final class SeriesLimiter<R extends Resource> {
         Meter<?> meter;
 
         long seenInScrape;
-        boolean named;
+        boolean hasOwnSeries;
         boolean wasSummed;
 
         Member(int columns) {
@@ -50,10 +50,10 @@ final class SeriesLimiter<R extends Resource> {
         this.other = new long[columns.size()];
     }
 
-    /** Returns how many were summed. */
+    /** Returns how many resources were summed under "other". */
     int write(List<R> resources, Exposition out) {
-        List<Present<R>> all = callRoll(resources);
-        givePlaces(all);
+        List<Present<R>> all = updateMembers(resources);
+        assignSeries(all);
         for (int i = 0; i < other.length; i++) {
             if (!columns.get(i).family().isCounter()) {
                 other[i] = 0;
@@ -64,11 +64,11 @@ final class SeriesLimiter<R extends Resource> {
         for (Present<R> present : all) {
             Member member = present.member;
             read(present.resource, member);
-            if (member.named) {
+            if (member.hasOwnSeries) {
                 series.put(present.resource.labels(), member.values);
             }
-            showsOther |= !member.named || member.wasSummed;
-            member.wasSummed = !member.named;
+            showsOther |= !member.hasOwnSeries || member.wasSummed;
+            member.wasSummed = !member.hasOwnSeries;
         }
         int summed = all.size() - series.size();
         if (showsOther) {
@@ -84,11 +84,11 @@ final class SeriesLimiter<R extends Resource> {
         return summed;
     }
 
-    private List<Present<R>> callRoll(List<R> resources) {
+    private List<Present<R>> updateMembers(List<R> resources) {
         scrape++;
         List<Present<R>> all = new ArrayList<>(resources.size());
         for (R resource : resources) {
-            Member member = members.computeIfAbsent(resource.key(), absent -> new Member(other.length));
+            Member member = members.computeIfAbsent(resource.id(), absent -> new Member(other.length));
             if (member.seenInScrape != scrape) {
                 member.seenInScrape = scrape;
                 all.add(new Present<>(resource, member, resource.isInTrouble()));
@@ -98,12 +98,13 @@ final class SeriesLimiter<R extends Resource> {
         return all;
     }
 
-    private void givePlaces(List<Present<R>> all) {
+    private void assignSeries(List<Present<R>> all) {
         // The sort is stable, so equals keep their order.
         List<Present<R>> ranked = new ArrayList<>(all);
-        ranked.sort(Comparator.comparingInt(present -> (present.inTrouble ? 0 : 2) + (present.member.named ? 0 : 1)));
+        ranked.sort(Comparator.comparingInt(
+                present -> (present.inTrouble ? 0 : 2) + (present.member.hasOwnSeries ? 0 : 1)));
         for (int rank = 0; rank < ranked.size(); rank++) {
-            ranked.get(rank).member.named = rank < limit;
+            ranked.get(rank).member.hasOwnSeries = rank < limit;
         }
     }
 
@@ -116,14 +117,15 @@ final class SeriesLimiter<R extends Resource> {
             Column<R> column = columns.get(i);
             long value = column.reader().applyAsLong(resource);
             if (column.family().isCounter()) {
-                // One that is the difference of two counts can dip between their updates.
+                // A counter that is the difference of two counts can dip between their updates.
                 long increase = Math.max(0, value - member.values[i]);
                 member.values[i] += increase;
-                // A series shows no increase in its first sample, so the one that earned its place stays with the rest.
-                other[i] += !member.named || member.wasSummed ? increase : 0;
+                // Prometheus sees no increase in the first sample of a series. So when a resource gets its own series,
+                // this scrape's increase still goes to "other".
+                other[i] += !member.hasOwnSeries || member.wasSummed ? increase : 0;
             } else {
                 member.values[i] = value;
-                if (!member.named) {
+                if (!member.hasOwnSeries) {
                     other[i] = column.family().isTime() ? Math.max(other[i], value) : other[i] + value;
                 }
             }

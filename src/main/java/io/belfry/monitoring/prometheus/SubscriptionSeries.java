@@ -26,7 +26,11 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** @param subscription null where only kept deliveries are left of it */
+/**
+ * A subscription during one scrape.
+ *
+ * @param subscription null if it was deleted but still has kept deliveries
+ */
 record SubscriptionSeries(
         Arn arn,
         @Nullable Subscription subscription,
@@ -75,9 +79,9 @@ record SubscriptionSeries(
         return all;
     }
 
-    /** The id where there is one, since the catalog holds that anyway. */
+    /** Uses the subscription's id if it can, because the catalog already holds that object in memory. */
     @Override
-    public Object key() {
+    public Object id() {
         return subscription == null ? arn : subscription.id();
     }
 

@@ -77,13 +77,13 @@ record TopicSeries(TopicView topic, @Nullable Meter<TopicCount> meter) implement
     }
 
     @Override
-    public Arn key() {
+    public Arn id() {
         return topic.info().arn();
     }
 
     @Override
     public String labels() {
-        return Exposition.labels("topic", key().toString());
+        return Exposition.labels("topic", id().toString());
     }
 
     @Override

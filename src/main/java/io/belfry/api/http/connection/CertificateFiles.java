@@ -16,7 +16,7 @@ import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.X509Certificate;
 
-/** What the listener's two PEM files held at one moment. */
+/** The contents of the listener's two PEM files, the certificate chain and the TLS private key, at one moment. */
 public record CertificateFiles(Buffer chain, Buffer key) {
     private static final int MAX_BYTES = 1 << 20;
 
@@ -29,7 +29,10 @@ public record CertificateFiles(Buffer chain, Buffer key) {
         return new PemKeyCertOptions().setCertValue(chain).setKeyValue(key);
     }
 
-    /** @throws InvalidDocumentException unless both are whole and the key is the first certificate's */
+    /**
+     * @throws InvalidDocumentException unless both files are complete and the private key belongs to the first
+     *     certificate
+     */
     X509Certificate certificate(Vertx vertx) {
         KeyStore store;
         try {
@@ -51,7 +54,7 @@ public record CertificateFiles(Buffer chain, Buffer key) {
         throw new InvalidDocumentException("the key does not belong to the first certificate");
     }
 
-    /** Nothing else checks this before a handshake fails. */
+    /** Without this check, a mismatch would show only when a handshake fails. */
     private static boolean belongTogether(X509Certificate certificate, PrivateKey key) throws GeneralSecurityException {
         Signature signature = Signature.getInstance(
                 switch (key.getAlgorithm()) {

@@ -15,8 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives the listener a renewed certificate. It compares contents, since renewal tools swap links as often as they write
- * files, and acts once they are the same at two looks in a row, so a pair that is being written is left alone.
+ * Gives the listener a renewed TLS certificate. It polls the files' contents, because renewal tools may swap links
+ * instead of writing files. It acts once two polls in a row find the same contents, so that it ignores a pair that is
+ * still being written.
  */
 public final class CertificateWatch {
     private static final Logger LOG = LoggerFactory.getLogger(CertificateWatch.class);
@@ -30,7 +31,7 @@ public final class CertificateWatch {
     private CertificateFiles lastSeen;
     private @Nullable String complaint;
 
-    /** @throws SetupException if the files are no pair */
+    /** @throws SetupException if the files are not a certificate and its private key */
     public CertificateWatch(Config.Tls tls, Vertx vertx, Clock clock, Consumer<PemKeyCertOptions> listener) {
         this.tls = tls;
         this.vertx = vertx;
@@ -51,7 +52,7 @@ public final class CertificateWatch {
         listener.accept(served.options());
     }
 
-    /** Looks until Vert.x closes. */
+    /** Polls until Vert.x closes. */
     public void start() {
         vertx.setTimer(
                 LOOK_MILLIS,
@@ -60,7 +61,7 @@ public final class CertificateWatch {
                         .onComplete(done -> start()));
     }
 
-    /** Whether it changed the certificate. */
+    /** Polls once, and returns whether it changed the certificate. */
     synchronized boolean look() {
         try {
             CertificateFiles before = lastSeen;

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What all connections together may hold: their number, and the memory in half-read requests and unsent answers. */
+/** Limits on all connections together: their number, and the memory in half-read requests and unsent responses. */
 public final class ConnectionLimits {
     private static final AttributeKey<AdmissionControl> ADMISSION = AttributeKey.valueOf("admission");
 
@@ -32,7 +32,7 @@ public final class ConnectionLimits {
             this.most = most;
         }
 
-        /** False if this took more than there is. It is counted all the same, until it is given back. */
+        /** Returns false if an increase exceeded the budget. The bytes still count until they are given back. */
         boolean change(long bytes) {
             return bytes == 0 || used.addAndGet(bytes) <= most || bytes < 0;
         }
@@ -58,12 +58,15 @@ public final class ConnectionLimits {
         return ((ConnectionBase) connection).channel();
     }
 
-    /** That of the server which took this connection. */
+    /** The admission control of the server that accepted this connection. */
     public static AdmissionControl admissionOf(HttpConnection connection) {
         return channelOf(connection).attr(ADMISSION).get();
     }
 
-    /** For one event loop, which looks over its connections each second. So a request sets no timer. */
+    /**
+     * The connection handler for one event loop. It checks the loop's connections once a second, so that requests need
+     * no timers of their own.
+     */
     Handler<HttpConnection> onOneLoop(Vertx vertx) {
         Set<ConnectionWatch> watched = new HashSet<>();
         vertx.setPeriodic(1000, timer -> List.copyOf(watched).forEach(ConnectionWatch::tick));

@@ -17,33 +17,36 @@ import io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Ends a connection whose client sends or reads too slowly, or holds too much. It sits below Vert.x, which shows a
- * request only once its head is whole, and takes any number of answers for a client that reads none.
+ * Closes a connection whose client sends or reads too slowly, or holds too much memory. It is a Netty handler below
+ * Vert.x, because Vert.x shows a request only once its headers are complete, and buffers any number of responses for a
+ * client that reads none.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Writes and closes on a connection that is given up.
 final class ConnectionWatch extends ChannelDuplexHandler {
-    /** A client that moves less falls behind, until it is as many seconds behind as the limit says. */
+    /**
+     * A slower client falls behind, and is cut off once it is more seconds behind than the slow-client limit allows.
+     */
     static final int MIN_BYTES_PER_SECOND = 8 << 10;
 
-    /** The patience, with idle clients too, while the server is short of room. */
+    /** How long a slow or idle client is tolerated while the server is short of memory or connections. */
     private static final int CROWDED_SECONDS = 2;
 
     /** Longer than SDKs keep an idle connection, so that they close it first. */
     private static final int IDLE_SECONDS = 300;
 
-    /** So little is not counted, and small requests get through whatever others hold. */
+    /** This much of a request is not counted, so that small requests get through however much the others hold. */
     private static final int UNCOUNTED_BYTES = 4 << 10;
 
     /**
-     * A refused connection holds its memory until its loop has read all the others that are ready. So while the budget
-     * is exceeded, no more than this is even parsed.
+     * A refused connection holds its memory until its event loop has read all the others that are ready. So while the
+     * budget is exceeded, a request is refused before more than this is parsed.
      */
     private static final int ALWAYS_READ_BYTES = 1 << 10;
 
-    /** A longest head, and as much of a body as {@link RequestBody} does not count itself. */
+    /** Covers the longest request line and headers, and the part of a body that {@link RequestBody} does not count. */
     private static final int MAX_COUNTED_BYTES = 48 << 10;
 
-    /** Of heap, for a header that can take as little as four bytes on the wire. */
+    /** The heap that one header takes, though it can be as short as four bytes on the wire. */
     private static final int BYTES_PER_HEADER = 128;
 
     private final ConnectionLimits limits;
@@ -71,7 +74,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     }
 
     private final class Decoded extends ChannelInboundHandlerAdapter {
-        /** It tests for classes and not interfaces, which are slow to tell apart on several cores. */
+        /** Tests for classes and not interfaces, because checks for interfaces are slow when several cores run them. */
         @Override
         @SuppressWarnings("ReferenceEquality")
         public void channelRead(ChannelHandlerContext here, Object message) {
@@ -132,7 +135,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         here.fireChannelWritabilityChanged();
     }
 
-    /** Once a second. */
+    /** Called once a second. */
     void tick() {
         countUnsent();
         ChannelOutboundBuffer buffer = context.channel().unsafe().outboundBuffer();
@@ -175,7 +178,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         end(limit);
     }
 
-    /** When the connection has closed. */
+    /** Returns the connection's memory to the budgets once it has closed. */
     void release() {
         ended = true;
         limits.halfRead().change(-halfRead);
@@ -222,7 +225,10 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         }
     }
 
-    /** Further answers would wait inside Vert.x, where they cannot be counted. No SDK sends before it has read. */
+    /**
+     * Closes a connection that pipelines requests and does not read. Further responses would wait inside Vert.x, where
+     * they cannot be counted. No SDK pipelines.
+     */
     private void refuseAnswersPilingUp() {
         if (pipelines && !context.channel().isWritable()) {
             end("pipelining");
@@ -234,7 +240,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         return buffer == null ? 0 : buffer.totalPendingWriteBytes();
     }
 
-    /** It closes in a task of its own, since Vert.x may be in the middle of a write. */
+    /** Closes in a separate task, because Vert.x may be in the middle of a write. */
     private void end(String limit) {
         if (!ended) {
             ended = true;

@@ -5,11 +5,11 @@ import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One large body's way through the {@link LargeBodyLimiter}. It is used from its connection's event loop. */
+/** Takes one large request body through the {@link LargeBodyLimiter}. Only its connection's event loop uses it. */
 final class LargeBody {
-    private static final long PATIENCE_MILLIS = 5000;
+    private static final long MAX_WAIT_MILLIS = 5000;
 
-    /** A sender that needs longer reads on without its turn, so that it holds up nobody. */
+    /** A slower sender loses its turn but goes on being read, so that it does not hold up the others. */
     private static final long TURN_MILLIS = 500;
 
     private final LargeBodyLimiter largeBodies;
@@ -26,24 +26,24 @@ final class LargeBody {
         this.turn = new LargeBodyLimiter.Turn(bytes, () -> channel.eventLoop().execute(this::resume));
     }
 
-    /** False if there is not even room to wait. */
+    /** Asks for a turn. Returns false if too many bodies are already waiting. */
     boolean start() {
-        LargeBodyLimiter.Place place = largeBodies.enter(turn);
-        if (place == LargeBodyLimiter.Place.INSIDE) {
+        LargeBodyLimiter.Status status = largeBodies.enter(turn);
+        if (status == LargeBodyLimiter.Status.ADMITTED) {
             after(TURN_MILLIS, this::end);
-        } else if (place == LargeBodyLimiter.Place.WAITING) {
+        } else if (status == LargeBodyLimiter.Status.WAITING) {
             waiting = true;
             channel.config().setAutoRead(false);
-            after(PATIENCE_MILLIS, refuse);
+            after(MAX_WAIT_MILLIS, refuse);
         }
-        return place != LargeBodyLimiter.Place.OUTSIDE;
+        return status != LargeBodyLimiter.Status.NOT_ADMITTED;
     }
 
     boolean isWaiting() {
         return waiting;
     }
 
-    /** From now on it keeps its turn until it ends. */
+    /** Called when the whole body has arrived. The turn no longer times out, and lasts until {@link #end}. */
     void arrived(long bytes) {
         stopWaiting();
         largeBodies.shrink(turn, bytes);

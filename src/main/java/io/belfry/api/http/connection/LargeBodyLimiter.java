@@ -4,28 +4,28 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * Lets large bodies in a few at a time, in their order. The others wait unread in the kernel's buffers, where they cost
- * no heap, so that a burst of them is slowed down and not refused.
+ * Admits large request bodies a few at a time, in order of arrival. The others wait unread in the kernel's buffers,
+ * where they use no heap, so a burst of them is slowed down and not refused.
  */
 final class LargeBodyLimiter {
     private static final int MAX_WAITING = 256;
 
     private final long most;
     private final Set<Turn> waiting = new LinkedHashSet<>();
-    private long inside;
+    private long admittedBytes;
 
-    enum Place {
-        INSIDE,
+    enum Status {
+        ADMITTED,
         WAITING,
-        OUTSIDE
+        NOT_ADMITTED
     }
 
     static final class Turn {
         private final Runnable admitted;
         private long bytes;
-        private Place place = Place.OUTSIDE;
+        private Status status = Status.NOT_ADMITTED;
 
-        /** @param admitted runs on any thread, when a turn that had to wait has come */
+        /** @param admitted runs, on any thread, when a turn that had to wait is admitted */
         Turn(long bytes, Runnable admitted) {
             this.bytes = bytes;
             this.admitted = admitted;
@@ -36,34 +36,34 @@ final class LargeBodyLimiter {
         this.most = most;
     }
 
-    /** It stays outside if the line is too long. */
-    synchronized Place enter(Turn turn) {
-        if (inside < most) {
+    /** The turn is neither admitted nor queued if too many are already waiting. */
+    synchronized Status enter(Turn turn) {
+        if (admittedBytes < most) {
             admit(turn);
         } else if (waiting.size() < MAX_WAITING) {
             waiting.add(turn);
-            turn.place = Place.WAITING;
+            turn.status = Status.WAITING;
         }
-        return turn.place;
+        return turn.status;
     }
 
-    /** From the line or from inside. A second time does nothing. */
+    /** Ends a turn, whether it is waiting or admitted. A second call does nothing. */
     synchronized void leave(Turn turn) {
         waiting.remove(turn);
-        inside -= turn.place == Place.INSIDE ? turn.bytes : 0;
-        turn.place = Place.OUTSIDE;
+        admittedBytes -= turn.status == Status.ADMITTED ? turn.bytes : 0;
+        turn.status = Status.NOT_ADMITTED;
         admitWaiting();
     }
 
-    /** For a body that did not announce its length, and was taken for the longest. */
+    /** Corrects the size of a body that did not announce its length, and so was counted at the maximum. */
     synchronized void shrink(Turn turn, long bytes) {
-        inside -= turn.place == Place.INSIDE ? turn.bytes - bytes : 0;
+        admittedBytes -= turn.status == Status.ADMITTED ? turn.bytes - bytes : 0;
         turn.bytes = bytes;
         admitWaiting();
     }
 
     private void admitWaiting() {
-        while (inside < most && !waiting.isEmpty()) {
+        while (admittedBytes < most && !waiting.isEmpty()) {
             Turn next = waiting.iterator().next();
             waiting.remove(next);
             admit(next);
@@ -72,7 +72,7 @@ final class LargeBodyLimiter {
     }
 
     private void admit(Turn turn) {
-        inside += turn.bytes;
-        turn.place = Place.INSIDE;
+        admittedBytes += turn.bytes;
+        turn.status = Status.ADMITTED;
     }
 }

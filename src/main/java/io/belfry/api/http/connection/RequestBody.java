@@ -41,7 +41,10 @@ public final class RequestBody {
         this.request = request;
     }
 
-    /** Calls one of the two, the second as soon as it is known that the body will not be taken. */
+    /**
+     * Calls {@code complete} once the body has arrived, or {@code refuse} as soon as it is known that it will not be
+     * accepted.
+     */
     public void read(Runnable complete, Consumer<ApiException> refuse) {
         // Netty has already refused a length that is not a number.
         String header = request.getHeader(HttpHeaders.CONTENT_LENGTH);
@@ -83,7 +86,7 @@ public final class RequestBody {
         }
     }
 
-    /** To be called when the request is over, one way or another. */
+    /** Must be called when the request ends, whether or not it succeeded. */
     public void release() {
         endTurn();
         if (counted > 0) {
@@ -92,7 +95,9 @@ public final class RequestBody {
         }
     }
 
-    /** Grows with what has really arrived, so that announcing a large body costs the server nothing. */
+    /**
+     * The buffer grows with what has really arrived, so that merely announcing a large body costs the server nothing.
+     */
     private @Nullable ApiException append(Buffer chunk, long announced, Consumer<ApiException> refuse) {
         int needed = length + chunk.length();
         if (needed > MAX_BYTES) {
@@ -128,7 +133,10 @@ public final class RequestBody {
         return total <= BUDGET_BYTES;
     }
 
-    /** Most clients read only after sending everything. Closing at once would reset them before they saw the answer. */
+    /**
+     * Closes after a delay. Most clients read only after sending everything, and closing at once would reset the
+     * connection before they saw the error.
+     */
     private void refuseAndHangUp(Consumer<ApiException> refuse, ApiException refusal) {
         refused = true;
         drop();

@@ -11,15 +11,15 @@ class LargeBodyLimiterTest {
         LargeBodyLimiter largeBodies = new LargeBodyLimiter(100);
         AtomicInteger admitted = new AtomicInteger();
         LargeBodyLimiter.Turn unannounced = new LargeBodyLimiter.Turn(100, () -> {});
-        assertThat(largeBodies.enter(unannounced)).isEqualTo(LargeBodyLimiter.Place.INSIDE);
+        assertThat(largeBodies.enter(unannounced)).isEqualTo(LargeBodyLimiter.Status.ADMITTED);
         assertThat(largeBodies.enter(new LargeBodyLimiter.Turn(99, admitted::incrementAndGet)))
-                .isEqualTo(LargeBodyLimiter.Place.WAITING);
+                .isEqualTo(LargeBodyLimiter.Status.WAITING);
 
         largeBodies.shrink(unannounced, 1);
 
         assertThat(admitted).hasValue(1);
         assertThat(largeBodies.enter(new LargeBodyLimiter.Turn(1, admitted::incrementAndGet)))
-                .isEqualTo(LargeBodyLimiter.Place.WAITING);
+                .isEqualTo(LargeBodyLimiter.Status.WAITING);
         largeBodies.leave(unannounced);
         assertThat(admitted).hasValue(2);
     }
