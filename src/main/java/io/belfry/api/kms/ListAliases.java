@@ -18,7 +18,7 @@ final class ListAliases implements Action {
         if (only != null && view.find(only) == null) {
             throw KmsKeyStore.notFound(only);
         }
-        return Listing.of(
+        return KmsPage.of(
                 call,
                 "Aliases",
                 view.aliases(),

@@ -9,7 +9,7 @@ import io.vertx.core.Future;
 final class ListKeys implements Action {
     @Override
     public Future<Result> handle(Call call) {
-        return Listing.of(
+        return KmsPage.of(
                 call, "Keys", call.catalog().kmsCipher().view().keys(), key -> true, KmsKey::arn, (out, key) -> {
                     out.text("KeyId", key.id());
                     out.text("KeyArn", key.arn().toString());

@@ -15,17 +15,17 @@ import java.util.List;
  * arrays, so the garbage collector has little to trace.
  */
 final class Ring {
-    private static final int CHUNK_BYTES = 256 << 10;
+    private static final int BLOCK_BYTES = 256 << 10;
 
-    private final Deque<Chunk> chunks = new ArrayDeque<>();
-    private final int maxChunks;
+    private final Deque<Block> blocks = new ArrayDeque<>();
+    private final int maxBlocks;
     private long appended;
 
-    /** @param firstIndex how many records came before this chunk's first */
-    private record Chunk(ByteBuffer bytes, long firstIndex) {}
+    /** @param firstIndex how many records came before this block's first */
+    private record Block(ByteBuffer bytes, long firstIndex) {}
 
     Ring(long bytes) {
-        maxChunks = (int) Math.max(2, bytes / CHUNK_BYTES);
+        maxBlocks = (int) Math.max(2, bytes / BLOCK_BYTES);
     }
 
     /** How many records there have ever been. */
@@ -35,20 +35,20 @@ final class Ring {
 
     /** The index of the oldest record that is still here. */
     long start() {
-        return chunks.isEmpty() ? 0 : chunks.getFirst().firstIndex;
+        return blocks.isEmpty() ? 0 : blocks.getFirst().firstIndex;
     }
 
     void append(RecordWriter record) {
         int needed = Integer.BYTES + record.length();
-        if (chunks.isEmpty() || chunks.getLast().bytes.remaining() < needed) {
-            ByteBuffer spare = chunks.size() < maxChunks
+        if (blocks.isEmpty() || blocks.getLast().bytes.remaining() < needed) {
+            ByteBuffer spare = blocks.size() < maxBlocks
                     ? null
-                    : chunks.removeFirst().bytes.clear();
-            boolean fits = spare != null && spare.capacity() == Math.max(CHUNK_BYTES, needed);
-            chunks.add(new Chunk(
-                    fits ? requireNonNull(spare) : ByteBuffer.allocate(Math.max(CHUNK_BYTES, needed)), appended));
+                    : blocks.removeFirst().bytes.clear();
+            boolean fits = spare != null && spare.capacity() == Math.max(BLOCK_BYTES, needed);
+            blocks.add(new Block(
+                    fits ? requireNonNull(spare) : ByteBuffer.allocate(Math.max(BLOCK_BYTES, needed)), appended));
         }
-        record.copyTo(chunks.getLast().bytes.putInt(record.length()));
+        record.copyTo(blocks.getLast().bytes.putInt(record.length()));
         appended++;
     }
 
@@ -56,23 +56,23 @@ final class Ring {
      * Finds the records that start with these bytes, oldest first, from an index on. They are returned without that
      * prefix.
      */
-    @SuppressWarnings("ByteBufferBackingArray") // Every chunk is made by allocate.
+    @SuppressWarnings("ByteBufferBackingArray") // Every block is made by allocate.
     List<byte[]> find(byte[] start, long fromIndex) {
         List<byte[]> found = new ArrayList<>();
-        long firstWanted = chunks.stream()
-                .mapToLong(Chunk::firstIndex)
+        long firstWanted = blocks.stream()
+                .mapToLong(Block::firstIndex)
                 .filter(first -> first <= fromIndex)
                 .max()
                 .orElse(0);
-        for (Chunk chunk : chunks) {
-            if (chunk.firstIndex < firstWanted) {
+        for (Block block : blocks) {
+            if (block.firstIndex < firstWanted) {
                 continue;
             }
-            byte[] bytes = chunk.bytes.array();
-            long index = chunk.firstIndex;
-            for (int at = 0; at < chunk.bytes.position(); index++) {
+            byte[] bytes = block.bytes.array();
+            long index = block.firstIndex;
+            for (int at = 0; at < block.bytes.position(); index++) {
                 int from = at + Integer.BYTES;
-                at = from + chunk.bytes.getInt(at);
+                at = from + block.bytes.getInt(at);
                 if (index >= fromIndex
                         && Arrays.equals(bytes, from, Math.min(at, from + start.length), start, 0, start.length)) {
                     found.add(Arrays.copyOfRange(bytes, from + start.length, at));

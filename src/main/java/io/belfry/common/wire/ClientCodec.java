@@ -32,6 +32,6 @@ public enum ClientCodec {
 
     private static Params inside(String element, byte[] response) {
         return new TreeParams(
-                requireNonNullElse(XmlReader.read(response).child(element), Node.root()), QueryLayout.INSTANCE);
+                requireNonNullElse(XmlReader.read(response).child(element), ParamNode.root()), QueryLayout.INSTANCE);
     }
 }

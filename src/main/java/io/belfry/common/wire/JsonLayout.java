@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.function.BiConsumer;
 
 /** The layout of JSON and CBOR, where lists are arrays and maps are objects. */
-enum JsonLayout implements Layout {
+enum JsonLayout implements CollectionLayout {
     INSTANCE;
 
     @Override
-    public Collection<Node> items(Node struct, ListField field) {
-        Node list = struct.child(field.name());
+    public Collection<ParamNode> items(ParamNode struct, ListField field) {
+        ParamNode list = struct.child(field.name());
         if (list == null || list.isEmpty()) {
             return List.of();
         }
@@ -21,15 +21,15 @@ enum JsonLayout implements Layout {
     }
 
     @Override
-    public void forEachPair(Node struct, MapField field, BiConsumer<String, Node> action) {
-        Node map = struct.child(field.name());
+    public void forEachPair(ParamNode struct, MapField field, BiConsumer<String, ParamNode> action) {
+        ParamNode map = struct.child(field.name());
         if (map == null) {
             return;
         }
         if (!map.hasNamedMembers()) {
             throw map.mustBe("a map");
         }
-        for (Node value : map.children()) {
+        for (ParamNode value : map.children()) {
             action.accept(value.name(), value);
         }
     }

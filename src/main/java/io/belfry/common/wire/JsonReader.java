@@ -18,7 +18,7 @@ final class JsonReader {
         this.parser = parser;
     }
 
-    static Node read(JsonFactory format, byte[] body) {
+    static ParamNode read(JsonFactory format, byte[] body) {
         try (JsonParser parser = format.createParser(body)) {
             return new JsonReader(parser).readDocument(format.getFormatName());
         } catch (JsonProcessingException e) {
@@ -29,8 +29,8 @@ final class JsonReader {
         }
     }
 
-    private Node readDocument(String format) throws IOException {
-        Node root = Node.root();
+    private ParamNode readDocument(String format) throws IOException {
+        ParamNode root = ParamNode.root();
         JsonToken first = parser.nextToken();
         if (first == null) {
             return root;
@@ -45,13 +45,13 @@ final class JsonReader {
         return root;
     }
 
-    private void readMembers(Node object) throws IOException {
+    private void readMembers(ParamNode object) throws IOException {
         for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
             readValue(object, name, parser.nextToken());
         }
     }
 
-    private void readItems(Node array) throws IOException {
+    private void readItems(ParamNode array) throws IOException {
         array.markAsArray();
         int number = 1;
         for (JsonToken token = parser.nextToken(); token != JsonToken.END_ARRAY; token = parser.nextToken()) {
@@ -59,7 +59,7 @@ final class JsonReader {
         }
     }
 
-    private void readValue(Node parent, String name, JsonToken token) throws IOException {
+    private void readValue(ParamNode parent, String name, JsonToken token) throws IOException {
         if (++values > WireLimits.MAX_PARAMETERS) {
             throw WireLimits.tooManyParameters();
         }

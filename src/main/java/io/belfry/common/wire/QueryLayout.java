@@ -10,44 +10,44 @@ import org.jspecify.annotations.Nullable;
  * The layout of Query, where lists and maps are numbered parameters: flat, as {@code Tag.1}, or nested, as {@code
  * Tags.member.1}.
  */
-enum QueryLayout implements Layout {
+enum QueryLayout implements CollectionLayout {
     INSTANCE;
 
     @Override
-    public List<Node> items(Node struct, ListField field) {
+    public List<ParamNode> items(ParamNode struct, ListField field) {
         String flatName = field.flatName();
         return flatName != null ? numbered(struct.child(flatName)) : nested(struct.child(field.name()), "member");
     }
 
     @Override
-    public void forEachPair(Node struct, MapField field, BiConsumer<String, Node> action) {
+    public void forEachPair(ParamNode struct, MapField field, BiConsumer<String, ParamNode> action) {
         String flatName = field.flatName();
-        List<Node> pairs =
+        List<ParamNode> pairs =
                 flatName != null ? numbered(struct.child(flatName)) : nested(struct.child(field.name()), "entry");
-        for (Node pair : pairs) {
-            Node keyNode = pair.child(field.keyName());
+        for (ParamNode pair : pairs) {
+            ParamNode keyNode = pair.child(field.keyName());
             String key = keyNode == null ? null : keyNode.text();
             if (key == null) {
                 throw ErrorCode.MISSING_PARAMETER.with(
                         "The request must contain the parameter " + pair.path() + "." + field.keyName() + ".");
             }
-            Node value = pair.child(field.valueName());
+            ParamNode value = pair.child(field.valueName());
             action.accept(key, value != null ? value : noValue());
         }
     }
 
-    private static Node noValue() {
-        Node value = Node.root();
+    private static ParamNode noValue() {
+        ParamNode value = ParamNode.root();
         value.setText("");
         return value;
     }
 
     /** Some clients write {@code member} for maps too. */
-    private static List<Node> nested(@Nullable Node collection, String itemName) {
+    private static List<ParamNode> nested(@Nullable ParamNode collection, String itemName) {
         if (collection == null || collection.isEmpty()) {
             return List.of();
         }
-        Node repeated = collection.child(itemName);
+        ParamNode repeated = collection.child(itemName);
         if (repeated == null) {
             repeated = collection.child("member");
         }
@@ -58,12 +58,12 @@ enum QueryLayout implements Layout {
     }
 
     /** Numbers only give the order, so gaps and huge ones cost nothing. An item with no number comes first. */
-    private static List<Node> numbered(@Nullable Node repeated) {
+    private static List<ParamNode> numbered(@Nullable ParamNode repeated) {
         if (repeated == null) {
             return List.of();
         }
-        List<Node> items = new ArrayList<>();
-        for (Node child : repeated.children()) {
+        List<ParamNode> items = new ArrayList<>();
+        for (ParamNode child : repeated.children()) {
             if (isNumber(child.name())) {
                 items.add(child);
             }

@@ -5,12 +5,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns form parameters into nodes, one for each part of a dotted name. */
 final class QueryReader {
-    private final Node root = Node.root();
+    private final ParamNode root = ParamNode.root();
     private int nodes;
 
     private QueryReader() {}
 
-    static Node read(@Nullable String rawQuery, byte[] formBody) {
+    static ParamNode read(@Nullable String rawQuery, byte[] formBody) {
         QueryReader reader = new QueryReader();
         FormFields.forEachInQuery(rawQuery, reader::add);
         FormFields.forEach(formBody, reader::add);
@@ -18,7 +18,7 @@ final class QueryReader {
     }
 
     private void add(String name, String value) {
-        Node node = nodeAt(name);
+        ParamNode node = nodeAt(name);
         String earlier = node.text();
         if (earlier != null && !earlier.equals(value)) {
             throw ErrorCode.MALFORMED_QUERY_STRING.with(
@@ -27,8 +27,8 @@ final class QueryReader {
         node.setText(value);
     }
 
-    private Node nodeAt(String dottedName) {
-        Node node = root;
+    private ParamNode nodeAt(String dottedName) {
+        ParamNode node = root;
         int start = 0;
         for (int depth = 1; depth <= WireLimits.MAX_NAME_DEPTH; depth++) {
             int dot = dottedName.indexOf('.', start);
@@ -42,8 +42,8 @@ final class QueryReader {
                 + " has more than " + WireLimits.MAX_NAME_DEPTH + " parts.");
     }
 
-    private Node childOf(Node parent, String name) {
-        Node child = parent.child(name);
+    private ParamNode childOf(ParamNode parent, String name) {
+        ParamNode child = parent.child(name);
         if (child != null) {
             return child;
         }

@@ -16,10 +16,10 @@ final class TreeParams implements Params {
     /** The start of the year 10000, which keeps sums of times far from overflow. */
     private static final double MAX_EPOCH_SECONDS = 253_402_300_800.0;
 
-    private final Node struct;
-    private final Layout layout;
+    private final ParamNode struct;
+    private final CollectionLayout layout;
 
-    TreeParams(Node struct, Layout layout) {
+    TreeParams(ParamNode struct, CollectionLayout layout) {
         this.struct = struct;
         this.layout = layout;
     }
@@ -31,13 +31,13 @@ final class TreeParams implements Params {
 
     @Override
     public @Nullable String text(String name) {
-        Node node = struct.child(name);
+        ParamNode node = struct.child(name);
         return node == null ? null : textOf(node);
     }
 
     @Override
     public @Nullable Integer integer(String name) {
-        Node node = struct.child(name);
+        ParamNode node = struct.child(name);
         if (node == null) {
             return null;
         }
@@ -57,13 +57,13 @@ final class TreeParams implements Params {
 
     @Override
     public @Nullable Double decimal(String name) {
-        Node node = struct.child(name);
+        ParamNode node = struct.child(name);
         return node == null ? null : finite(node, "a finite number");
     }
 
     @Override
     public @Nullable Long timestamp(String name) {
-        Node node = struct.child(name);
+        ParamNode node = struct.child(name);
         if (node == null) {
             return null;
         }
@@ -87,13 +87,13 @@ final class TreeParams implements Params {
 
     @Override
     public @Nullable Params struct(String name) {
-        Node node = struct.child(name);
+        ParamNode node = struct.child(name);
         return node == null ? null : structOf(node);
     }
 
     @Override
     public @Nullable Boolean flag(String name) {
-        Node node = struct.child(name);
+        ParamNode node = struct.child(name);
         if (node == null) {
             return null;
         }
@@ -106,7 +106,7 @@ final class TreeParams implements Params {
 
     @Override
     public byte @Nullable [] blob(String name) {
-        Node node = struct.child(name);
+        ParamNode node = struct.child(name);
         if (node == null) {
             return null;
         }
@@ -119,9 +119,9 @@ final class TreeParams implements Params {
 
     @Override
     public List<String> texts(ListField field) {
-        Collection<Node> items = layout.items(struct, field);
+        Collection<ParamNode> items = layout.items(struct, field);
         List<String> texts = new ArrayList<>(items.size());
-        for (Node item : items) {
+        for (ParamNode item : items) {
             texts.add(textOf(item));
         }
         return texts;
@@ -129,9 +129,9 @@ final class TreeParams implements Params {
 
     @Override
     public List<Params> structs(ListField field) {
-        Collection<Node> items = layout.items(struct, field);
+        Collection<ParamNode> items = layout.items(struct, field);
         List<Params> structs = new ArrayList<>(items.size());
-        for (Node item : items) {
+        for (ParamNode item : items) {
             structs.add(structOf(item));
         }
         return structs;
@@ -151,7 +151,7 @@ final class TreeParams implements Params {
         return map;
     }
 
-    private static double finite(Node node, String expected) {
+    private static double finite(ParamNode node, String expected) {
         double value;
         try {
             value = Double.parseDouble(textOf(node));
@@ -164,7 +164,7 @@ final class TreeParams implements Params {
         return value;
     }
 
-    private static String textOf(Node node) {
+    private static String textOf(ParamNode node) {
         String text = node.text();
         if (text == null) {
             throw node.mustBe("a single value");
@@ -172,7 +172,7 @@ final class TreeParams implements Params {
         return text;
     }
 
-    private Params structOf(Node node) {
+    private Params structOf(ParamNode node) {
         if (!node.hasNamedMembers()) {
             throw node.mustBe("a structure");
         }

@@ -25,11 +25,11 @@ final class XmlReader {
     private XmlReader() {}
 
     /** The root element. */
-    static Node read(byte[] document) {
+    static ParamNode read(byte[] document) {
         try {
             XMLStreamReader xml = FACTORY.createXMLStreamReader(new ByteArrayInputStream(document));
             xml.nextTag();
-            Node root = Node.root();
+            ParamNode root = ParamNode.root();
             fill(root, readElement(xml));
             xml.close();
             return root;
@@ -54,12 +54,12 @@ final class XmlReader {
         return element;
     }
 
-    private static void fill(Node node, Element element) {
+    private static void fill(ParamNode node, Element element) {
         if (element.children.isEmpty()) {
             node.setText(element.text.toString());
         }
         element.children.forEach((name, repeats) -> {
-            Node child = node.add(name);
+            ParamNode child = node.add(name);
             for (int i = 0; i < repeats.size(); i++) {
                 fill(repeats.size() == 1 ? child : child.add(Integer.toString(i + 1)), repeats.get(i));
             }

@@ -20,7 +20,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-record QueueSeries(Arn id, @Nullable Meter<QueueCount> meter, long nowMillis) implements Resource {
+record QueueSeries(Arn id, @Nullable Meter<QueueCount> meter, long nowMillis) implements ScrapedResource {
     private static final long STALE_MILLIS = Duration.ofMinutes(10).toMillis();
     private static final List<Column<QueueSeries>> COLUMNS = List.of(
             column("sent_total", "Messages added, without the dead letters of other queues.", SENT),
@@ -56,15 +56,15 @@ record QueueSeries(Arn id, @Nullable Meter<QueueCount> meter, long nowMillis) im
 
     @Override
     public boolean isInTrouble() {
-        return ageMillis() > STALE_MILLIS || Resource.read(meter, EXPIRED) > 0;
+        return ageMillis() > STALE_MILLIS || ScrapedResource.read(meter, EXPIRED) > 0;
     }
 
     private long ageMillis() {
-        long since = Resource.read(meter, OLDEST_SINCE_MILLIS);
+        long since = ScrapedResource.read(meter, OLDEST_SINCE_MILLIS);
         return since == 0 ? 0 : Math.max(0, nowMillis - since);
     }
 
     private static Column<QueueSeries> column(String name, String help, QueueCount count) {
-        return new Column<>("queue_" + name, help, series -> Resource.read(series.meter, count));
+        return new Column<>("queue_" + name, help, series -> ScrapedResource.read(series.meter, count));
     }
 }

@@ -18,15 +18,15 @@ import org.jspecify.annotations.Nullable;
  * <p>Prometheus treats any fall of a counter as a restart, and would count the whole sum again. So the "other" counters
  * add up increases only, and do not fall when a resource leaves the sum.
  */
-final class SeriesLimiter<R extends Resource> {
+final class SeriesLimiter<R extends ScrapedResource> {
     private final int limit;
     private final List<Column<R>> columns;
     private final String otherLabels;
     private final long[] other;
-    private final Map<Object, Member> members = new HashMap<>();
+    private final Map<Object, ResourceState> members = new HashMap<>();
     private long scrape;
 
-    private static final class Member {
+    private static final class ResourceState {
         final long[] values;
 
         @Nullable
@@ -36,12 +36,12 @@ final class SeriesLimiter<R extends Resource> {
         boolean hasOwnSeries;
         boolean wasSummed;
 
-        Member(int columns) {
+        ResourceState(int columns) {
             values = new long[columns];
         }
     }
 
-    private record Present<R>(R resource, Member member, boolean inTrouble) {}
+    private record Present<R>(R resource, ResourceState member, boolean inTrouble) {}
 
     SeriesLimiter(int limit, List<Column<R>> columns, String otherLabels) {
         this.limit = limit;
@@ -62,7 +62,7 @@ final class SeriesLimiter<R extends Resource> {
         Map<String, long[]> series = new LinkedHashMap<>();
         boolean showsOther = false;
         for (Present<R> present : all) {
-            Member member = present.member;
+            ResourceState member = present.member;
             read(present.resource, member);
             if (member.hasOwnSeries) {
                 series.put(present.resource.labels(), member.values);
@@ -88,7 +88,7 @@ final class SeriesLimiter<R extends Resource> {
         scrape++;
         List<Present<R>> all = new ArrayList<>(resources.size());
         for (R resource : resources) {
-            Member member = members.computeIfAbsent(resource.id(), absent -> new Member(other.length));
+            ResourceState member = members.computeIfAbsent(resource.id(), absent -> new ResourceState(other.length));
             if (member.seenInScrape != scrape) {
                 member.seenInScrape = scrape;
                 all.add(new Present<>(resource, member, resource.isInTrouble()));
@@ -108,7 +108,7 @@ final class SeriesLimiter<R extends Resource> {
         }
     }
 
-    private void read(R resource, Member member) {
+    private void read(R resource, ResourceState member) {
         if (!Objects.equals(resource.meter(), member.meter)) {
             member.meter = resource.meter();
             Arrays.fill(member.values, 0);

@@ -37,7 +37,7 @@ record SubscriptionSeries(
         @Nullable Meter<SubscriptionCount> meter,
         long filtered,
         KeptTotal kept)
-        implements Resource {
+        implements ScrapedResource {
     private static final KeptTotal NOTHING = new KeptTotal(0, 0);
     private static final List<Column<SubscriptionSeries>> COLUMNS = List.of(
             column("matched_total", "Messages that passed the filter.", MATCHED),
@@ -99,8 +99,8 @@ record SubscriptionSeries(
     public boolean isInTrouble() {
         return kept.count() > 0
                 || isPending()
-                || Resource.read(meter, FAILURES_IN_A_ROW) > 0
-                || Resource.read(meter, BREAKER_OPEN) > 0;
+                || ScrapedResource.read(meter, FAILURES_IN_A_ROW) > 0
+                || ScrapedResource.read(meter, BREAKER_OPEN) > 0;
     }
 
     private boolean isPending() {
@@ -112,6 +112,6 @@ record SubscriptionSeries(
     }
 
     private static Column<SubscriptionSeries> column(String name, String help, SubscriptionCount count) {
-        return new Column<>("subscription_" + name, help, series -> Resource.read(series.meter, count));
+        return new Column<>("subscription_" + name, help, series -> ScrapedResource.read(series.meter, count));
     }
 }

@@ -26,7 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-record TopicSeries(TopicView topic, @Nullable Meter<TopicCount> meter) implements Resource {
+record TopicSeries(TopicView topic, @Nullable Meter<TopicCount> meter) implements ScrapedResource {
     private static final List<Column<TopicSeries>> COLUMNS = List.of(
             column("published_total", "Messages published.", PUBLISHED),
             column("published_bytes_total", "Bytes of the messages published.", PUBLISHED_BYTES),
@@ -94,7 +94,7 @@ record TopicSeries(TopicView topic, @Nullable Meter<TopicCount> meter) implement
     private long sum(TopicCount... counts) {
         long sum = 0;
         for (TopicCount count : counts) {
-            sum += Resource.read(meter, count);
+            sum += ScrapedResource.read(meter, count);
         }
         return sum;
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FilterIndex<K> {
     private final Map<K, IndexEntry<K>> entries = new HashMap<>();
-    private final Bucket<K> alwaysTried = new Bucket<>();
+    private final IndexBucket<K> alwaysTried = new IndexBucket<>();
     private volatile Map<FilterScope, SlotTree<K>> trees = Map.of();
     private volatile Put<K> latestPut = new Put<>(null);
     private volatile int size;
@@ -44,7 +44,7 @@ public final class FilterIndex<K> {
 
     /** Replaces the subscription's former policy. A null policy matches every message. */
     public void put(K id, @Nullable FilterPolicy policy) {
-        List<Slot> slots = policy == null ? List.of() : SlotChooser.choose(policy, tree(policy));
+        List<IndexSlot> slots = policy == null ? List.of() : SlotChooser.choose(policy, tree(policy));
         IndexEntry<K> entry = new IndexEntry<>(id, policy, slots);
         Put<K> put = new Put<>(entry);
         latestPut.next = put;
@@ -94,7 +94,7 @@ public final class FilterIndex<K> {
     }
 
     private void addIndexedMatches(FilterInput input, List<K> ids) {
-        Set<Bucket<K>> buckets = new LinkedHashSet<>();
+        Set<IndexBucket<K>> buckets = new LinkedHashSet<>();
         for (Map.Entry<FilterScope, SlotTree<K>> scoped : trees.entrySet()) {
             MessageField root = scoped.getValue().isEmpty() ? null : input.fields(scoped.getKey());
             if (root != null) {
@@ -102,7 +102,7 @@ public final class FilterIndex<K> {
             }
         }
         Set<IndexEntry<K>> tried = new HashSet<>();
-        for (Bucket<K> bucket : buckets) {
+        for (IndexBucket<K> bucket : buckets) {
             bucket.addMatches(input, tried, ids);
         }
     }

@@ -8,11 +8,11 @@ final class IndexEntry<K> {
     final K id;
     final @Nullable FilterPolicy policy;
     /** Empty if the policy has to be tried on every message. */
-    final List<Slot> slots;
+    final List<IndexSlot> slots;
 
     volatile boolean retired;
 
-    IndexEntry(K id, @Nullable FilterPolicy policy, List<Slot> slots) {
+    IndexEntry(K id, @Nullable FilterPolicy policy, List<IndexSlot> slots) {
         this.id = id;
         this.policy = policy;
         this.slots = slots;

@@ -9,10 +9,10 @@ final class SlotChooser {
     private SlotChooser() {}
 
     /** Empty if some branch can match a message that has none of its policy keys. */
-    static List<Slot> choose(FilterPolicy policy, SlotTree<?> tree) {
-        Set<Slot> chosen = new HashSet<>();
+    static List<IndexSlot> choose(FilterPolicy policy, SlotTree<?> tree) {
+        Set<IndexSlot> chosen = new HashSet<>();
         for (Branch branch : policy.branches()) {
-            List<Slot> slots = cheapest(branch, tree);
+            List<IndexSlot> slots = cheapest(branch, tree);
             if (slots.isEmpty()) {
                 return List.of();
             }
@@ -21,16 +21,16 @@ final class SlotChooser {
         return List.copyOf(chosen);
     }
 
-    private static List<Slot> cheapest(Branch branch, SlotTree<?> tree) {
-        List<Slot> best = List.of();
+    private static List<IndexSlot> cheapest(Branch branch, SlotTree<?> tree) {
+        List<IndexSlot> best = List.of();
         long lowestCost = Long.MAX_VALUE;
         for (FilterCondition condition : branch.conditions()) {
             if (condition.allowsAbsence()) {
                 continue;
             }
-            List<Slot> slots = condition.rules().stream()
+            List<IndexSlot> slots = condition.rules().stream()
                     .flatMap(rule -> rule.terms().stream())
-                    .map(term -> new Slot(condition.path(), term))
+                    .map(term -> new IndexSlot(condition.path(), term))
                     .toList();
             long cost = slots.stream().mapToLong(slot -> cost(slot, tree)).sum();
             if (cost < lowestCost) {
@@ -42,7 +42,7 @@ final class SlotChooser {
     }
 
     /** Every message that has the field visits its presence bucket, so that bucket's cost grows much faster. */
-    private static long cost(Slot slot, SlotTree<?> tree) {
+    private static long cost(IndexSlot slot, SlotTree<?> tree) {
         long size = tree.bucketSize(slot) + 1L;
         return slot.term().equals(Term.PRESENT) ? 4 * size * size : size;
     }

@@ -8,13 +8,13 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The buckets of one scope, in a tree shaped like a message's fields. One thread writes while others read. */
 final class SlotTree<K> {
     private final Map<String, SlotTree<K>> children = new ConcurrentHashMap<>(1);
-    private final Map<Tokenizer, Map<JsonScalar, Bucket<K>>> buckets = new ConcurrentHashMap<>(1);
+    private final Map<Tokenizer, Map<JsonScalar, IndexBucket<K>>> buckets = new ConcurrentHashMap<>(1);
 
     boolean isEmpty() {
         return children.isEmpty() && buckets.isEmpty();
     }
 
-    int bucketSize(Slot slot) {
+    int bucketSize(IndexSlot slot) {
         SlotTree<K> node = this;
         for (String name : slot.path()) {
             node = node.children.get(name);
@@ -22,20 +22,20 @@ final class SlotTree<K> {
                 return 0;
             }
         }
-        Bucket<K> bucket = node.buckets
+        IndexBucket<K> bucket = node.buckets
                 .getOrDefault(slot.term().tokenizer(), Map.of())
                 .get(slot.term().token());
         return bucket == null ? 0 : bucket.size();
     }
 
-    void add(Slot slot, IndexEntry<K> entry) {
+    void add(IndexSlot slot, IndexEntry<K> entry) {
         SlotTree<K> node = this;
         for (String name : slot.path()) {
             node = node.children.computeIfAbsent(name, unused -> new SlotTree<>());
         }
         node.buckets
                 .computeIfAbsent(slot.term().tokenizer(), unused -> new ConcurrentHashMap<>(1))
-                .computeIfAbsent(slot.term().token(), unused -> new Bucket<>())
+                .computeIfAbsent(slot.term().token(), unused -> new IndexBucket<>())
                 .add(entry);
     }
 
@@ -61,7 +61,7 @@ final class SlotTree<K> {
      * Finds the buckets for a message's values. At each level it iterates over the names of the message or of the tree,
      * whichever has fewer.
      */
-    void collect(MessageField field, Set<Bucket<K>> found) {
+    void collect(MessageField field, Set<IndexBucket<K>> found) {
         if (!buckets.isEmpty()) {
             collectHere(field.leaves(), found);
         }
@@ -78,11 +78,12 @@ final class SlotTree<K> {
         }
     }
 
-    private void collectHere(List<MessageField.Leaf> leaves, Set<Bucket<K>> found) {
-        for (Map.Entry<Tokenizer, Map<JsonScalar, Bucket<K>>> byTokenizer : buckets.entrySet()) {
+    private void collectHere(List<MessageField.Leaf> leaves, Set<IndexBucket<K>> found) {
+        for (Map.Entry<Tokenizer, Map<JsonScalar, IndexBucket<K>>> byTokenizer : buckets.entrySet()) {
             for (int i = 0; i < leaves.size(); i++) {
                 JsonScalar token = byTokenizer.getKey().token(leaves.get(i).value());
-                Bucket<K> bucket = token == null ? null : byTokenizer.getValue().get(token);
+                IndexBucket<K> bucket =
+                        token == null ? null : byTokenizer.getValue().get(token);
                 if (bucket != null) {
                     found.add(bucket);
                 }

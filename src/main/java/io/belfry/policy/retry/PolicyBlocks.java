@@ -16,7 +16,7 @@ record PolicyBlocks(
         @Nullable Integer maxReceivesPerSecond,
         @Nullable String contentType) {
 
-    record Names(String healthy, String sickly, String throttle, String request) {
+    record BlockNames(String healthy, String sickly, String throttle, String request) {
         List<String> and(String other) {
             return List.of(healthy, sickly, throttle, request, other);
         }
@@ -27,7 +27,7 @@ record PolicyBlocks(
     private static final String RATE = "maxReceivesPerSecond";
     private static final String CONTENT_TYPE = "headerContentType";
 
-    static PolicyBlocks read(PolicyObject parent, Names names, ContentTypes contentTypes) {
+    static PolicyBlocks read(PolicyObject parent, BlockNames names, ContentTypes contentTypes) {
         return new PolicyBlocks(
                 RetryBlock.read(parent, names.healthy()),
                 RetryBlock.read(parent, names.sickly()),
@@ -66,7 +66,7 @@ record PolicyBlocks(
     }
 
     /** Absent blocks are written as null. */
-    ObjectNode toJson(Names names) {
+    ObjectNode toJson(BlockNames names) {
         ObjectNode json = Json.object();
         json.set(names.healthy(), healthy == null ? null : healthy.toJson());
         json.set(names.sickly(), sickly == null ? null : sickly.toJson());

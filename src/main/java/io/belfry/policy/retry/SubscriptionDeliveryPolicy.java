@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /** An HTTP or HTTPS subscription's DeliveryPolicy attribute. */
 public final class SubscriptionDeliveryPolicy {
     private static final String GUARANTEED = "guaranteed";
-    private static final PolicyBlocks.Names NAMES =
-            new PolicyBlocks.Names("healthyRetryPolicy", "sicklyRetryPolicy", "throttlePolicy", "requestPolicy");
+    private static final PolicyBlocks.BlockNames NAMES =
+            new PolicyBlocks.BlockNames("healthyRetryPolicy", "sicklyRetryPolicy", "throttlePolicy", "requestPolicy");
 
     private final PolicyBlocks blocks;
 

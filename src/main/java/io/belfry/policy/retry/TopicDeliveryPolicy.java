@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class TopicDeliveryPolicy {
     private static final String HTTP = "http";
     private static final String DISABLE_OVERRIDES = "disableSubscriptionOverrides";
-    private static final PolicyBlocks.Names NAMES = new PolicyBlocks.Names(
+    private static final PolicyBlocks.BlockNames NAMES = new PolicyBlocks.BlockNames(
             "defaultHealthyRetryPolicy", "defaultSicklyRetryPolicy", "defaultThrottlePolicy", "defaultRequestPolicy");
 
     private final PolicyBlocks blocks;

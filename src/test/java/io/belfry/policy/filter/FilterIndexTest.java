@@ -105,9 +105,9 @@ class FilterIndexTest {
             entry.slots.forEach(slot -> tree.add(slot, entry));
         }
 
-        Set<Bucket<Integer>> visited = new HashSet<>();
+        Set<IndexBucket<Integer>> visited = new HashSet<>();
         tree.collect(Samples.body("{'event':'order','id':" + id + "}").fields(MESSAGE_BODY), visited);
 
-        assertThat(visited.stream().mapToInt(Bucket::size).sum()).isBetween(1, 8);
+        assertThat(visited.stream().mapToInt(IndexBucket::size).sum()).isBetween(1, 8);
     }
 }

@@ -4,9 +4,9 @@ import java.util.Collection;
 import java.util.function.BiConsumer;
 
 /** Where a protocol puts the contents of a structure's lists and maps. */
-interface Layout {
-    Collection<Node> items(Node struct, ListField field);
+interface CollectionLayout {
+    Collection<ParamNode> items(ParamNode struct, ListField field);
 
     /** Passes each key and its value, in order. */
-    void forEachPair(Node struct, MapField field, BiConsumer<String, Node> action);
+    void forEachPair(ParamNode struct, MapField field, BiConsumer<String, ParamNode> action);
 }

@@ -14,8 +14,8 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** A page of the caller's KMS keys or aliases. */
-final class Listing {
-    private Listing() {}
+final class KmsPage {
+    private KmsPage() {}
 
     static <T> Future<Result> of(
             Call call,

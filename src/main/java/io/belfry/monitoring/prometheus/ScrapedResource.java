@@ -5,7 +5,7 @@ import io.belfry.common.meter.Meter;
 import org.jspecify.annotations.Nullable;
 
 /** A topic, queue or subscription during one scrape. */
-interface Resource {
+interface ScrapedResource {
     /**
      * The label value for the sum of the resources that have no series of their own. It cannot be mistaken for an ARN.
      */

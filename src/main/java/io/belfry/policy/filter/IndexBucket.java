@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
  * The index entries of one slot. One thread changes them while others read. Additions are appended, and retired entries
  * stay until they are the majority, so that both take constant time on average.
  */
-final class Bucket<K> {
+final class IndexBucket<K> {
     private volatile AtomicReferenceArray<IndexEntry<K>> entries = new AtomicReferenceArray<>(1);
     private int used;
     private int live;

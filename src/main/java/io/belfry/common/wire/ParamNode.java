@@ -9,29 +9,29 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One parameter of a parsed request: text, named children or, in Query, both. List items are named by number. */
-final class Node {
+final class ParamNode {
     /** Up to this many children, a linear search is quicker than a map. */
     private static final int FEW = 12;
 
-    private final @Nullable Node parent;
+    private final @Nullable ParamNode parent;
     private final String name;
     private @Nullable String text;
-    private @Nullable List<Node> children;
+    private @Nullable List<ParamNode> children;
     private @Nullable Map<String, Integer> indexByName;
     private boolean array;
 
-    private Node(@Nullable Node parent, String name) {
+    private ParamNode(@Nullable ParamNode parent, String name) {
         this.parent = parent;
         this.name = name;
     }
 
-    static Node root() {
-        return new Node(null, "");
+    static ParamNode root() {
+        return new ParamNode(null, "");
     }
 
     /** Adds a child, replacing any that has the same name. */
-    Node add(String childName) {
-        Node child = new Node(this, childName);
+    ParamNode add(String childName) {
+        ParamNode child = new ParamNode(this, childName);
         if (children == null) {
             children = new ArrayList<>();
         }
@@ -53,12 +53,12 @@ final class Node {
     }
 
     @Nullable
-    Node child(String childName) {
+    ParamNode child(String childName) {
         int index = indexOf(childName);
         return index < 0 ? null : children().get(index);
     }
 
-    List<Node> children() {
+    List<ParamNode> children() {
         return children == null ? List.of() : children;
     }
 
