@@ -19,11 +19,14 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 
 /** Times the server with a lot of something against the same server with little of it. Messages get a heap of 256 MB. */
 public final class Growth {
@@ -47,6 +50,7 @@ public final class Growth {
                     "retries",
                     "idle",
                     "blocked-group",
+                    "in-flight",
                     "listings",
                     "kept",
                     "doctor",
@@ -61,6 +65,7 @@ public final class Growth {
                     case "retries" -> growth.retries();
                     case "idle" -> growth.idle();
                     case "blocked-group" -> growth.blockedGroup();
+                    case "in-flight" -> growth.inFlight();
                     case "listings" -> growth.listings();
                     case "kept" -> new Kept(rig).million();
                     case "doctor" -> new Kept(rig).doctor();
@@ -207,7 +212,7 @@ public final class Growth {
         }
         cycleGroups("free.fifo", 60_000);
         double before = cycleGroups("free.fifo", 20_000);
-        rig.rate(100_000, Rig.CONNECTIONS, call -> send("blocked.fifo", "blocked"));
+        rig.rate(100_000, Rig.CONNECTIONS, call -> send("blocked.fifo", () -> "blocked"));
         rig.run(() -> rig.sqs("ReceiveMessage", "blocked.fifo", out -> {}));
         compare("before and right after filling one group with a million", before, cycleGroups("blocked.fifo", 20_000));
         int turns = 6;
@@ -220,20 +225,54 @@ public final class Growth {
         compare("other groups, in a queue without and with that blocked group", free, blocked);
     }
 
+    /** Receives without deleting, from FIFO queues with a group for each message, until the server gives no more. */
+    private void inFlight() throws IOException {
+        for (String queue : List.of("a.fifo", "b.fifo", "c.fifo")) {
+            rig.run(() -> rig.sqs(
+                    "CreateQueue",
+                    queue,
+                    out -> out.textMap(
+                            Rig.QUEUE_ATTRIBUTES, Map.of("FifoQueue", "true", "VisibilityTimeout", "3600"))));
+            rig.rate(
+                    13_000,
+                    Rig.CONNECTIONS,
+                    call -> send(queue, () -> UUID.randomUUID().toString()));
+            AtomicLong held = new AtomicLong();
+            AtomicReference<String> refusal = new AtomicReference<>("no refusal");
+            rig.rate(
+                    13_000,
+                    8,
+                    call -> rig.sqs("ReceiveMessage", queue, out -> out.number("MaxNumberOfMessages", 10))
+                            .onSuccess(answer ->
+                                    held.addAndGet(answer.structs(MESSAGES).size()))
+                            .onFailure(fault -> refusal.set(fault.getMessage()))
+                            .otherwiseEmpty());
+            System.out.printf("%s has %,d of 130,000 in flight: %s%n", queue, held.get(), refusal.get());
+        }
+        rig.kill();
+        System.out.printf("with all those in flight: ready %.1f s after kill -9%n", rig.start());
+        rig.run(() -> rig.sqs(
+                "CreateQueue", "d.fifo", out -> out.textMap(Rig.QUEUE_ATTRIBUTES, Map.of("FifoQueue", "true"))));
+        System.out.printf("another queue beside them: %,.0f/s%n", cycleGroups("d.fifo", 20_000));
+    }
+
     /** Returns the messages a second. */
     private double cycleGroups(String queue, int calls) {
         return Rig.TEN.size()
-                * rig.rate(calls, 32, call -> send(queue, "g" + call % 100).compose(sent -> receiveAndDelete(queue)));
+                * rig.rate(
+                        calls,
+                        32,
+                        call -> send(queue, () -> "g" + call % 100).compose(sent -> receiveAndDelete(queue)));
     }
 
-    private Future<?> send(String queue, String group) {
+    private Future<?> send(String queue, Supplier<String> group) {
         return rig.sqs(
                 "SendMessageBatch",
                 queue,
                 out -> out.structs(ENTRIES, Rig.TEN, (entry, i) -> {
                     entry.text("Id", "e" + i);
                     entry.text("MessageBody", Rig.BODY);
-                    entry.text("MessageGroupId", group);
+                    entry.text("MessageGroupId", group.get());
                     entry.text("MessageDeduplicationId", Long.toString(nextId++));
                 }));
     }

@@ -22,7 +22,7 @@ public final class PlantedFaults {
 
     private PlantedFaults() {}
 
-    private record Fault(String name, Path source, String find, String replacement) {
+    record Fault(String name, Path source, String find, String replacement) {
         static Fault parse(String paragraph) {
             List<String> lines = paragraph.lines().toList();
             return new Fault(
@@ -65,10 +65,7 @@ public final class PlantedFaults {
     /** @param arguments optionally, a word that the names of the wanted faults have */
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
         System.setProperty("org.slf4j.simpleLogger.defaultLogLevel", "off");
-        List<Fault> faults = Stream.of(Files.readString(Path.of("src/test/resources/planted-faults.txt"))
-                        .split("\n\n", -1))
-                .filter(paragraph -> !paragraph.startsWith("#"))
-                .map(Fault::parse)
+        List<Fault> faults = listed().stream()
                 .filter(fault -> arguments.length == 0 || fault.name.contains(arguments[0]))
                 .toList();
         int caught = 0;
@@ -85,6 +82,14 @@ public final class PlantedFaults {
         }
         System.out.printf("%d of %d caught%n", caught, faults.size());
         System.exit(caught == faults.size() ? 0 : 1);
+    }
+
+    static List<Fault> listed() throws IOException {
+        return Stream.of(Files.readString(Path.of("src/test/resources/planted-faults.txt"))
+                        .split("\n\n", -1))
+                .filter(paragraph -> !paragraph.startsWith("#"))
+                .map(Fault::parse)
+                .toList();
     }
 
     private static Path compile(Fault fault) throws IOException {

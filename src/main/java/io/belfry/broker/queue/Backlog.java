@@ -6,6 +6,7 @@ import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.common.share.Budget;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -13,11 +14,7 @@ import io.belfry.storage.RecordWriter;
 import io.belfry.storage.Row;
 import io.belfry.storage.StoreKeys;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** The messages in one generation of a queue, and their leases. It stores and counts them, and {@link Queue} applies the rules. */
@@ -26,15 +23,11 @@ final class Backlog {
     private final long generation;
     private final Groups groups;
     private final PagedRange<Delayed> delayed;
-    /** Every message that has been handed out and not deleted, by number. */
-    private final Map<Long, QueueEntry> received = new HashMap<>();
+    private final Leases leases;
 
-    private final NavigableSet<QueueEntry> leases = new TreeSet<>((a, b) ->
-            a.visibleAt != b.visibleAt ? Long.compare(a.visibleAt, b.visibleAt) : QueueEntry.BY_NUMBER.compare(a, b));
     private Tally tally = new Tally(0, 0, 0);
     private long undelayedCount;
     private long delayedCount;
-    private int groupsInFlight;
 
     record Delayed(long time, QueueEntry entry) implements Positioned {
         @Override
@@ -48,13 +41,22 @@ final class Backlog {
         }
     }
 
+    /**
+     * A message that could be received now. It stays in place until it is leased or discarded.
+     *
+     * @param lease null for a fresh message
+     */
+    record Candidate(
+            Group group, QueueEntry entry, @Nullable Lease lease) {}
+
     /** What is stored, so that a restart need not count the backlog. */
     private record Tally(long undelayed, long delayed, long firstWaitingGroup) {}
 
-    Backlog(ShardContext context, long generation, boolean ordered) {
+    Backlog(ShardContext context, long generation, boolean ordered, Budget.Share leaseMemory) {
         this.context = context;
         this.generation = generation;
         this.groups = new Groups(context, generation, ordered);
+        this.leases = new Leases(context, leaseMemory);
         this.delayed = new PagedRange<>(
                 context,
                 Kind.DELAYED.key(generation),
@@ -78,12 +80,11 @@ final class Backlog {
         }
     }
 
+    /** A group's received messages come before all its fresh ones. */
     private void restoreLeases(Group group) {
-        for (QueueEntry entry = group.entries().peek();
-                entry != null && entry.wasReceived();
-                entry = group.entries().peek()) {
-            received.put(entry.number(), group.entries().take());
-            file(group, entry);
+        PagedRange<QueueEntry> entries = groups.entriesOf(group);
+        for (QueueEntry entry = entries.peek(); entry != null && entry.wasReceived(); entry = entries.peek()) {
+            leases.start(group, entries.take());
         }
         groups.rank(group);
     }
@@ -92,16 +93,12 @@ final class Backlog {
         return groups;
     }
 
+    Leases leases() {
+        return leases;
+    }
+
     QueueCounts counts() {
-        return new QueueCounts(undelayedCount - leases.size(), leases.size(), delayedCount);
-    }
-
-    int inFlight() {
-        return leases.size();
-    }
-
-    int groupsInFlight() {
-        return groupsInFlight;
+        return new QueueCounts(undelayedCount - leases.inFlight(), leases.inFlight(), delayedCount);
     }
 
     void append(QueueEntry entry) {
@@ -128,46 +125,96 @@ final class Backlog {
         groups.append(delayed.remove().entry.renumbered(context.nextNumber()));
     }
 
-    /** Null unless the message has been handed out and is still here. */
+    /** The message that a receive gets next. Without room for another lease, only returned messages are offered. */
     @Nullable
-    QueueEntry findReceived(long number) {
-        return received.get(number);
+    Candidate next() {
+        int inFlight = leases.inFlight();
+        Group returned = groups.nextWithReturned(inFlight);
+        Group fresh = groups.nextWithFresh(inFlight);
+        if (fresh != null
+                && (returned == null || !groups.returnedGoesFirst(returned, fresh, inFlight))
+                && hasRoomForLease()) {
+            return freshIn(fresh);
+        }
+        return returned == null ? null : candidateOf(requireNonNull(returned.firstReturned()));
     }
 
-    boolean isLeased(QueueEntry entry) {
-        return leases.contains(entry);
+    /**
+     * The message of a FIFO group that the same receive may take next.
+     *
+     * @param previous the last one that it has leased in the group, or null if it has leased none
+     */
+    @Nullable
+    Candidate nextInGroup(Group group, @Nullable Lease previous) {
+        Lease following = group.leaseAfter(previous);
+        if (following != null) {
+            return following.hasReturned() ? candidateOf(following) : null;
+        }
+        return groups.firstFresh(group) != null && hasRoomForLease() ? freshIn(group) : null;
     }
 
-    /** Hands out a message that was just taken from its group. The caller ranks the group. */
-    void lease(Group group, QueueEntry taken, long until) {
-        taken.header = taken.header.received(context.wallTime());
-        taken.receivedAt = context.now();
-        taken.visibleAt = until;
-        received.put(taken.number(), taken);
-        group.entries().update(taken);
-        file(group, taken);
+    /** Whether a fresh message is held back only because the server has no memory for its lease. */
+    boolean lacksLeaseMemory() {
+        return !leases.isAtQueueLimit() && groups.nextWithFresh(0) != null && !leases.reserveRoom();
     }
 
-    /** Deletes a message that was just taken from its group. The caller ranks the group. */
-    void discard(Group group, QueueEntry taken) {
-        received.remove(taken.number());
-        group.entries().delete(taken);
-        context.bodies().release(taken.bodyId);
-        undelayedCount--;
+    /** Of the messages that have returned or could be received, the one that was added first. */
+    @Nullable
+    Candidate oldest() {
+        Lease returned = returnedIfOldest();
+        Group fresh = groups.nextWithFresh(0);
+        return returned != null ? candidateOf(returned) : fresh == null ? null : freshIn(fresh);
     }
 
-    void moveLease(QueueEntry entry, long until) {
-        Group group = unfile(entry);
+    /** When the retention of {@link #oldest} began, or {@link Timers#NEVER}. It reads no lease from the store. */
+    long oldestBornAt() {
+        Lease returned = returnedIfOldest();
+        Group fresh = groups.nextWithFresh(0);
+        return returned != null ? returned.bornAt : fresh == null ? Timers.NEVER : freshIn(fresh).entry.bornAt;
+    }
+
+    /** Hands a message out. The caller ranks its group. */
+    Lease lease(Candidate message, long until) {
+        QueueEntry entry = message.entry;
+        entry.header = entry.header.received(context.wallTime());
+        entry.receivedAt = context.now();
         entry.visibleAt = until;
-        group.entries().update(entry);
-        file(group, entry);
-        groups.rank(group);
+        PagedRange<QueueEntry> entries = groups.entriesOf(message.group);
+        entries.update(entry);
+        if (message.lease == null) {
+            entries.take();
+            return leases.start(message.group, entry);
+        }
+        leases.renew(message.lease, entry);
+        return message.lease;
     }
 
-    void deleteReceived(QueueEntry entry) {
-        Group group = unfile(entry);
-        discard(group, entry);
-        groups.rank(group);
+    /** Deletes a message in place of handing it out. The caller ranks its group. */
+    void discard(Candidate message) {
+        if (message.lease == null) {
+            groups.entriesOf(message.group).remove();
+            forget(message.entry.bodyId);
+        } else {
+            discard(message.lease);
+        }
+    }
+
+    /** Reads the rest of a leased message from the store. */
+    QueueEntry entryOf(Lease lease) {
+        return groups.read(lease);
+    }
+
+    void moveLease(Lease lease, long until) {
+        QueueEntry entry = entryOf(lease);
+        entry.visibleAt = until;
+        groups.entriesOf(lease.group).update(entry);
+        leases.renew(lease, entry);
+        groups.rank(lease.group);
+    }
+
+    void delete(Lease lease) {
+        discard(lease);
+        groups.rank(lease.group);
     }
 
     List<PeekedMessage> browse(byte @Nullable [] after, int limit) {
@@ -197,11 +244,10 @@ final class Backlog {
         }
         QueueEntry entry = entryIn(key, stored);
         if (entry.wasReceived()) {
-            deleteReceived(requireNonNull(received.get(entry.number())));
+            delete(requireNonNull(leases.find(entry.number())));
         } else {
-            groups.removeUnreceived(entry);
-            context.bodies().release(entry.bodyId);
-            undelayedCount--;
+            groups.removeFresh(entry);
+            forget(entry.bodyId);
         }
     }
 
@@ -209,17 +255,10 @@ final class Backlog {
         return QueueEntry.decode(StoreKeys.numberAt(key, key.length - Long.BYTES), new RecordReader(value));
     }
 
-    long firstLeaseEnd() {
-        return leases.isEmpty() ? Timers.NEVER : leases.first().visibleAt;
-    }
-
     /** Writes nothing: the stored deadline already says that these leases are over. */
     void endDueLeases() {
-        while (firstLeaseEnd() <= context.now()) {
-            QueueEntry entry = leases.first();
-            Group group = unfile(entry);
-            file(group, entry);
-            groups.rank(group);
+        while (leases.firstEnd() <= context.now()) {
+            groups.rank(leases.endFirst());
         }
     }
 
@@ -239,6 +278,7 @@ final class Backlog {
     void destroy() {
         groups.close();
         delayed.close();
+        leases.close();
         context.transaction().delete(Kind.QUEUE_COUNTS.key(generation));
         if (undelayedCount + delayedCount > 0) {
             List.of(Kind.ENTRY, Kind.GROUP, Kind.DELAYED)
@@ -246,21 +286,32 @@ final class Backlog {
         }
     }
 
-    private void file(Group group, QueueEntry entry) {
-        if (entry.visibleAt > context.now()) {
-            leases.add(entry);
-            groupsInFlight += group.inFlight() == 0 ? 1 : 0;
-            group.markLeased(entry);
-        } else {
-            group.markReturned(entry);
-        }
+    private @Nullable Lease returnedIfOldest() {
+        Lease returned = leases.oldestReturned();
+        Group fresh = returned == null ? null : groups.nextWithFresh(0);
+        return returned != null && (fresh == null || returned.number < fresh.freshRank) ? returned : null;
     }
 
-    private Group unfile(QueueEntry entry) {
-        Group group = groups.named(entry.groupName());
-        boolean leased = leases.remove(entry);
-        group.unmark(entry, leased);
-        groupsInFlight -= leased && group.inFlight() == 0 ? 1 : 0;
-        return group;
+    private boolean hasRoomForLease() {
+        return !leases.isAtQueueLimit() && leases.reserveRoom();
+    }
+
+    private Candidate freshIn(Group group) {
+        return new Candidate(group, requireNonNull(groups.firstFresh(group)), null);
+    }
+
+    private Candidate candidateOf(Lease lease) {
+        return new Candidate(lease.group, entryOf(lease), lease);
+    }
+
+    private void discard(Lease lease) {
+        leases.remove(lease);
+        groups.entriesOf(lease.group).delete(0, lease.number);
+        forget(lease.bodyId);
+    }
+
+    private void forget(long bodyId) {
+        context.bodies().release(bodyId);
+        undelayedCount--;
     }
 }

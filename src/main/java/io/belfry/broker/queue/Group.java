@@ -1,87 +1,131 @@
 package io.belfry.broker.queue;
 
-import static java.util.Objects.requireNonNull;
-
 import io.belfry.broker.state.PagedRange;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The messages that share a group id: a FIFO group, a tenant of a fair queue, or those that have no id. */
+/**
+ * The messages that share a group id: a FIFO group, a tenant of a fair queue, or those that have no id. A message is
+ * <i>fresh</i> until it is first received, and from then on it has a {@link Lease}.
+ */
 final class Group {
     static final String UNGROUPED = "";
     static final long NOT_READY = -1;
 
     final String name;
-    /** Null for the ungrouped messages, which are always in memory. */
-    final Groups.@Nullable Ticket ticket;
-    /** The number of the message that {@link #next} gave when the group was last ranked. */
-    long rank = NOT_READY;
+    /** The number of its stored ticket. The ungrouped messages have none, because they are always in memory. */
+    final long ticket;
+
+    /** The number of the fresh message that could be received when the group was last ranked. */
+    long freshRank = NOT_READY;
+    /** Likewise, the rank of the returned message that could be received. */
+    long returnRank = NOT_READY;
+
+    /** The stored messages, or null while none of the fresh ones is in memory. {@link Groups#entriesOf} opens them. */
+    @Nullable
+    PagedRange<QueueEntry> entries;
+    /** While {@link #entries} is null: the number from which to read fresh messages, as {@link PagedRange#suspend} gave it. */
+    long resumeAt = PagedRange.EXHAUSTED;
 
     private final boolean ordered;
-    private final PagedRange<QueueEntry> entries;
-    /** Received before, and visible again. They all precede the messages that were never received. */
-    private final NavigableSet<QueueEntry> returned = new TreeSet<>(QueueEntry.BY_NUMBER);
-    /** Kept in an ordered group only, where it has at most one receive's worth. */
-    private final NavigableSet<QueueEntry> leased = new TreeSet<>(QueueEntry.BY_NUMBER);
+
+    // An ordered group lists all its leases, by number. Any other lists only those that have returned, by rank.
+    private @Nullable Lease first;
+    private @Nullable Lease last;
 
     private int inFlight;
 
-    Group(String name, Groups.@Nullable Ticket ticket, boolean ordered, PagedRange<QueueEntry> entries) {
+    Group(String name, long ticket, boolean ordered) {
         this.name = name;
         this.ticket = ticket;
         this.ordered = ordered;
-        this.entries = entries;
     }
 
-    PagedRange<QueueEntry> entries() {
-        return entries;
+    boolean isUngrouped() {
+        return name.equals(UNGROUPED);
     }
 
-    /** The message to hand out next. In an ordered group, a message in flight holds back all that follow it. */
+    /** The returned message to hand out next. In an ordered group, a message in flight holds back all that follow it. */
     @Nullable
-    QueueEntry next() {
-        if (!leased.isEmpty()
-                && (returned.isEmpty()
-                        || leased.first().number() < returned.first().number())) {
-            entries.rest();
-            return null;
-        }
-        return returned.isEmpty() ? entries.peek() : returned.first();
+    Lease firstReturned() {
+        return first != null && first.hasReturned() ? first : null;
     }
 
-    /** Takes what {@link #next} gave. The caller then leases or deletes it. */
-    QueueEntry take() {
-        return returned.isEmpty() ? entries.take() : requireNonNull(returned.pollFirst());
+    /** The lease that follows one in an ordered group, or its first if none is given. */
+    @Nullable
+    Lease leaseAfter(@Nullable Lease previous) {
+        return previous == null ? first : previous.next;
     }
 
-    void markLeased(QueueEntry entry) {
-        inFlight++;
-        if (ordered) {
-            leased.add(entry);
-        }
-    }
-
-    void markReturned(QueueEntry entry) {
-        returned.add(entry);
-    }
-
-    /** Forgets that the message is leased or returned. */
-    void unmark(QueueEntry entry, boolean wasLeased) {
-        if (wasLeased) {
-            inFlight--;
-            leased.remove(entry);
-        } else {
-            returned.remove(entry);
-        }
+    /** An ordered group hands out no fresh message while an earlier one is still there. */
+    boolean offersFresh() {
+        return !ordered || first == null;
     }
 
     int inFlight() {
         return inFlight;
     }
 
-    /** Whether the group holds only messages that were never received, and so can be rebuilt from its stored range. */
-    boolean isUntouched() {
-        return inFlight == 0 && returned.isEmpty();
+    /** A group without leases can leave memory, because its stored messages say all that there is to know. */
+    boolean hasLeases() {
+        return inFlight > 0 || first != null;
+    }
+
+    /** For a fresh message, which is in flight from now on. */
+    void add(Lease lease) {
+        inFlight++;
+        if (ordered) {
+            link(lease);
+        }
+    }
+
+    void markReturned(Lease lease, long rank) {
+        inFlight--;
+        lease.returnRank = rank;
+        if (!ordered) {
+            link(lease);
+        }
+    }
+
+    /** For a message that had returned. */
+    void markInFlight(Lease lease) {
+        inFlight++;
+        lease.returnRank = 0;
+        if (!ordered) {
+            unlink(lease);
+        }
+    }
+
+    void remove(Lease lease) {
+        if (!lease.hasReturned()) {
+            inFlight--;
+        }
+        if (ordered || lease.hasReturned()) {
+            unlink(lease);
+        }
+    }
+
+    private void link(Lease lease) {
+        lease.previous = last;
+        if (last == null) {
+            first = lease;
+        } else {
+            last.next = lease;
+        }
+        last = lease;
+    }
+
+    private void unlink(Lease lease) {
+        if (lease.previous == null) {
+            first = lease.next;
+        } else {
+            lease.previous.next = lease.next;
+        }
+        if (lease.next == null) {
+            last = lease.previous;
+        } else {
+            lease.next.previous = lease.previous;
+        }
+        lease.previous = null;
+        lease.next = null;
     }
 }

@@ -1,7 +1,5 @@
 package io.belfry.broker.queue;
 
-import static java.util.Objects.requireNonNull;
-
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
@@ -9,7 +7,6 @@ import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
 import io.belfry.storage.StoreKeys;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -17,12 +14,16 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which of a queue's groups is served next: the one whose next message is oldest. A queue may have millions of
- * groups, so only some are in memory. Every group with messages has one stored ticket. Tickets below {@code firstWaiting}
- * belong to groups in memory; the others wait on disk, in order of their group's first message.
+ * Decides which of a queue's groups is served next: the one whose next message has waited longest. A returned message
+ * has waited only since it returned, so one that keeps failing cannot hold up the others.
+ *
+ * <p>A queue may have millions of groups, so only some are in memory. Every group with messages has one stored ticket.
+ * Tickets below {@code firstWaiting} belong to groups in memory. The others wait on disk, in order of their group's first
+ * message.
  */
 final class Groups {
     private static final int MAX_READY_IN_MEMORY = 1000;
+
     // AWS's thresholds for a noisy tenant.
     private static final int NOISY_IN_FLIGHT = 30;
     private static final int NOISY_SHARE_DIVISOR = 10;
@@ -31,11 +32,12 @@ final class Groups {
     private final long generation;
     private final boolean ordered;
     private final Map<String, Group> inMemory = new HashMap<>();
-    private final NavigableSet<Group> ready = new TreeSet<>((a, b) -> Long.compare(a.rank, b.rank));
+    private final NavigableSet<Group> withFresh = new TreeSet<>((a, b) -> Long.compare(a.freshRank, b.freshRank));
+    private final NavigableSet<Group> withReturned = new TreeSet<>((a, b) -> Long.compare(a.returnRank, b.returnRank));
     private final PagedRange<Ticket> tickets;
     private long firstWaiting;
 
-    record Ticket(long number, String group) implements Positioned {
+    private record Ticket(long number, String group) implements Positioned {
         @Override
         public byte[] encode() {
             return new RecordWriter().text(group).toBytes();
@@ -48,12 +50,12 @@ final class Groups {
         this.ordered = ordered;
         this.tickets = new PagedRange<>(
                 context, Kind.GROUP.key(generation), (time, number, in) -> new Ticket(number, in.text()));
-        open(Group.UNGROUPED, null);
+        open(Group.UNGROUPED, 0);
     }
 
     /** Brings back the groups that were in memory. The caller restores their leases and ranks them. */
     List<Group> restore(long storedFirstWaiting) {
-        named(Group.UNGROUPED).entries().resumeFrom(0, 0);
+        inMemory.values().forEach(ungrouped -> ungrouped.resumeAt = 0);
         tickets.resumeFrom(0, 0);
         for (Ticket ticket = tickets.peek();
                 ticket != null && ticket.number < storedFirstWaiting;
@@ -68,44 +70,61 @@ final class Groups {
         return firstWaiting;
     }
 
-    /** A group that is in memory, as any is that has a received message. */
-    Group named(String name) {
-        return requireNonNull(inMemory.get(name), "the group is not in memory");
+    /** The caller ranks the group afterwards, which gives the memory back. */
+    PagedRange<QueueEntry> entriesOf(Group group) {
+        if (group.entries == null) {
+            group.entries = storedEntriesOf(group.name);
+            if (group.resumeAt != PagedRange.EXHAUSTED) {
+                group.entries.resumeFrom(0, group.resumeAt);
+            }
+        }
+        return group.entries;
+    }
+
+    @Nullable
+    QueueEntry firstFresh(Group group) {
+        return group.entries == null && group.resumeAt == PagedRange.EXHAUSTED
+                ? null
+                : entriesOf(group).peek();
+    }
+
+    QueueEntry read(Lease lease) {
+        Group group = lease.group;
+        return (group.entries == null ? storedEntriesOf(group.name) : group.entries).get(0, lease.number);
     }
 
     void append(QueueEntry entry) {
         String name = entry.groupName();
         Group group = inMemory.get(name);
-        if (group == null && tickets.peek() == null && ready.size() < MAX_READY_IN_MEMORY) {
-            Ticket ticket = new Ticket(entry.number(), name);
-            tickets.addAside(ticket);
-            firstWaiting = ticket.number + 1;
-            group = open(name, ticket);
+        if (group == null && tickets.peek() == null && withFresh.size() < MAX_READY_IN_MEMORY) {
+            tickets.addAside(new Ticket(entry.number(), name));
+            firstWaiting = entry.number() + 1;
+            group = open(name, entry.number());
         }
         if (group == null) {
-            PagedRange<QueueEntry> stored = entriesOf(name);
+            PagedRange<QueueEntry> stored = storedEntriesOf(name);
             if (stored.read(0, firstWaiting, 1).isEmpty()) {
                 tickets.add(new Ticket(entry.number(), name));
             }
             stored.addAside(entry);
             return;
         }
-        group.entries().add(entry);
-        if (group.rank == Group.NOT_READY) {
+        entriesOf(group).add(entry);
+        if (group.freshRank == Group.NOT_READY) {
             rank(group);
         }
     }
 
-    /** Deletes a stored message from anywhere in its group. */
-    void removeUnreceived(QueueEntry entry) {
+    /** Deletes a fresh message from anywhere in its group. */
+    void removeFresh(QueueEntry entry) {
         String name = entry.groupName();
         Group group = inMemory.get(name);
         if (group != null) {
-            group.entries().removeIfStored(entry);
+            entriesOf(group).removeIfStored(entry);
             rank(group);
             return;
         }
-        PagedRange<QueueEntry> stored = entriesOf(name);
+        PagedRange<QueueEntry> stored = storedEntriesOf(name);
         stored.delete(entry);
         // A waiting group's ticket has the number of its first message.
         if (tickets.removeIfStored(new Ticket(entry.number(), name))) {
@@ -113,75 +132,112 @@ final class Groups {
         }
     }
 
-    /** The group with the oldest message that can be handed out. */
-    @Nullable
-    Group oldest() {
-        return next(0);
-    }
-
     /**
-     * As {@link #oldest}, but a tenant with an outsize share of the messages in flight comes after all the others.
+     * The group whose fresh message is next. A tenant with an outsize share of the messages in flight comes after all
+     * the others.
      *
      * @param inFlight in the whole queue, or 0 to ignore fairness
      */
     @Nullable
-    Group next(int inFlight) {
+    Group nextWithFresh(int inFlight) {
         while (true) {
-            Group quiet = null;
-            Group leastNoisy = null;
-            for (Iterator<Group> groups = ready.iterator(); quiet == null && groups.hasNext(); ) {
-                Group group = groups.next();
-                if (!isNoisy(group, inFlight)) {
-                    quiet = group;
-                } else if (leastNoisy == null || group.inFlight() < leastNoisy.inFlight()) {
-                    leastNoisy = group;
-                }
-            }
+            Group best = fairestOf(withFresh, inFlight);
             Ticket waiting = tickets.peek();
-            if (waiting == null || (quiet != null && quiet.rank < waiting.number)) {
-                return quiet == null ? leastNoisy : quiet;
+            if (waiting == null || (best != null && !isNoisy(best, inFlight) && best.freshRank < waiting.number)) {
+                return best;
             }
             Group admitted = admitFirstWaiting();
-            admitted.rank = waiting.number;
-            ready.add(admitted);
+            admitted.freshRank = waiting.number;
+            withFresh.add(admitted);
         }
+    }
+
+    /** As {@link #nextWithFresh}, for returned messages. */
+    @Nullable
+    Group nextWithReturned(int inFlight) {
+        return fairestOf(withReturned, inFlight);
+    }
+
+    /** Whether the one group's returned message goes before the other group's fresh one. */
+    boolean returnedGoesFirst(Group returned, Group fresh, int inFlight) {
+        int byNoise = Integer.compare(noiseOf(returned, inFlight), noiseOf(fresh, inFlight));
+        return byNoise == 0 ? returned.returnRank < fresh.freshRank : byNoise < 0;
     }
 
     /** To be called after any change to a group. One that is empty, or surplus, leaves memory. */
     void rank(Group group) {
-        QueueEntry next = group.next();
-        long rank = next == null ? Group.NOT_READY : next.number();
-        if (rank != group.rank) {
-            if (group.rank != Group.NOT_READY) {
-                ready.remove(group);
-            }
-            group.rank = rank;
-            if (next != null) {
-                ready.add(group);
-            }
+        Lease returned = group.firstReturned();
+        long returnRank = returned == null ? Group.NOT_READY : returned.returnRank;
+        move(withReturned, group, group.returnRank, returnRank, () -> group.returnRank = returnRank);
+
+        QueueEntry fresh = group.offersFresh() ? firstFresh(group) : null;
+        long freshRank = fresh == null ? Group.NOT_READY : fresh.number();
+        move(withFresh, group, group.freshRank, freshRank, () -> group.freshRank = freshRank);
+
+        if (group.isUngrouped()) {
+            return;
         }
-        Ticket ticket = group.ticket;
-        boolean surplus = ready.size() > MAX_READY_IN_MEMORY && rank >= firstWaiting;
-        if (ticket != null && group.isUntouched() && (next == null || surplus)) {
-            tickets.delete(ticket);
+        boolean surplus = withFresh.size() > MAX_READY_IN_MEMORY && freshRank >= firstWaiting;
+        if (!group.hasLeases() && (fresh == null || surplus)) {
+            tickets.delete(0, group.ticket);
             inMemory.remove(group.name);
-            group.entries().close();
-            if (next != null) {
-                ready.remove(group);
-                tickets.add(new Ticket(rank, group.name));
+            close(group);
+            if (fresh != null) {
+                withFresh.remove(group);
+                tickets.add(new Ticket(freshRank, group.name));
             }
+        } else if (fresh == null && group.entries != null && !group.entries.isWorthKeeping()) {
+            group.resumeAt = group.entries.suspend();
+            group.entries = null;
         }
     }
 
     void close() {
         tickets.close();
-        inMemory.values().forEach(group -> group.entries().close());
+        inMemory.values().forEach(Groups::close);
+    }
+
+    private static void close(Group group) {
+        if (group.entries != null) {
+            group.entries.close();
+        }
+    }
+
+    /** A group must be out of a sorted set while the rank that sorts it changes. */
+    private static void move(NavigableSet<Group> ready, Group group, long from, long to, Runnable change) {
+        if (from != to) {
+            if (from != Group.NOT_READY) {
+                ready.remove(group);
+            }
+            change.run();
+            if (to != Group.NOT_READY) {
+                ready.add(group);
+            }
+        }
+    }
+
+    /** Fewer than ten groups can be noisy at once, so this looks at no more than ten. */
+    private @Nullable Group fairestOf(NavigableSet<Group> ready, int inFlight) {
+        Group leastNoisy = null;
+        for (Group group : ready) {
+            if (!isNoisy(group, inFlight)) {
+                return group;
+            }
+            if (leastNoisy == null || group.inFlight() < leastNoisy.inFlight()) {
+                leastNoisy = group;
+            }
+        }
+        return leastNoisy;
+    }
+
+    private int noiseOf(Group group, int inFlight) {
+        return isNoisy(group, inFlight) ? group.inFlight() : 0;
     }
 
     private boolean isNoisy(Group group, int inFlight) {
         return inFlight > 0
                 && !ordered
-                && group.ticket != null
+                && !group.isUngrouped()
                 && group.inFlight() >= NOISY_IN_FLIGHT
                 && group.inFlight() > inFlight / NOISY_SHARE_DIVISOR;
     }
@@ -189,18 +245,18 @@ final class Groups {
     private Group admitFirstWaiting() {
         Ticket ticket = tickets.take();
         firstWaiting = ticket.number + 1;
-        Group group = open(ticket.group, ticket);
-        group.entries().resumeFrom(0, ticket.number);
+        Group group = open(ticket.group, ticket.number);
+        group.resumeAt = ticket.number;
         return group;
     }
 
-    private Group open(String name, @Nullable Ticket ticket) {
-        Group group = new Group(name, ticket, ordered, entriesOf(name));
+    private Group open(String name, long ticket) {
+        Group group = new Group(name, ticket, ordered);
         inMemory.put(name, group);
         return group;
     }
 
-    private PagedRange<QueueEntry> entriesOf(String name) {
+    private PagedRange<QueueEntry> storedEntriesOf(String name) {
         return new PagedRange<>(
                 context,
                 StoreKeys.append(Kind.ENTRY.key(generation), name),

@@ -9,6 +9,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The receives that wait on one queue, first come first served. A short poll waits too, if there are messages and the
@@ -22,6 +24,7 @@ final class LongPolls {
 
     private final ShardContext context;
     private final QueueMeter meter;
+    private final Supplier<@Nullable ApiException> refusalWhenEmpty;
     private final Set<Poll> waiting = new LinkedHashSet<>();
     private boolean shortOfRoom;
     /** About twice the fewest polls since the last sweep, so that sweeping costs little for each. */
@@ -41,8 +44,7 @@ final class LongPolls {
         void answer(List<Received> messages) {
             timeout.cancel();
             waiting.remove(this);
-            meter.answered(messages);
-            reply.succeed(messages);
+            LongPolls.this.answer(reply, messages);
         }
 
         void fail(ApiException error) {
@@ -64,9 +66,22 @@ final class LongPolls {
         }
     }
 
-    LongPolls(ShardContext context, QueueMeter meter) {
+    /** @param refusalWhenEmpty gives the error to send in place of an empty answer, or null */
+    LongPolls(ShardContext context, QueueMeter meter, Supplier<@Nullable ApiException> refusalWhenEmpty) {
+        this.refusalWhenEmpty = refusalWhenEmpty;
         this.meter = meter;
         this.context = context;
+    }
+
+    /** Answers a receive, whether or not it has waited. */
+    void answer(Reply<List<Received>> reply, List<Received> messages) {
+        ApiException refusal = messages.isEmpty() ? refusalWhenEmpty.get() : null;
+        if (refusal == null) {
+            meter.answered(messages);
+            reply.succeed(messages);
+        } else {
+            reply.fail(refusal);
+        }
     }
 
     void park(ReceiveRequest request, Reply<List<Received>> reply) {

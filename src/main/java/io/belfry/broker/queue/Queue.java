@@ -9,7 +9,9 @@ import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.common.meter.QueueCount;
 import io.belfry.common.model.Accepted;
+import io.belfry.common.model.ApiException;
 import io.belfry.common.model.ErrorCode;
+import io.belfry.common.share.Budget;
 import io.belfry.storage.Body;
 import java.util.List;
 import java.util.function.Function;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One queue's state machine: what goes in, what time does to it, and what receipts may do. */
 public final class Queue {
+    /** Nothing tells a queue when others have freed memory, so its long polls look again this often. */
+    private static final long LEASE_MEMORY_RETRY_MILLIS = 100;
+
     private final ShardContext context;
     private final QueueRouter router;
     private final Timers.Timer timer;
@@ -24,20 +29,22 @@ public final class Queue {
     private final LongPolls longPolls;
     private final MoveTasks moveTasks;
     private final QueueMeter meter;
+    private final Budget.Share leaseMemory;
     private Chaos.@Nullable Dice dice;
     private QueueInfo info;
     private Backlog backlog;
     private boolean deleted;
 
-    Queue(ShardContext context, QueueRouter router, QueueInfo info, QueueMeter meter) {
+    Queue(ShardContext context, QueueRouter router, QueueInfo info, QueueMeter meter, Budget.Share leaseMemory) {
+        this.leaseMemory = leaseMemory;
         this.meter = meter;
         this.context = context;
         this.router = router;
         this.info = info;
-        this.backlog = new Backlog(context, info.generation(), info.arn().isFifo());
+        this.backlog = new Backlog(context, info.generation(), info.arn().isFifo(), leaseMemory);
         this.changed = context.oncePerTurn(this::finishTurn);
         this.timer = context.timers().create(changed);
-        this.longPolls = new LongPolls(context, meter);
+        this.longPolls = new LongPolls(context, meter, this::refusalForLackOfMemory);
         this.moveTasks = new MoveTasks(context, router, info.id(), this);
     }
 
@@ -130,7 +137,7 @@ public final class Queue {
 
     public void receive(ReceiveRequest request, Reply<List<Received>> reply) {
         catchUp();
-        if (backlog.inFlight() >= QueueLimits.MAX_IN_FLIGHT
+        if (backlog.leases().inFlight() >= QueueLimits.MAX_IN_FLIGHT
                 && request.waitSeconds() == 0
                 && !info.arn().isFifo()) {
             throw ErrorCode.OVER_LIMIT.with("The queue has " + QueueLimits.MAX_IN_FLIGHT
@@ -140,8 +147,7 @@ public final class Queue {
         if (messages.isEmpty() && (request.waitSeconds() > 0 || longPolls.isShortOfRoom())) {
             longPolls.park(request, reply);
         } else {
-            meter.answered(messages);
-            reply.succeed(messages);
+            longPolls.answer(reply, messages);
         }
     }
 
@@ -153,37 +159,37 @@ public final class Queue {
     }
 
     public ReceiptOutcome delete(Receipt receipt) {
-        return withReceived(receipt, ReceiptOutcome.DONE, entry -> {
-            backlog.deleteReceived(entry);
+        return withReceived(receipt, ReceiptOutcome.DONE, lease -> {
+            backlog.delete(lease);
             meter.add(QueueCount.DELETED, 1);
             return ReceiptOutcome.DONE;
         });
     }
 
     public ReceiptOutcome changeVisibility(Receipt receipt, int seconds) {
-        return withReceived(receipt, ReceiptOutcome.GONE, entry -> {
+        return withReceived(receipt, ReceiptOutcome.GONE, lease -> {
             long until = context.now() + 1000L * seconds;
             // Whole seconds, so that a consumer can ask for the maximum right after it receives.
-            if ((until - entry.receivedAt) / 1000 > QueueLimits.MAX_VISIBILITY_SECONDS) {
+            if ((until - lease.receivedAt) / 1000 > QueueLimits.MAX_VISIBILITY_SECONDS) {
                 return ReceiptOutcome.TOO_LONG;
             }
-            backlog.moveLease(entry, until);
+            backlog.moveLease(lease, until);
             return ReceiptOutcome.DONE;
         });
     }
 
     private ReceiptOutcome withReceived(
-            Receipt receipt, ReceiptOutcome ifGone, Function<QueueEntry, ReceiptOutcome> action) {
+            Receipt receipt, ReceiptOutcome ifGone, Function<Lease, ReceiptOutcome> action) {
         if (receipt.queueMark() != info.receiptMark()) {
             return ReceiptOutcome.FOREIGN;
         }
         changed.run();
-        QueueEntry entry = backlog.findReceived(receipt.number());
-        if (entry == null) {
+        Lease lease = backlog.leases().find(receipt.number());
+        if (lease == null) {
             return ifGone;
         }
-        boolean current = entry.header.receiveCount() == receipt.receiveCount() && entry.visibleAt > context.now();
-        return current || !info.arn().isFifo() ? action.apply(entry) : ReceiptOutcome.EXPIRED;
+        boolean current = lease.receiveCount == receipt.receiveCount() && lease.visibleAt > context.now();
+        return current || !info.arn().isFifo() ? action.apply(lease) : ReceiptOutcome.EXPIRED;
     }
 
     /**
@@ -205,22 +211,22 @@ public final class Queue {
     /** The oldest message that could be received, left in place. */
     @Nullable
     QueueEntry oldest() {
-        Group group = backlog.groups().oldest();
-        return group == null ? null : group.next();
+        Backlog.Candidate oldest = backlog.oldest();
+        return oldest == null ? null : oldest.entry();
     }
 
     /** Deletes the message that {@link #oldest} gave. */
     void removeOldest() {
-        Group group = requireNonNull(backlog.groups().oldest());
-        backlog.discard(group, group.take());
-        backlog.groups().rank(group);
+        Backlog.Candidate oldest = requireNonNull(backlog.oldest());
+        backlog.discard(oldest);
+        backlog.groups().rank(oldest.group());
         changed.run();
     }
 
     void update(QueueInfo updated) {
         if (updated.generation() != info.generation()) {
             backlog.destroy();
-            backlog = new Backlog(context, updated.generation(), updated.arn().isFifo());
+            backlog = new Backlog(context, updated.generation(), updated.arn().isFifo(), leaseMemory);
         }
         info = updated;
         changed.run();
@@ -261,17 +267,20 @@ public final class Queue {
         longPolls.serve(this::handOut);
         if (!longPolls.isEmpty() && longPolls.isShortOfRoom()) {
             timer.noLaterThan(context.now() + LongPolls.ROOM_RETRY_MILLIS);
-        } else if (!longPolls.isEmpty() && backlog.inFlight() < QueueLimits.MAX_IN_FLIGHT && oldest() != null) {
+        } else if (!longPolls.isEmpty() && backlog.next() != null) {
             // The receive spent its slice on dead letters, so it goes on in the next turn.
             timer.noLaterThan(context.now());
+        } else if (!longPolls.isEmpty() && backlog.lacksLeaseMemory()) {
+            timer.noLaterThan(context.now() + LEASE_MEMORY_RETRY_MILLIS);
         }
-        timer.noLaterThan(Math.min(backlog.firstLeaseEnd(), Math.min(firstDelayEnd(), firstExpiry())));
+        timer.noLaterThan(Math.min(backlog.leases().firstEnd(), Math.min(firstDelayEnd(), firstExpiry())));
         backlog.saveCounts();
-        QueueEntry oldest = oldest();
+        backlog.leases().settle();
+        long bornAt = backlog.oldestBornAt();
         meter.show(
                 backlog.counts(),
-                oldest == null ? 0 : context.wallTime() - (context.now() - oldest.bornAt),
-                backlog.groupsInFlight());
+                bornAt == Timers.NEVER ? 0 : context.wallTime() - (context.now() - bornAt),
+                backlog.leases().groupsInFlight());
     }
 
     private long firstDelayEnd() {
@@ -283,8 +292,25 @@ public final class Queue {
     }
 
     private long firstExpiry() {
-        QueueEntry oldest = oldest();
-        return oldest == null ? Timers.NEVER : oldest.expiresAt(info.settings());
+        long bornAt = backlog.oldestBornAt();
+        return bornAt == Timers.NEVER
+                ? Timers.NEVER
+                : bornAt + 1000L * info.settings().retentionSeconds();
+    }
+
+    /** An empty answer would wrongly say that the queue has nothing to receive. */
+    private @Nullable ApiException refusalForLackOfMemory() {
+        changed.run();
+        return backlog.lacksLeaseMemory()
+                ? ErrorCode.OVER_LIMIT.with("The server has no memory for more messages in flight. The queue "
+                        + info.arn().resource() + " has " + backlog.leases().inFlight()
+                        + ". Delete some before receiving more, or give the server a larger heap.")
+                : null;
+    }
+
+    /** For a shard that is being unloaded. */
+    void releaseMemory() {
+        leaseMemory.set(0);
     }
 
     void endAbandonedPolls() {

@@ -5,12 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.broker.state.Positioned;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
-import java.util.Comparator;
 
 /** A message in a queue. Times are steady. */
 final class QueueEntry implements Positioned {
-    static final Comparator<QueueEntry> BY_NUMBER = (a, b) -> Long.compare(a.number, b.number);
-
     private final long number;
     final long bodyId;
     /** When its retention began, which for a dead letter may be before it came here. */

@@ -11,6 +11,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Tags;
+import io.belfry.common.share.Budget;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -29,7 +30,8 @@ public final class Queues {
     private final QueueRouter router;
     private final Directory<QueueInfo> directory;
     private final Meters meters;
-    private final TopicSendCheck admission;
+    private final Budget leaseMemory;
+    private final TopicSendCheck topicSendCheck;
     private final QueueEncryption keys;
     private final Map<Arn, Queue> byArn = new HashMap<>();
 
@@ -38,12 +40,14 @@ public final class Queues {
             QueueRouter router,
             Directory<QueueInfo> directory,
             Meters meters,
+            Budget leaseMemory,
             boolean lenientPolicies) {
         this.meters = meters;
+        this.leaseMemory = leaseMemory;
         this.context = context;
         this.router = router;
         this.directory = directory;
-        this.admission = new TopicSendCheck(context, lenientPolicies);
+        this.topicSendCheck = new TopicSendCheck(context, lenientPolicies);
         this.keys = new QueueEncryption(context, router.kmsCipher());
     }
 
@@ -134,7 +138,7 @@ public final class Queues {
             }
             Body body = keys.open(copy.bodyId());
             Content content = body.content();
-            String refusal = admission.refusal(queue.info(), topic.arn(), copy, content);
+            String refusal = topicSendCheck.refusal(queue.info(), topic.arn(), copy, content);
             return refusal == null
                     ? queue.accept(
                             keys.fromTopic(copy, body, queue.info()),
@@ -155,7 +159,12 @@ public final class Queues {
     }
 
     private Queue open(QueueInfo info) {
-        Queue queue = new Queue(context, router, info, new QueueMeter(meters, info.arn()));
+        Queue queue = new Queue(
+                context,
+                router,
+                info,
+                new QueueMeter(meters, info.arn()),
+                leaseMemory.newShare(info.arn().account()));
         byArn.put(info.arn(), queue);
         return queue;
     }
@@ -188,6 +197,11 @@ public final class Queues {
                         "A queue already exists with the same name and a different value for attribute " + name);
             }
         }
+    }
+
+    /** Gives back the memory that all shards share, for a shard that is being unloaded. */
+    public void close() {
+        byArn.values().forEach(Queue::releaseMemory);
     }
 
     /** Answers the long polls that would be given no message any more. */

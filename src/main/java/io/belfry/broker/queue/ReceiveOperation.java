@@ -30,7 +30,7 @@ final class ReceiveOperation {
     private final List<Body> bodies = new ArrayList<>();
     private int setAside;
     private boolean outOfRoom;
-    private @Nullable ReceiveKmsCheck unlocking;
+    private @Nullable ReceiveKmsCheck kmsCheck;
     /** Why the message that was last looked at cannot be opened. */
     private @Nullable KmsRefusal refusal;
 
@@ -76,7 +76,7 @@ final class ReceiveOperation {
                     receipt,
                     entry.header,
                     entry.sequenceNumber,
-                    lock == null ? body : requireNonNull(unlocking).open(body, lock)));
+                    lock == null ? body : requireNonNull(kmsCheck).open(body, lock)));
         }
         return messages;
     }
@@ -94,13 +94,15 @@ final class ReceiveOperation {
         }
         long earlierLeaseEnd = earlier.number();
         for (int left = earlier.integer(); left > 0; left--) {
-            QueueEntry entry = backlog.findReceived(earlier.number());
+            Lease lease = backlog.leases().find(earlier.number());
             int receiveCount = earlier.integer();
-            if (entry == null
-                    || entry.header.receiveCount() != receiveCount
-                    || entry.visibleAt != earlierLeaseEnd
-                    || earlierLeaseEnd <= context.now()
-                    || !opens(entry)) {
+            QueueEntry entry = lease != null
+                            && lease.receiveCount == receiveCount
+                            && lease.visibleAt == earlierLeaseEnd
+                            && earlierLeaseEnd > context.now()
+                    ? backlog.entryOf(lease)
+                    : null;
+            if (entry == null || !opens(entry)) {
                 picked.clear();
                 return false;
             }
@@ -111,31 +113,26 @@ final class ReceiveOperation {
             outOfRoom = true;
             picked.clear();
         }
-        picked.forEach(entry -> backlog.moveLease(entry, leaseEnd));
+        picked.forEach(
+                entry -> backlog.moveLease(requireNonNull(backlog.leases().find(entry.number())), leaseEnd));
         return true;
     }
 
     private void pick() {
-        Groups groups = backlog.groups();
-        // Leases start at least a moment long, or a timeout of zero would give one message twice in one answer.
-        long until = Math.max(leaseEnd, context.now() + 1);
         while (wantsMore()) {
-            Group group = groups.next(backlog.inFlight());
-            if (group == null) {
+            Backlog.Candidate message = backlog.next();
+            if (message == null) {
                 break;
             }
-            // A FIFO group is blocked by its first lease, so all that it gives is taken before any is leased.
-            int first = picked.size();
-            do {
-                takeFrom(group);
-            } while (queue.arn().isFifo() && wantsMore() && group.next() != null);
-            for (int i = first; i < picked.size(); i++) {
-                backlog.lease(group, picked.get(i), until);
+            Group group = message.group();
+            Lease latest = null;
+            // A FIFO group is blocked by its first lease, so a receive takes all that it can from it at once.
+            while (message != null) {
+                Lease lease = take(message);
+                latest = lease == null ? latest : lease;
+                message = queue.arn().isFifo() && wantsMore() ? backlog.nextInGroup(group, latest) : null;
             }
-            groups.rank(group);
-        }
-        if (until != leaseEnd) {
-            picked.forEach(entry -> backlog.moveLease(entry, leaseEnd));
+            backlog.groups().rank(group);
         }
     }
 
@@ -144,16 +141,16 @@ final class ReceiveOperation {
                 && refusal == null
                 && !outOfRoom
                 && setAside < ShardContext.SLICE
-                && roomForDeadLetters.getAsBoolean()
-                && backlog.inFlight() < QueueLimits.MAX_IN_FLIGHT;
+                && roomForDeadLetters.getAsBoolean();
     }
 
-    private void takeFrom(Group group) {
-        QueueEntry entry = requireNonNull(group.next());
+    /** Gives null if the message was set aside, or has to stay where it is. */
+    private @Nullable Lease take(Backlog.Candidate message) {
+        QueueEntry entry = message.entry();
         boolean expired = entry.expiresAt(queue.settings()) <= context.now();
         if (!expired && !opens(entry)) {
             if (!requireNonNull(refusal).isForever()) {
-                return;
+                return null;
             }
             // Its key has been deleted, and it would block the queue until it expired.
             router.reportDropped(entry.bodyId, entry.header, "by " + queue.arn() + ": " + refusal.getMessage());
@@ -162,16 +159,18 @@ final class ReceiveOperation {
         }
         if (expired || deadLetter(entry)) {
             meter.add(QueueCount.EXPIRED, expired ? 1 : 0);
-            backlog.discard(group, group.take());
+            backlog.discard(message);
             setAside++;
-            return;
+            return null;
         }
         Body body = context.bodies().get(entry.bodyId);
         outOfRoom = !request.room().test(body.weight());
-        if (!outOfRoom) {
-            picked.add(group.take());
-            bodies.add(body);
+        if (outOfRoom) {
+            return null;
         }
+        picked.add(entry);
+        bodies.add(body);
+        return backlog.lease(message, leaseEnd);
     }
 
     private boolean opens(QueueEntry entry) {
@@ -179,10 +178,10 @@ final class ReceiveOperation {
         if (lock == null) {
             return true;
         }
-        if (unlocking == null) {
-            unlocking = new ReceiveKmsCheck(router.kmsCipher(), request.consumer());
+        if (kmsCheck == null) {
+            kmsCheck = new ReceiveKmsCheck(router.kmsCipher(), request.consumer());
         }
-        refusal = unlocking.refusal(lock);
+        refusal = kmsCheck.refusal(lock);
         return refusal == null;
     }
 

@@ -13,6 +13,7 @@ import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
+import io.belfry.common.share.Budget;
 import io.belfry.storage.WritableFormat;
 import java.util.Set;
 
@@ -22,6 +23,7 @@ import java.util.Set;
  * @param meters to be read: in a cluster, the sum of all nodes' as last gathered
  * @param counted to be written: this node's own, which on one machine are the same
  * @param format what may be written now
+ * @param leaseMemory the heap for received messages that have not been deleted, in bytes
  */
 public record Catalog(
         int shardCount,
@@ -30,7 +32,10 @@ public record Catalog(
         Meters meters,
         Meters counted,
         KmsCipher kmsCipher,
-        WritableFormat format) {
+        WritableFormat format,
+        Budget leaseMemory) {
+    /** Enough for two queues at SQS's limit of messages in flight in a heap of 256 MB, with a FIFO group for each message. */
+    private static final long LEASE_MEMORY_BYTES = Runtime.getRuntime().maxMemory() / 100 * 48;
 
     public Catalog(int shardCount, long keptBudgetBytes) {
         this(shardCount, new Meters(keptBudgetBytes));
@@ -44,7 +49,8 @@ public record Catalog(
                 meters,
                 meters,
                 new KmsCipher(),
-                new WritableFormat());
+                new WritableFormat(),
+                new Budget(LEASE_MEMORY_BYTES));
     }
 
     public static Catalog ofNode(int shardCount, Meters counted) {
@@ -56,13 +62,21 @@ public record Catalog(
                 new Meters(counted.keptBudgetBytes()),
                 counted,
                 own.kmsCipher,
-                own.format);
+                own.format,
+                own.leaseMemory);
     }
 
     /** For a node's shards, whose changes come back to the catalog through a {@link CatalogFollower}. */
     public Catalog followed() {
         return new Catalog(
-                shardCount, queues.ignoringChanges(), topics.ignoringChanges(), counted, counted, kmsCipher, format);
+                shardCount,
+                queues.ignoringChanges(),
+                topics.ignoringChanges(),
+                counted,
+                counted,
+                kmsCipher,
+                format,
+                leaseMemory);
     }
 
     /** Stored data depends on this: it rests on {@link String#hashCode}, which the language fixes. */

@@ -185,7 +185,11 @@ public final class Shard implements AutoCloseable {
     }
 
     private void unload() {
+        ShardState current = state;
         state = null;
+        if (current != null) {
+            current.close();
+        }
         List.copyOf(open).forEach(Call::refuse);
         open.clear();
         if (store != null) {

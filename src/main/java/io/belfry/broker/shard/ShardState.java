@@ -45,7 +45,13 @@ public final class ShardState implements QueueRouter {
         this.index = index;
         this.context = context;
         this.catalog = environment.catalog();
-        this.queues = new Queues(context, this, catalog.queues(), catalog.meters(), environment.lenientPolicies());
+        this.queues = new Queues(
+                context,
+                this,
+                catalog.queues(),
+                catalog.meters(),
+                catalog.leaseMemory(),
+                environment.lenientPolicies());
         this.topics = new Topics(
                 context,
                 this,
@@ -69,6 +75,11 @@ public final class ShardState implements QueueRouter {
         }
         queues.restore(this::owns);
         topics.restore(this::owns);
+    }
+
+    /** Gives back what it holds of the budgets that all shards share. */
+    void close() {
+        queues.close();
     }
 
     public ShardContext context() {

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * <p>An item that was taken stays stored until it is deleted. New items must sort after all that are in that state.
  */
 public final class PagedRange<T extends Positioned> {
+    /** What {@link #suspend} gives for a range that has nothing left to read. */
+    public static final long EXHAUSTED = -1;
+
     private static final int LARGEST_PAGE = 512;
 
     private final Transaction transaction;
@@ -96,6 +99,16 @@ public final class PagedRange<T extends Positioned> {
         transaction.delete(keyOf(taken));
     }
 
+    public void delete(long time, long number) {
+        transaction.delete(StoreKeys.append(prefix, time, number));
+    }
+
+    /** Reads an item that was taken and is still stored. */
+    public T get(long time, long number) {
+        byte[] stored = requireNonNull(transaction.get(StoreKeys.append(prefix, time, number)), "an item is missing");
+        return decoder.decode(time, number, new RecordReader(stored));
+    }
+
     /** Deletes an item that has not been taken, wherever in the range it is. Returns whether it was there. */
     public boolean removeIfStored(T item) {
         if (window.remove(item)) {
@@ -112,13 +125,18 @@ public final class PagedRange<T extends Positioned> {
         return read(StoreKeys.append(prefix, time, number), limit);
     }
 
-    /** For a range that will not be read for a while: if memory is short, its window goes back to disk. */
-    public void rest() {
-        if (!window.isEmpty() && budget.isSpent()) {
-            byte[] first = keyOf(window.first());
-            close();
-            cursor = first;
-        }
+    /** Whether a range that will not be read for a while should stay in memory. */
+    public boolean isWorthKeeping() {
+        return !window.isEmpty() && !budget.isSpent();
+    }
+
+    /** Closes a range whose items have no time, and gives the number to resume from, or {@link #EXHAUSTED}. */
+    public long suspend() {
+        long next = !window.isEmpty()
+                ? window.first().number()
+                : cursor == null ? EXHAUSTED : StoreKeys.numberAt(cursor, prefix.length + Long.BYTES);
+        close();
+        return next;
     }
 
     /** Gives the window back to the budget. The stored items stay. */
@@ -144,7 +162,9 @@ public final class PagedRange<T extends Positioned> {
         pageSize = Math.min(2 * pageSize, LARGEST_PAGE);
         read(from, limit).forEach(window::add);
         budget.add(window.size());
-        cursor = window.size() < limit ? null : StoreKeys.after(keyOf(window.last()));
+        cursor = window.size() < limit
+                ? null
+                : StoreKeys.append(prefix, window.last().time(), window.last().number() + 1);
     }
 
     private byte[] keyOf(T item) {

@@ -106,6 +106,7 @@ final class QueueExercise {
             pass(oneOf(1, 999, 1000, 5000, 5000, 30_000, 100_000));
         } else if (roll < 95) {
             sim.restartAfter(() -> sim.clock.pass(oneOf(0, 2000, 40_000)));
+            restartModels();
             compareCounts();
         } else {
             reconfigure();
@@ -234,7 +235,15 @@ final class QueueExercise {
         if (!disk.failed || failure == Disk.Failure.APPLIED) {
             check.accept(result.get());
         }
+        if (disk.failed) {
+            restartModels();
+        }
         compareCounts();
+    }
+
+    private void restartModels() {
+        main.model.restart();
+        dead.model.restart();
     }
 
     private void pass(long millis) {

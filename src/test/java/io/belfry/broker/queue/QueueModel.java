@@ -27,6 +27,10 @@ final class QueueModel {
         int receives;
         boolean receivedHere;
         long visibleAt = Long.MIN_VALUE;
+        /** Its place among those that wait: from when it was added, or last returned. */
+        long rank;
+
+        boolean inFlight;
 
         Message(String text, String group, long bornAt) {
             this.text = text;
@@ -45,6 +49,8 @@ final class QueueModel {
     private final List<Message> delayed = new ArrayList<>();
     private final Map<String, Remembered<Accepted>> sends = new HashMap<>();
     private final Map<String, Remembered<List<Lease>>> attempts = new HashMap<>();
+    private long lastRank;
+
     int delaySeconds;
     int retentionSeconds = 345_600;
     boolean deduplicatesPerGroup;
@@ -74,7 +80,7 @@ final class QueueModel {
         boolean repeats = earlier != null
                 && earlier.stream().allMatch(lease -> isCurrent(lease) && lease.message.visibleAt == lease.until);
         List<Message> picked = repeats ? earlier.stream().map(Lease::message).toList() : pick(request.maxMessages());
-        picked.forEach(message -> message.visibleAt = until);
+        picked.forEach(message -> lease(message, until));
         List<Lease> leases = picked.stream()
                 .map(message -> new Lease(message, message.receives, until))
                 .toList();
@@ -99,8 +105,13 @@ final class QueueModel {
         if (fifo && !isCurrent(lease)) {
             return ReceiptOutcome.EXPIRED;
         }
-        lease.message.visibleAt = now() + 1000L * seconds;
+        lease(lease.message, now() + 1000L * seconds);
         return ReceiptOutcome.DONE;
+    }
+
+    /** The places of returned messages are not stored, so they return once more. */
+    void restart() {
+        messages.forEach(message -> message.inFlight = message.receivedHere);
     }
 
     void purge() {
@@ -111,13 +122,18 @@ final class QueueModel {
 
     /** Applies the time that has passed. Like AWS's, the counts may include expired messages behind a live one. */
     QueueCounts catchUp() {
+        messages.stream()
+                .filter(message -> message.inFlight && !isLeased(message))
+                .sorted(Comparator.comparingLong(message -> message.visibleAt))
+                .forEach(message -> {
+                    message.inFlight = false;
+                    message.rank = ++lastRank;
+                });
         delayed.sort(Comparator.comparingLong(message -> message.sortedAt));
         Predicate<Message> due = message -> message.sortedAt + (fifo ? 1000L * delaySeconds : 0) <= now();
-        delayed.stream().filter(due).forEach(messages::add);
+        delayed.stream().filter(due).forEach(this::append);
         delayed.removeIf(due);
-        for (Message first = first(message -> true);
-                first != null && isExpired(first);
-                first = first(message -> true)) {
+        for (Message first = oldest(); first != null && isExpired(first); first = oldest()) {
             messages.remove(first);
         }
         long inFlight = messages.stream().filter(this::isLeased).count();
@@ -126,7 +142,21 @@ final class QueueModel {
 
     private void add(Message message, int delay) {
         message.sortedAt = now() + (fifo ? 0 : 1000L * delay);
-        (delay > 0 ? delayed : messages).add(message);
+        if (delay > 0) {
+            delayed.add(message);
+        } else {
+            append(message);
+        }
+    }
+
+    private void append(Message message) {
+        message.rank = ++lastRank;
+        messages.add(message);
+    }
+
+    private static void lease(Message message, long until) {
+        message.visibleAt = until;
+        message.inFlight = true;
     }
 
     private List<Message> pick(int count) {
@@ -172,16 +202,32 @@ final class QueueModel {
                 ? quiet
                 : messages.stream()
                         .filter(message -> !isLeased(message))
-                        .min(Comparator.comparing(message -> inFlight.get(message.group)))
+                        .min(Comparator.comparing((Message message) -> inFlight.get(message.group))
+                                .thenComparing(message -> message.rank))
                         .orElse(null);
     }
 
     private Message first(Predicate<Message> wanted) {
+        Set<String> seen = new HashSet<>();
+        Message first = null;
+        for (Message message : messages) {
+            boolean leadsGroup = !fifo || seen.add(message.group);
+            if (leadsGroup
+                    && !isLeased(message)
+                    && (first == null || message.rank < first.rank)
+                    && wanted.test(message)) {
+                first = message;
+            }
+        }
+        return first;
+    }
+
+    private Message oldest() {
         Set<String> blocked = new HashSet<>();
         for (Message message : messages) {
             if (isLeased(message)) {
                 blocked.add(message.group);
-            } else if (!(fifo && blocked.contains(message.group)) && wanted.test(message)) {
+            } else if (message.receivedHere || !(fifo && blocked.contains(message.group))) {
                 return message;
             }
         }

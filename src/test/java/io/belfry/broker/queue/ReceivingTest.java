@@ -7,11 +7,15 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.ErrorCode;
+import io.belfry.common.share.Budget;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -112,6 +116,85 @@ class ReceivingTest {
         }
         sim.restart();
         assertThat(texts(queue.receive(3, 30))).containsExactly("quiet0", "quiet1", "noisy30");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"plain", "groups", "groups.fifo"})
+    void whatComesBackGoesBehindWhatWasWaiting(String name) {
+        SimQueue failing = SimQueue.create(sim, name);
+        numbered("m", 3).forEach(text -> failing.send(name.equals("plain") ? null : text, List.of(text)));
+
+        List<String> seen = new ArrayList<>();
+        for (int i = 0; i < 6; i++) {
+            List<Received> one = failing.receive(1, 30);
+            seen.addAll(texts(one));
+            sim.tell(
+                    failing.arn(),
+                    state -> failing.in(state).changeVisibility(one.get(0).receipt(), 0));
+        }
+        failing.send(name.equals("plain") ? null : "late", List.of("late"));
+
+        assertThat(seen).containsExactly("m0", "m1", "m2", "m0", "m1", "m2");
+        assertThat(failing.drain()).containsExactly("m0", "m1", "m2", "late");
+    }
+
+    @Test
+    void aReturnedMessageExpiresOnTimeAndCanStillBeDeletedByItsReceipt() {
+        queue.set("MessageRetentionPeriod", 60).send(null, List.of("expires", "deleted"));
+        List<Received> both = queue.receive(2, 40);
+        sim.run(ofSeconds(30));
+        queue.send(null, List.of("young"));
+        sim.run(ofSeconds(20));
+
+        queue.delete(both.subList(1, 2));
+        assertThat(queue.counts()).isEqualTo(new QueueCounts(2, 0, 0));
+        sim.run(ofSeconds(10));
+        assertThat(queue.counts()).isEqualTo(new QueueCounts(1, 0, 0));
+    }
+
+    @Test
+    void withoutMemoryForLeasesTheQueueThatHoldsMostIsRefusedAndOthersGoOn() {
+        leaveLeaseMemory(100_000);
+        queue.send(null, numbered("m", 2000));
+        List<Received> held = new ArrayList<>();
+        assertThatThrownBy(() -> {
+                    while (held.size() < 2000) {
+                        held.addAll(queue.receive(10, 600));
+                    }
+                })
+                .hasMessageContaining("no memory for more messages in flight");
+        assertThat(held).hasSizeBetween(400, 430);
+
+        SimQueue other = SimQueue.create(sim, "other");
+        other.send(null, numbered("o", 100));
+        assertThat(other.drain()).hasSize(100);
+
+        var refused = queue.poll(1);
+        var served = queue.poll(20);
+        sim.run(ofSeconds(2));
+        assertThat(refused.error.code()).isEqualTo(ErrorCode.OVER_LIMIT);
+        queue.delete(held);
+        assertThat(served.get()).hasSize(10);
+    }
+
+    @Test
+    void leaseMemoryComesBackHoweverTheLeasesEnd() {
+        Budget memory = sim.catalog.leaseMemory();
+        SimQueue fifo = SimQueue.create(sim, "queue.fifo");
+        List<Consumer<List<Received>>> endings = List.of(fifo::delete, held -> fifo.purge(), held -> sim.close());
+        for (int i = 0; i < endings.size(); i++) {
+            fifo.send("a", numbered("a" + i, 5));
+            fifo.send("b", numbered("b" + i, 5));
+            List<Received> held = fifo.receive(10, 30);
+            assertThat(memory.held()).isPositive();
+            endings.get(i).accept(held);
+            assertThat(memory.held()).isZero();
+        }
+    }
+
+    private void leaveLeaseMemory(long bytes) {
+        Budget memory = sim.catalog.leaseMemory();
+        memory.newShare("another account").add(memory.capacity() - bytes);
     }
 
     @Test
