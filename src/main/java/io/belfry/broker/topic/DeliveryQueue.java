@@ -38,6 +38,7 @@ final class DeliveryQueue {
     private final PagedRange<Delivery> waiting;
     private final Runnable wake;
     private final Timers.Timer timer;
+    private final DeliverySlots.Client slots;
     private final Pace pace = new Pace();
     private final EndpointHealth health = new EndpointHealth();
     private long count;
@@ -45,6 +46,10 @@ final class DeliveryQueue {
     private int underWay;
     private int parked;
     private boolean destroyed;
+
+    // The size of the first delivery's body, so that waiting for a slot does not read it again and again.
+    private long weighedNumber;
+    private int weight;
 
     DeliveryQueue(TopicServices services, Subscriber subscriber) {
         this.context = services.context();
@@ -54,6 +59,8 @@ final class DeliveryQueue {
         this.waiting = new PagedRange<>(context, Kind.DELIVERY.key(generation), Delivery::decode);
         this.wake = context.oncePerTurn(this::finishTurn);
         this.timer = context.timers().create(wake);
+        this.slots =
+                services.slots().newClient(subscriber.subscription().topic().account(), wake);
     }
 
     void restore(long stored) {
@@ -85,6 +92,7 @@ final class DeliveryQueue {
 
     void destroy() {
         destroyed = true;
+        slots.endRound();
         timer.cancel();
         waiting.close();
         context.transaction().delete(Kind.DELIVERY_COUNT.key(generation));
@@ -112,6 +120,7 @@ final class DeliveryQueue {
             return;
         }
         startDue();
+        slots.endRound();
         if (count != storedCount) {
             storedCount = count;
             if (count == 0) {
@@ -135,7 +144,6 @@ final class DeliveryQueue {
     private void startDue() {
         EffectiveDeliveryPolicy policy = subscriber.deliveryPolicy();
         DeliveryOptions options = subscriber.options();
-        int perSecond = requireNonNullElse(policy.maxReceivesPerSecond(), 0);
         BooleanSupplier room = context.roomForCopies();
         for (int handled = 0; handled < ShardContext.SLICE && room.getAsBoolean(); handled++) {
             Delivery next = waiting.peek();
@@ -152,27 +160,37 @@ final class DeliveryQueue {
             } else if (services.router().kmsCipher().awaitsKeyOf(context.bodies(), next.bodyId())) {
                 timer.noLaterThan(context.now() + KEY_RETRY_MILLIS);
                 return;
-            } else if (underWay + (health.isOpen(options.breaker()) ? parked : 0)
-                            >= health.concurrency(options.breaker())
-                    || !services.slots()
-                            .hasRoom(
-                                    underWay,
-                                    () -> context.bodies().get(next.bodyId()).weight(),
-                                    wake)) {
+            } else if (!tryStart(next, policy)) {
                 return;
-            } else if (!pace.tryStart(context.now(), perSecond)) {
-                timer.noLaterThan(pace.nextStart());
-                return;
-            } else {
-                start(waiting.take(), policy.contentType());
             }
         }
         timer.noLaterThan(context.now());
     }
 
-    private void start(Delivery delivery, String contentType) {
+    private boolean tryStart(Delivery next, EffectiveDeliveryPolicy policy) {
+        DeliveryOptions.Breaker breaker = subscriber.options().breaker();
+        if (underWay + (health.isOpen(breaker) ? parked : 0) >= health.concurrency(breaker)) {
+            return false;
+        }
+        if (next.number() != weighedNumber) {
+            weighedNumber = next.number();
+            weight = context.bodies().get(next.bodyId()).weight();
+        }
+        DeliverySlots.Slot slot = slots.find(underWay == 0, weight);
+        if (slot == null) {
+            return false;
+        }
+        if (!pace.tryStart(context.now(), requireNonNullElse(policy.maxReceivesPerSecond(), 0))) {
+            timer.noLaterThan(pace.nextStart());
+            return false;
+        }
+        start(waiting.take(), slot, policy.contentType());
+        return true;
+    }
+
+    private void start(Delivery delivery, DeliverySlots.Slot slot, String contentType) {
         Body body = context.bodies().get(delivery.bodyId());
-        Flight flight = new Flight(delivery, body);
+        Flight flight = new Flight(delivery, body, slot);
         Consumer<Outcome> report = outcome -> context.later(() -> flight.land(outcome));
         try {
             Attempt attempt = new Attempt(
@@ -196,15 +214,15 @@ final class DeliveryQueue {
     private final class Flight {
         private final Delivery delivery;
         private final long startedAt = context.now();
-        private final int weight;
+        private final DeliverySlots.Slot slot;
         private @Nullable Body body;
 
-        Flight(Delivery delivery, Body body) {
+        Flight(Delivery delivery, Body body, DeliverySlots.Slot slot) {
             this.delivery = delivery;
             this.body = body;
-            this.weight = body.weight();
+            this.slot = slot;
             underWay++;
-            services.slots().take(weight);
+            slot.take();
         }
 
         void park() {
@@ -228,7 +246,7 @@ final class DeliveryQueue {
 
         private void freeSlot() {
             underWay--;
-            services.slots().release(weight);
+            slot.release();
         }
     }
 
@@ -236,6 +254,7 @@ final class DeliveryQueue {
         wake.run();
         DeliveryOptions.Breaker breaker = subscriber.options().breaker();
         health.learn(outcome, breaker, context.now());
+        slots.setFailing(health.isFailing());
         boolean held = health.isOpen(breaker) && !delivery.form().isConfirmation();
         int attempt = delivery.attempts() + 1;
         long delay = !(outcome instanceof Outcome.Retry failure) ? NO_RETRY : held ? 0 : retryDelay(delivery, failure);

@@ -1,75 +1,156 @@
 package io.belfry.broker.topic;
 
 import io.belfry.broker.state.ShardContext;
-import java.util.Iterator;
+import io.belfry.common.share.Budget;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the attempts that a shard has under way, and so its sockets and memory. Most of the room is reserved for each
- * subscription's first attempt, so hung endpoints can make a healthy one slower but cannot stop it.
+ * Bounds the attempts that a shard has under way, and so its sockets and memory. Two thirds of the room are for each
+ * subscription's first attempt, and the rest is for further ones. Accounts share both fairly. An account's failing
+ * subscriptions count as an account of their own, so that they cannot crowd out its healthy ones.
  */
 final class DeliverySlots {
-    private static final int SHARED_ATTEMPTS = 1024;
-    private static final int ALL_ATTEMPTS = 4096;
+    private static final int MOST_ATTEMPTS = 4096;
     private static final long MOST_BYTES = 48L << 20;
-    /** A first attempt of this size starts even when hanging large ones have used up the bytes. */
+
+    /** A first attempt of this size need not wait in line behind large ones. */
     private static final int SMALL_BYTES = 8 << 10;
 
-    /** What wakes each subscription that found no room for its first attempt. */
-    private final Set<Runnable> starved = new LinkedHashSet<>();
+    private final Budget first;
+    private final Budget further;
+    /** Even an empty attempt is charged this much, which bounds their number. */
+    private final long leastCharge;
+
+    /** By owner: the subscriptions that found no room for their first attempt, in the order of asking. */
+    private final Map<String, Set<Client>> lines = new LinkedHashMap<>();
 
     private final Runnable roomFreed;
-    private final long allBytes;
-    private int attempts;
-    private long bytes;
 
     DeliverySlots(ShardContext context, int shards) {
         // An attempt takes several times its body: sealed, opened, in its envelope, and on the wire.
-        this.allBytes = Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 16 / shards);
-        this.roomFreed = context.oncePerTurn(this::wakeOldestStarved);
+        long bytes = Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 16 / shards);
+        this.first = new Budget(bytes * 2 / 3);
+        this.further = new Budget(bytes / 3);
+        this.leastCharge = bytes / MOST_ATTEMPTS;
+        this.roomFreed = context.oncePerTurn(this::wakeHeadsOfLines);
     }
 
-    /** @param weight of the attempt's body */
-    boolean hasRoom(int ownAttempts, IntSupplier weight, Runnable wake) {
-        if (ownAttempts > 0) {
-            return attempts < SHARED_ATTEMPTS && bytes < allBytes / 3;
+    /** @param wake has the subscription ask again */
+    Client newClient(String account, Runnable wake) {
+        return new Client(account, wake);
+    }
+
+    boolean areFree() {
+        return first.held() + further.held() == 0;
+    }
+
+    private void wakeHeadsOfLines() {
+        for (Set<Client> line : lines.values()) {
+            Client head = line.iterator().next();
+            if (head.hasRoomForFirst()) {
+                head.wake.run();
+            }
         }
-        if (hasReservedRoom() || (attempts < SHARED_ATTEMPTS && weight.getAsInt() <= SMALL_BYTES)) {
-            return true;
+    }
+
+    /** Room for one attempt. */
+    final class Slot {
+        private final Budget.Share share;
+        private final long charge;
+
+        private Slot(Budget.Share share, long charge) {
+            this.share = share;
+            this.charge = charge;
         }
-        starved.add(wake);
-        return false;
-    }
 
-    void take(int weight) {
-        attempts++;
-        bytes += weight;
-    }
+        void take() {
+            share.add(charge);
+        }
 
-    void release(int weight) {
-        attempts--;
-        bytes -= weight;
-        roomFreed.run();
-    }
-
-    /** One at a time: the one that is woken takes its room before this runs again. */
-    private void wakeOldestStarved() {
-        if (!starved.isEmpty() && hasReservedRoom()) {
-            Iterator<Runnable> oldest = starved.iterator();
-            Runnable wake = oldest.next();
-            oldest.remove();
-            wake.run();
+        void release() {
+            share.add(-charge);
             roomFreed.run();
         }
     }
 
-    private boolean hasReservedRoom() {
-        return attempts < ALL_ATTEMPTS && bytes < allBytes;
-    }
+    /** One subscription's use of the slots. */
+    final class Client {
+        private final String account;
+        private final Runnable wake;
+        private String owner;
+        private Budget.Share ofFirst;
+        private Budget.Share ofFurther;
+        private long wanted;
+        private boolean refused;
 
-    boolean areFree() {
-        return attempts == 0;
+        private Client(String account, Runnable wake) {
+            this.account = account;
+            this.wake = wake;
+            this.owner = account;
+            this.ofFirst = first.newShare(owner);
+            this.ofFurther = further.newShare(owner);
+        }
+
+        /** Attempts that are under way stay charged to the owner that they started under. */
+        void setFailing(boolean failing) {
+            if (failing == owner.equals(account)) {
+                leaveLine();
+                owner = failing ? account + " failing" : account;
+                ofFirst = first.newShare(owner);
+                ofFurther = further.newShare(owner);
+            }
+        }
+
+        /**
+         * Finds room for an attempt, which the caller may then take. A subscription that gets none for its first attempt
+         * is woken when its turn has come. Any other is woken by its own attempts as they end.
+         *
+         * @param weight of the attempt's body
+         */
+        @Nullable
+        Slot find(boolean isFirst, int weight) {
+            wanted = Math.max(weight, leastCharge);
+            Set<Client> line = lines.get(owner);
+            if (isFirst && (line == null || line.iterator().next().equals(this)) && hasRoomForFirst()) {
+                leaveLine();
+                return new Slot(ofFirst, wanted);
+            }
+            if ((!isFirst || weight <= SMALL_BYTES) && ofFurther.hasRoomFor(wanted)) {
+                leaveLine();
+                return new Slot(ofFurther, wanted);
+            }
+            if (isFirst) {
+                lines.computeIfAbsent(owner, none -> new LinkedHashSet<>()).add(this);
+                refused = true;
+            }
+            return null;
+        }
+
+        /** After each round of asking. One that no longer asks must not hold up those behind it. */
+        void endRound() {
+            if (!refused) {
+                leaveLine();
+            }
+            refused = false;
+        }
+
+        /** An owner's only attempt may exceed its share, or a body larger than a small heap's share would never leave. */
+        private boolean hasRoomForFirst() {
+            return ofFirst.hasRoomFor(wanted) || (ofFirst.heldByAccount() == 0 && first.held() < first.capacity());
+        }
+
+        private void leaveLine() {
+            Set<Client> line = lines.get(owner);
+            if (line != null && line.remove(this)) {
+                if (line.isEmpty()) {
+                    lines.remove(owner);
+                }
+                roomFreed.run();
+            }
+        }
     }
 }

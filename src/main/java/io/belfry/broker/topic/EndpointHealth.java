@@ -14,8 +14,7 @@ final class EndpointHealth {
     private long lastFailureAt;
 
     void learn(Outcome outcome, DeliveryOptions.@Nullable Breaker breaker, long now) {
-        // Only a success closes the breaker: a 404 from a half-deployed endpoint would let all that it holds fail for
-        // good.
+        // Only a success closes the breaker, or a 404 from a half-deployed endpoint would fail all that it holds.
         if (outcome instanceof Outcome.Retry || (outcome instanceof Outcome.Rejected && isOpen(breaker))) {
             concurrency = LEAST_CONCURRENCY;
             failuresInARow++;
@@ -24,6 +23,10 @@ final class EndpointHealth {
             concurrency = Math.min(concurrency + 1, MOST_CONCURRENCY);
             failuresInARow = 0;
         }
+    }
+
+    boolean isFailing() {
+        return failuresInARow > 0;
     }
 
     boolean isOpen(DeliveryOptions.@Nullable Breaker breaker) {

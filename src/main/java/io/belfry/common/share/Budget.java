@@ -42,7 +42,14 @@ public final class Budget {
 
         public boolean hasRoomFor(long amount) {
             synchronized (Budget.this) {
-                return FairShare.admits(amount, capacity - held, heldByAccount.getOrDefault(account, 0L), own);
+                return FairShare.admits(amount, capacity - held, heldByAccount(), own);
+            }
+        }
+
+        /** What this share and all the others of its account hold. */
+        public long heldByAccount() {
+            synchronized (Budget.this) {
+                return heldByAccount.getOrDefault(account, 0L);
             }
         }
 
