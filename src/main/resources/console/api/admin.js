@@ -12,7 +12,7 @@ import { postJson } from './http.js';
  *   delayed: number, oldestSeconds: number, sent: number, deleted: number}} QueueStats
  * @typedef {{arn: string, archiveDays?: number, subscriptions: number, failing: number, published: number,
  *   delivered: number, failed: number, waiting: number, kept: number}} TopicStats
- * @typedef {{arn: string, protocol: string, endpoint: string, condition: 'FAILING'|'KEEPING'|'PENDING'|'PAUSED'|'HEALTHY',
+ * @typedef {{arn: string, protocol: string, endpoint: string, condition: 'FAILING'|'KEEPING'|'PENDING'|'PAUSED'|'CANCELLED'|'HEALTHY',
  *   lastFailure?: string, breakerOpen: boolean, hasFilter: boolean, deadLetterQueue?: string, filtered: number,
  *   delivered: number, failed: number, waiting: number, kept: number, queued?: number, deadLetters?: number}} SubscriptionStats
  * @typedef {Record<string, {type: string, value: string}>} Attributes

@@ -1,4 +1,5 @@
 // Making, changing and ending a subscription.
+import { admin } from '../api/admin.js';
 import { nameOf, queueArn, topicOf } from '../api/arn.js';
 import { setSubscriptionAttribute, subscribe, subscriptionAttributes, unsubscribe } from '../api/sns.js';
 import { admitTopic } from '../api/sqs.js';
@@ -67,12 +68,13 @@ async function redrivePolicy(queue, topic) {
   return JSON.stringify({ deadLetterTargetArn });
 }
 
-export const openUnsubscribe = (arn) =>
+/** SNS's own call refuses a pending subscription, so the admin API ends that. */
+export const openUnsubscribe = (arn, pending) =>
   openForm({
     title: 'End this subscription?',
     text: 'It gets no further messages. Those that wait for it are kept.',
     action: 'Unsubscribe',
     danger: true,
-    submit: () => unsubscribe(arn),
+    submit: () => (pending ? admin('RemoveSubscription', { subscription: arn }) : unsubscribe(arn)),
     after: () => go('topic', topicOf(arn)),
   });

@@ -17,13 +17,20 @@ import { live } from '../ui/live.js';
 import { Rates } from '../ui/rates.js';
 import { attempt } from '../ui/toast.js';
 
+const WHY_INACTIVE = {
+  PENDING: 'The endpoint has not yet followed the link that it was sent.',
+  CANCELLED: 'It ended through its unsubscribe link. The endpoint can restore it for two days, unless you unsubscribe it for good.',
+};
+
 /** @type {import('../router.js').Page} */
 export function subscriptionPage(signal, arn) {
   const rates = new Rates();
   let source = 'KEPT';
+  let pending = false;
   const load = () => Promise.all([listSubscriptions({ arn }), admin('GetRedrive', { subscription: arn }).catch(nullIfMissing)]);
   const view = ([{ items: [stats], atMillis }, redrive]) => {
     source = stats?.kept === 0 && stats.deadLetters > 0 ? 'DEAD_LETTER_QUEUE' : 'KEPT';
+    pending = stats?.condition === 'PENDING';
     return [
       stats ? [state(stats), figures(stats, atMillis, rates)] : banner('plain', 'This subscription has ended', 'What is kept for it can still be offered to its topic.'),
       redrive && redriveCard(arn, redrive, stats),
@@ -36,7 +43,7 @@ export function subscriptionPage(signal, arn) {
       actions: [
         button('Redrive', () => openRedrive(arn, source), 'primary'),
         button('Edit', attempt(() => openEditSubscription(arn))),
-        button('Unsubscribe', () => openUnsubscribe(arn), 'danger'),
+        button('Unsubscribe', () => openUnsubscribe(arn, pending), 'danger'),
       ],
     }),
     live(signal, load, view, 1000),
@@ -53,8 +60,8 @@ function state(stats) {
   return h('div.banner', { class: toneOf(stats) },
     conditionBadge(stats),
     h('b', resourceLink(endpoint)),
-    h('span', condition === 'PENDING' ? 'The endpoint has not yet followed the link that it was sent.' : lastFailure),
-    condition !== 'PENDING' && h('button', { type: 'button', onclick: toggle }, paused ? 'Resume' : 'Pause'));
+    h('span', WHY_INACTIVE[condition] ?? lastFailure),
+    !WHY_INACTIVE[condition] && h('button', { type: 'button', onclick: toggle }, paused ? 'Resume' : 'Pause'));
 }
 
 function figures(stats, atMillis, rates) {

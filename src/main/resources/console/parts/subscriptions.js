@@ -11,6 +11,7 @@ const CONDITIONS = {
   KEEPING: { label: 'Needs a redrive', tone: 'warn' },
   PENDING: { label: 'Unconfirmed', tone: 'warn' },
   PAUSED: { label: 'Paused', tone: 'info' },
+  CANCELLED: { label: 'Cancelled', tone: 'info' },
   HEALTHY: { label: 'Healthy', tone: 'good' },
 };
 

@@ -34,6 +34,9 @@ public final class Envelopes {
                     "uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
+    /** An envelope's size is only estimated, and a buffer that has to grow is copied. */
+    private static final int SPARE_BYTES = 256;
+
     private final Links links;
     private final Function<UUID, Links> bySubscription;
     private final EnvelopeSigner signer;
@@ -65,6 +68,10 @@ public final class Envelopes {
         return tokens.issue(subscriptionId, confirmation.timestampMillis());
     }
 
+    public String unsubscribeSecret(UUID subscriptionId) {
+        return tokens.unsubscribeSecret(subscriptionId);
+    }
+
     public static String timestamp(long millis) {
         return TIMESTAMP.format(Instant.ofEpochMilli(millis));
     }
@@ -79,11 +86,23 @@ public final class Envelopes {
 
     /** The copy as its receiver gets it. An envelope has the attributes inside it, and none beside it. */
     public Future<Content> render(Content shared, Form form) {
+        return render(shared, form, true);
+    }
+
+    /**
+     * As {@link #render}, for whoever reads a queue. A dead letter that was meant for another kind of endpoint lacks the
+     * secret of its unsubscribe link, which is that endpoint's alone.
+     */
+    public Future<Content> renderFromQueue(Content shared, Form form) {
+        return render(shared, form, form.protocol() == Protocol.SQS);
+    }
+
+    private Future<Content> render(Content shared, Form form, boolean withSecret) {
         Content content = shared.forProtocol(form.protocol());
         if (form.isRaw()) {
             return Future.succeededFuture(content);
         }
-        Envelope envelope = new Envelope(content, form);
+        Envelope envelope = new Envelope(content, form, withSecret);
         Publication publication = envelope.publication;
         if (!isSigned(publication, form)) {
             return Future.succeededFuture(envelope.render(null));
@@ -97,7 +116,7 @@ public final class Envelopes {
     /** As {@link #render}, for a receiver that has no use for a signature. */
     public Content renderUnsigned(Content shared, Form form) {
         Content content = shared.forProtocol(form.protocol());
-        return form.isRaw() ? content : new Envelope(content, form).render(null);
+        return form.isRaw() ? content : new Envelope(content, form, true).render(null);
     }
 
     private static boolean isSigned(Publication publication, Form form) {
@@ -115,11 +134,13 @@ public final class Envelopes {
         private final Publication publication;
         private final UUID subscriptionId;
         private final Links ownLinks;
+        private final boolean withSecret;
         private final String timestamp;
         /** Only a confirmation has one. */
         private final @Nullable String token;
 
-        Envelope(Content content, Form form) {
+        Envelope(Content content, Form form, boolean withSecret) {
+            this.withSecret = withSecret;
             this.content = content;
             this.form = form;
             this.publication = content.requirePublication();
@@ -148,7 +169,7 @@ public final class Envelopes {
         }
 
         Content render(EnvelopeSigner.@Nullable Signed signed) {
-            ByteArrayOutputStream bytes = new ByteArrayOutputStream(content.envelopeSize());
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream(content.envelopeSize() + SPARE_BYTES);
             try (JsonGenerator json = Json.FACTORY.createGenerator(bytes)) {
                 json.enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8.mappedFeature());
                 json.writeStartObject();
@@ -180,7 +201,9 @@ public final class Envelopes {
                 json.writeStringField("SigningCertURL", ownLinks.certificate(signed.certificateFile()));
             }
             if (!form.isConfirmation()) {
-                json.writeStringField("UnsubscribeURL", ownLinks.unsubscribe(publication.source(), subscriptionId));
+                String secret = withSecret ? unsubscribeSecret(subscriptionId) : null;
+                json.writeStringField(
+                        "UnsubscribeURL", ownLinks.unsubscribe(publication.source(), subscriptionId, secret));
             }
             if (form.replayed()) {
                 json.writeBooleanField("Replayed", true);

@@ -5,6 +5,7 @@ import io.belfry.common.model.Protocol;
 import io.belfry.config.Signing;
 import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The links that Belfry sends to others. They come from the configuration or the bound address, never from a request.
@@ -17,6 +18,9 @@ public record Links(String base, String certificateBase, String envelopeBase) {
     public static final String UNSUBSCRIBE_QUERY = "Action=Unsubscribe&";
     public static final String CONFIRMATION_PAGE = "/confirmation.html";
     public static final String UNSUBSCRIBE_PAGE = "/unsubscribe.html";
+
+    /** The parameter that follows the ARN in an unsubscribe link. */
+    public static final String SECRET = "Secret";
 
     /** @param base where the server is reached */
     public static Links of(Signing signing, String base) {
@@ -42,12 +46,14 @@ public record Links(String base, String certificateBase, String envelopeBase) {
         return base + CONFIRMATION_PAGE + "?TopicArn=" + topic + "&Token=" + token;
     }
 
-    public String unsubscribePage(Arn subscription) {
-        return base + UNSUBSCRIBE_PAGE + "?SubscriptionArn=" + subscription;
+    public String unsubscribePage(Arn subscription, String secret) {
+        return base + UNSUBSCRIBE_PAGE + "?SubscriptionArn=" + subscription + '&' + SECRET + '=' + secret;
     }
 
-    public String unsubscribe(Arn topic, UUID subscriptionId) {
-        return base + "/?" + UNSUBSCRIBE_QUERY + "SubscriptionArn=" + topic + ':' + subscriptionId;
+    /** @param secret null for a link that names the subscription but cannot end it */
+    public String unsubscribe(Arn topic, UUID subscriptionId, @Nullable String secret) {
+        return base + "/?" + UNSUBSCRIBE_QUERY + "SubscriptionArn=" + topic + ':' + subscriptionId
+                + (secret == null ? "" : '&' + SECRET + '=' + secret);
     }
 
     public String certificate(String fileName) {

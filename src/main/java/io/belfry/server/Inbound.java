@@ -38,7 +38,7 @@ record Inbound(Backend backend, Redrives redrives, Routes routes) {
                 new AdminHandler(backend, redrives, backups, authorizer),
                 new MetricsHandler(prometheus, authorizer, config.metrics().token()),
                 outbound.providers().webhook(),
-                new MailPages(shards, context.keys().tokens(), context.clock(), authorizer),
+                new MailPages(shards, context.keys().tokens(), backend.access(), authorizer),
                 new ConsoleHandler(authorizer, context.clock()),
                 context.publicUrl());
         return new Inbound(backend, redrives, routes);

@@ -14,7 +14,14 @@ public enum Field implements Versioned {
     /** The reason of a failure, sealed, in place of the one that format 1 has in clear. */
     SEALED_REASON(2, 2),
 
-// Tags 10 to 29: topics and subscriptions.
+    // Tags 10 to 29: topics and subscriptions.
+
+    /** The address that a subscription was made from, and whether the call used TLS. */
+    SUBSCRIBER_CONNECTION(10, 2),
+    /** Present if the config file declares the subscription. */
+    SUBSCRIPTION_DECLARED(11, 2),
+    /** When a subscription was cancelled by its link, in wall time. */
+    SUBSCRIPTION_CANCELLED_AT(12, 2),
 
 // Tags 30 to 49: queues and messages.
 

@@ -127,12 +127,17 @@ class ExportTest {
     void aPasswordBecomesAVariableAndWhatCannotBeReadIsSaid() {
         Export export = new Export(null);
         var pending = new AccountScan.Subscribed("https", "https://me:****@example.org/", "000000000000", null);
+        var token = new AccountScan.Subscribed("https", "https://****@example.org/", "000000000000", null);
         assertThat(export.file(
                                 List.of(new AccountScan.Resource(
-                                        Arn.parse(TOPIC + "t"), Map.of(), Map.of("aws:stack", "s"), List.of(pending))),
+                                        Arn.parse(TOPIC + "t"),
+                                        Map.of(),
+                                        Map.of("aws:stack", "s"),
+                                        List.of(pending, token))),
                                 List.of())
                         .toString())
-                .contains("https://me:${ENDPOINT_PASSWORD_1}@example.org/")
+                .contains(
+                        "https://me:${ENDPOINT_PASSWORD_1}@example.org/", "https://${ENDPOINT_PASSWORD_2}@example.org/")
                 .doesNotContain("aws:stack");
         assertThat(export.notes()).anyMatch(note -> note.contains("filter and other attributes cannot be read"));
     }

@@ -1,6 +1,7 @@
 package io.belfry.simulation;
 
 import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.topic.DeliveryOptions;
 import io.belfry.broker.topic.Endpoint;
 import io.belfry.broker.topic.Subscribers;
@@ -158,7 +159,7 @@ final class TopicUsers {
 
     void confirm(Recipient recipient) {
         world.call(topic, List.of("confirm", recipient), state -> {
-            in(state).subscribers().confirm(recipient.id, Subscription.Trust.UNSIGNED, null);
+            SimTopic.confirm(in(state), recipient.id);
             return () -> rules.stands(recipient, Standing.CONFIRMED);
         });
     }

@@ -91,6 +91,18 @@ public final class AccessKeys implements SettingsSink {
         return found == null ? null : found.key();
     }
 
+    /** The user with its present policies, or null if it has no key. */
+    public Identity.@Nullable User findUser(String account, String name) {
+        for (AccessKeyInfo info : view.all()) {
+            if (info.key().identity() instanceof Identity.User user
+                    && user.name().equals(name)
+                    && user.account().equals(account)) {
+                return user;
+            }
+        }
+        return null;
+    }
+
     /** By account, user and id. */
     public List<AccessKeyInfo> list() {
         return view.all().stream()

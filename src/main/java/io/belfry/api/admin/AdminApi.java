@@ -32,6 +32,7 @@ public final class AdminApi {
                     new Peek(),
                     new PutUserPolicies(),
                     new RecentMessages(),
+                    new RemoveSubscription(),
                     new RevokeAccessKey(),
                     SigningKeyAction.LIST,
                     SigningKeyAction.REVOKE,

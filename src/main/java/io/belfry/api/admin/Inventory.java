@@ -36,7 +36,7 @@ public final class Inventory implements AdminAction<Inventory.Request, Inventory
     public record TopicEntry(
             String arn, @Nullable Integer archiveDays, int subscriptionCount, List<SubscriptionEntry> subscriptions) {}
 
-    /** @param state confirmed, pending or paused */
+    /** @param state confirmed, pending, paused or cancelled */
     public record SubscriptionEntry(
             String arn,
             String protocol,
@@ -73,7 +73,7 @@ public final class Inventory implements AdminAction<Inventory.Request, Inventory
                 return Future.succeededFuture(new Answer(topics, Position.token(arn, 0)));
             }
             Page<Subscription> page = Page.of(
-                    view.subscriptionsFrom(from.numberFor(arn)).iterator(),
+                    view.listedFrom(from.numberFor(arn)).iterator(),
                     room,
                     next -> Position.text(arn, next.generation()));
             topics.add(entry(
@@ -94,16 +94,18 @@ public final class Inventory implements AdminAction<Inventory.Request, Inventory
         return new TopicEntry(
                 view.info().arn().toString(),
                 archive == null ? null : archive.retentionDays(),
-                view.confirmedCount() + view.pendingCount(),
+                view.confirmedCount() + view.pendingCount() + view.cancelled().size(),
                 subscriptions);
     }
 
     private static SubscriptionEntry entry(Meters meters, Subscription subscription) {
         SubscriptionSettings settings = subscription.settings();
         FilterPolicy filter = settings.filter();
-        String state = subscription.status() == Subscription.Status.PENDING
-                ? "pending"
-                : settings.options().isPaused() ? "paused" : "confirmed";
+        String state = switch (subscription.status()) {
+            case PENDING -> "pending";
+            case CONFIRMED -> settings.options().isPaused() ? "paused" : "confirmed";
+            case CANCELLED, REMOVED -> "cancelled";
+        };
         return new SubscriptionEntry(
                 subscription.arn().toString(),
                 subscription.endpoint().protocol().awsName(),

@@ -21,7 +21,7 @@ public final class ListSubscriptionStats
      * @param arn a topic or a subscription; null for the whole account
      * @param queue an ARN, for those that deliver to it or put their dead letters there
      * @param search a part of the endpoint, in any case
-     * @param troubledOnly to leave out the healthy ones
+     * @param troubledOnly to leave out the healthy ones and the cancelled ones
      * @param keptOnly to leave out those with no kept deliveries
      */
     public record Request(
@@ -50,9 +50,13 @@ public final class ListSubscriptionStats
         TopicView topic = topicName == null ? null : call.topicWithSubscriptions(topicName);
         RankedPage page = RankedPage.of(request.search, request.offset, request.limit);
         return VisibleResources.run(call, resources -> {
-            Stream<Subscription> candidates = one == null
-                    ? resources.subscriptions(topic)
-                    : Stream.ofNullable(one.findIn(resources.catalog().topics()));
+            Subscription live =
+                    one == null ? null : one.findIn(resources.catalog().topics());
+            Stream<Subscription> candidates = live != null
+                    ? Stream.of(live)
+                    : resources
+                            .subscriptions(topic)
+                            .filter(each -> one == null || each.id().equals(one.id()));
             List<Ranked> found = candidates
                     .filter(each -> request.queue == null || feeds(each, request.queue))
                     // Search the masked endpoint, or repeated searches could reveal its password.
@@ -61,7 +65,7 @@ public final class ListSubscriptionStats
                     .filter(each -> !request.keptOnly
                             || resources.meters().keptFor(each.arn()).count() > 0)
                     .map(each -> new Ranked(each, SubscriptionHealth.of(resources.meters(), each)))
-                    .filter(each -> !request.troubledOnly || each.health != SubscriptionHealth.HEALTHY)
+                    .filter(each -> !request.troubledOnly || each.health.isTrouble())
                     .toList();
             return new Answer(
                     resources.nowMillis(),

@@ -12,11 +12,20 @@ public enum SubscriptionHealth {
     KEEPING,
     PENDING,
     PAUSED,
+    /** It ended through its unsubscribe link, and its endpoint can still restore it. */
+    CANCELLED,
     HEALTHY;
+
+    boolean isTrouble() {
+        return this != HEALTHY && this != CANCELLED;
+    }
 
     static SubscriptionHealth of(Meters meters, Subscription subscription) {
         if (subscription.status() == Subscription.Status.PENDING) {
             return PENDING;
+        }
+        if (subscription.status() == Subscription.Status.CANCELLED) {
+            return CANCELLED;
         }
         if (subscription.settings().options().isPaused()) {
             return PAUSED;

@@ -58,8 +58,10 @@ final class VisibleResources {
                                 shows(AdminCall.READ_SUBSCRIPTIONS, topic.info().arn()));
     }
 
+    /** The cancelled ones too. */
     Stream<Subscription> subscriptions(@Nullable TopicView only) {
-        return topics(only).flatMap(topic -> topic.subscriptionsFrom(0).stream());
+        return topics(only)
+                .flatMap(topic -> Stream.concat(topic.subscriptionsFrom(0).stream(), topic.cancelled().stream()));
     }
 
     Stream<QueueInfo> queues() {

@@ -3,9 +3,11 @@ package io.belfry.api.http;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.api.Access;
 import io.belfry.api.Permission;
 import io.belfry.api.Permit;
 import io.belfry.api.PolicyResource;
+import io.belfry.api.SubscribeRecheck;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.DirectTopic;
 import io.belfry.broker.topic.Subscribers;
@@ -15,7 +17,6 @@ import io.belfry.broker.topic.TopicView;
 import io.belfry.common.crypto.ConfirmationTokens;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.FormFields;
 import io.belfry.common.wire.Service;
@@ -24,7 +25,6 @@ import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,15 +32,39 @@ import org.jspecify.annotations.Nullable;
  * What the links in a mail show. Scanners fetch such links unasked, so a page only asks, and its button acts. The links
  * that are API calls too, SubscribeURL and UnsubscribeURL, show the page to a browser and act at once for a script.
  */
-public record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, RequestAuthorizer authorizer) {
+public record MailPages(Shards shards, ConfirmationTokens tokens, Access access, RequestAuthorizer authorizer) {
     private static final WebPage DEAD_LINK = new WebPage(
             404,
             "This link no longer works",
-            "A confirmation link lasts two days, and its topic must still exist. If the link was split over several lines, join them and try again.",
+            "A confirmation link lasts two days, and ends sooner if you unsubscribe or the subscription is removed. If the link was split over several lines, join them and try again.",
             null);
 
-    /** @param token null for the link that unsubscribes */
-    private record Link(SubscriptionName name, @Nullable String token) {}
+    private static final WebPage NO_SECRET = new WebPage(
+            403,
+            "This link cannot unsubscribe you",
+            "It is from an older message, or a part of it is missing. Use the whole link in a newer message, or ask whoever sends you these messages to end the subscription.",
+            null);
+    private static final WebPage PROTECTED = new WebPage(
+            403,
+            "This link cannot end the subscription",
+            "It is protected. Ask whoever sends you these messages to end it.",
+            null);
+    private static final WebPage NOT_ALLOWED = new WebPage(
+            403,
+            "This subscription is no longer allowed",
+            "Whoever subscribed this address may no longer do so. Ask the sender of these messages to subscribe it again.",
+            null);
+
+    private sealed interface Link {
+        SubscriptionName name();
+    }
+
+    private record Confirming(SubscriptionName name, String token, ConfirmationTokens.Claim claim) implements Link {}
+
+    private record Unsubscribing(SubscriptionName name, String secret) implements Link {}
+
+    /** An unsubscribe link whose secret is missing or wrong. */
+    private record Unproven(SubscriptionName name) implements Link {}
 
     /** Returns whether the request was for a page. */
     boolean serve(Exchange exchange) {
@@ -55,25 +79,34 @@ public record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, R
                 page
                         ? exchange.path().equals(Links.CONFIRMATION_PAGE)
                         : requireNonNull(query).startsWith(Links.CONFIRM_QUERY));
-        TopicView topic = link == null ? null : shards.catalog().topics().get(link.name.topic());
+        TopicView topic =
+                link == null ? null : shards.catalog().topics().get(link.name().topic());
         Subscription subscription =
-                link == null ? null : link.name.findIn(shards.catalog().topics());
-        if (!page && subscription != null && !subscription.endpoint().protocol().isEmail()) {
+                link == null ? null : link.name().findIn(shards.catalog().topics());
+        if (!page
+                && !(link instanceof Unproven)
+                && subscription != null
+                && !subscription.endpoint().protocol().isEmail()) {
             return false;
         }
         exchange.readBody(() -> answer(exchange, link, topic, subscription), refusal -> {
             authorizer.audit(exchange, refusal);
-            refused(refusal).sendTo(exchange.response());
+            refused(refusal, link).sendTo(exchange.response());
         });
         return true;
     }
 
     private void answer(
             Exchange exchange, @Nullable Link link, @Nullable TopicView topic, @Nullable Subscription subscription) {
-        Consumer<Throwable> refuse = fault -> refused(fault).sendTo(exchange.response());
+        Consumer<Throwable> refuse = fault -> refused(fault, link).sendTo(exchange.response());
         Future.succeededFuture(exchange)
                 .compose(read -> {
                     exchange.admit();
+                    if (link instanceof Unproven) {
+                        authorizer.audit(
+                                exchange, "SNS:Unsubscribe", ErrorCode.AUTHORIZATION_ERROR.with(NO_SECRET.title()));
+                        return Future.succeededFuture(NO_SECRET);
+                    }
                     if (link == null || topic == null) {
                         return Future.succeededFuture(DEAD_LINK);
                     }
@@ -116,12 +149,17 @@ public record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, R
         }
         if (!confirms) {
             SubscriptionName name = SubscriptionName.of(arn);
-            return name == null ? null : new Link(name, null);
+            if (name == null) {
+                return null;
+            }
+            String secret = fields.getOrDefault(Links.SECRET, "");
+            return tokens.isUnsubscribeSecret(name.id(), secret) ? new Unsubscribing(name, secret) : new Unproven(name);
         }
         String token = fields.getOrDefault("Token", "");
-        UUID id =
-                token.chars().allMatch(HexFormat::isHexDigit) ? tokens.subscriptionOf(token, clock.wallMillis()) : null;
-        return id == null ? null : new Link(new SubscriptionName(arn, id), token);
+        ConfirmationTokens.Claim claim = token.chars().allMatch(HexFormat::isHexDigit)
+                ? tokens.claimOf(token, access.clock().wallMillis())
+                : null;
+        return claim == null ? null : new Confirming(new SubscriptionName(arn, claim.subscriptionId()), token, claim);
     }
 
     private static WebPage ask(Link link, String topic, @Nullable Subscription subscription) {
@@ -129,51 +167,56 @@ public record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, R
                 ? subscription.endpoint().address()
                 : "This address";
         Links here = new Links(".", ".", ".");
-        if (link.token == null) {
-            return subscription == null
-                    ? new WebPage(
-                            200,
-                            "You are unsubscribed",
-                            "This subscription has ended, so there is nothing more to do.",
-                            null)
+        if (link instanceof Confirming confirming) {
+            return subscription != null && subscription.status() == Subscription.Status.CONFIRMED
+                    ? confirmed(topic)
                     : new WebPage(
                             200,
-                            "Unsubscribe?",
-                            who + " will get no more messages from " + topic + ".",
-                            new WebPage.Button("Unsubscribe", here.unsubscribePage(link.name.arn())));
+                            "Confirm your subscription",
+                            who + " will get the messages of " + topic + ".",
+                            new WebPage.Button(
+                                    "Confirm subscription",
+                                    here.confirmationPage(link.name().topic(), confirming.token)));
         }
-        return subscription != null && subscription.status() == Subscription.Status.CONFIRMED
-                ? confirmed(topic)
-                : new WebPage(
-                        200,
-                        "Confirm your subscription",
-                        who + " will get the messages of " + topic + ".",
-                        new WebPage.Button(
-                                "Confirm subscription", here.confirmationPage(link.name.topic(), link.token)));
+        if (subscription != null && link instanceof Unsubscribing unsubscribing) {
+            return new WebPage(
+                    200,
+                    "Unsubscribe?",
+                    who + " will get no more messages from " + topic + ".",
+                    new WebPage.Button(
+                            "Unsubscribe", here.unsubscribePage(link.name().arn(), unsubscribing.secret)));
+        }
+        return new WebPage(
+                200, "You are unsubscribed", "This subscription has ended, so there is nothing more to do.", null);
     }
 
     /** A button does what an unsigned call would, so it meets the same quota and audit log. */
     private Future<WebPage> actAsCall(Exchange exchange, Link link, String topic) {
-        String action = link.token == null ? "Unsubscribe" : "ConfirmSubscription";
+        String action = link instanceof Confirming ? "ConfirmSubscription" : "Unsubscribe";
         Permit permit = authorizer.anonymous(Permission.of(Service.SNS, action), exchange);
         permit.waive();
-        permit.requireOfIdentity(PolicyResource.plain(link.name.topic()));
+        permit.requireOfIdentity(PolicyResource.plain(link.name().topic()));
         return Future.future(answer -> permit.run(() -> act(link, topic), answer));
     }
 
     private Future<WebPage> act(Link link, String topic) {
-        return shards.ask(link.name.topic(), state -> {
-            Subscribers subscribers = state.topics().require(link.name.topic()).subscribers();
-            if (link.token == null) {
-                subscribers.unsubscribe(link.name.id(), null);
-                return new WebPage(
-                        200,
-                        "You are unsubscribed",
-                        "If that was a mistake, the mail that confirms it has a link to subscribe again.",
-                        null);
+        return shards.ask(link.name().topic(), state -> {
+            Subscribers subscribers =
+                    state.topics().require(link.name().topic()).subscribers();
+            if (link instanceof Confirming confirming) {
+                subscribers.confirm(
+                        confirming.claim,
+                        Subscription.Trust.UNSIGNED,
+                        null,
+                        SubscribeRecheck.unsigned(access)::require);
+                return confirmed(topic);
             }
-            subscribers.confirm(link.name.id(), Subscription.Trust.UNSIGNED, null);
-            return confirmed(topic);
+            subscribers.unsubscribe(((Unsubscribing) link).name.id(), null);
+            return new WebPage(
+                    200,
+                    "You are unsubscribed",
+                    "If that was a mistake, the mail that confirms it has a link to subscribe again.",
+                    null);
         });
     }
 
@@ -185,7 +228,7 @@ public record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, R
                 null);
     }
 
-    private static WebPage refused(Throwable fault) {
+    private static WebPage refused(Throwable fault, @Nullable Link link) {
         if (!(fault instanceof ApiException refusal)
                 || !refusal.code().isSenderFault()
                 || refusal.code() == ErrorCode.THROTTLING) {
@@ -195,13 +238,10 @@ public record MailPages(Shards shards, ConfirmationTokens tokens, Clock clock, R
                     "The server cannot store the change at the moment. Please try again in a while.",
                     null);
         }
-        return refusal.code() == ErrorCode.AUTHORIZATION_ERROR
-                ? new WebPage(
-                        403,
-                        "This link cannot end the subscription",
-                        "It is protected. Ask whoever sends you these messages to end it.",
-                        null)
-                : DEAD_LINK;
+        if (refusal.code() != ErrorCode.AUTHORIZATION_ERROR) {
+            return DEAD_LINK;
+        }
+        return link instanceof Confirming ? NOT_ALLOWED : PROTECTED;
     }
 
     private static String nameOf(TopicView topic) {

@@ -3,18 +3,19 @@ package io.belfry.api.sns;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.PolicyResource;
+import io.belfry.api.SubscribeRecheck;
 import io.belfry.broker.topic.SnsErrors;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.Subscription.Trust;
+import io.belfry.common.crypto.ConfirmationTokens;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 import java.util.HexFormat;
-import java.util.UUID;
 
-/** The confirmation token authorizes this call, so it needs no signature. */
+/** The token shows that the endpoint agrees, so the call needs no signature. The topic's policy must still agree too. */
 final class ConfirmSubscription implements Action {
     @Override
     public boolean allowsUnsigned() {
@@ -32,17 +33,18 @@ final class ConfirmSubscription implements Action {
         if (token.isEmpty() || !token.chars().allMatch(HexFormat::isHexDigit)) {
             throw ErrorCode.INVALID_PARAMETER.with("Invalid token");
         }
-        UUID id = call.backend().keys().tokens().subscriptionOf(token, call.nowMillis());
-        if (id == null) {
+        ConfirmationTokens.Claim claim = call.backend().keys().tokens().claimOf(token, call.nowMillis());
+        if (claim == null) {
             throw SnsErrors.invalid("Token");
         }
         Trust trust = trust(call);
         Caller signer = call.signer();
+        SubscribeRecheck check = SubscribeRecheck.of(call);
         return call.shards().ask(arn, state -> {
             Subscription confirmed = state.topics()
                     .require(arn)
                     .subscribers()
-                    .confirm(id, trust, signer == null ? null : signer.account());
+                    .confirm(claim, trust, signer == null ? null : signer.account(), check::require);
             return out -> out.text("SubscriptionArn", confirmed.arn().toString());
         });
     }

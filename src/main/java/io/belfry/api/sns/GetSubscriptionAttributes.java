@@ -2,6 +2,7 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
+import io.belfry.api.PolicyResource;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicSettings;
@@ -22,9 +23,13 @@ final class GetSubscriptionAttributes implements Action {
         all.put("SubscriptionArn", subscription.arn().toString());
         all.put("TopicArn", subscription.topic().toString());
         all.put("Owner", subscription.owner());
-        all.put("SubscriptionPrincipal", subscription.principal());
+        all.put("SubscriptionPrincipal", subscription.subscribedBy().principal());
         all.put("Protocol", subscription.endpoint().protocol().awsName());
-        all.put("Endpoint", subscription.endpoint().address());
+        all.put(
+                "Endpoint",
+                mayChange(call, subscription)
+                        ? subscription.endpoint().address()
+                        : subscription.endpoint().masked());
         all.put("PendingConfirmation", Boolean.toString(subscription.status() == Subscription.Status.PENDING));
         all.put(
                 "ConfirmationWasAuthenticated",
@@ -42,5 +47,11 @@ final class GetSubscriptionAttributes implements Action {
                 subscription.replay(),
                 replay -> replay.status().awsName());
         return Future.succeededFuture(out -> out.textMap(Sns.ATTRIBUTES, all));
+    }
+
+    /** Such a caller reads a URL with its password, so that a tool which manages the subscription sees what it wrote. */
+    private static boolean mayChange(Call call, Subscription subscription) {
+        PolicyResource topic = PolicyResource.find(call.catalog(), subscription.topic());
+        return call.permit().who().refusalByIdentity("SNS:SetSubscriptionAttributes", topic) == null;
     }
 }

@@ -27,7 +27,7 @@ final class GetTopicAttributes implements Action {
                 TopicDeliveryPolicy.effectiveJson(info.settings().deliveryPolicy()));
         all.put("SubscriptionsConfirmed", Integer.toString(topic.confirmedCount()));
         all.put("SubscriptionsPending", Integer.toString(topic.pendingCount()));
-        all.put("SubscriptionsDeleted", Integer.toString(topic.cancelledCount()));
+        all.put("SubscriptionsDeleted", Integer.toString(topic.cancelled().size()));
         if (info.arn().isFifo()) {
             all.put("FifoTopic", "true");
         }

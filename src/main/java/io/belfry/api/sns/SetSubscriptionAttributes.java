@@ -4,7 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
+import io.belfry.api.SubscribeRecheck;
 import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionSettings;
+import io.belfry.broker.topic.TopicView;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
@@ -15,10 +18,12 @@ final class SetSubscriptionAttributes implements Action {
         String name = Sns.required(call.params(), "AttributeName");
         String value = requireNonNullElse(call.params().text("AttributeValue"), "");
         call.permit().note(name);
+        TopicView view = SubscriptionArn.topicOf(call, subscription);
+        boolean byGuest = !call.caller().account().equals(subscription.topic().account());
+        if (byGuest || SubscriptionSettings.startsReplay(name, value)) {
+            SubscribeRecheck.of(call).require(view.info(), subscription);
+        }
         return Sns.change(
-                call,
-                SubscriptionArn.topicOf(call, subscription),
-                Result.NONE,
-                topic -> topic.subscribers().configure(subscription.id(), name, value));
+                call, view, Result.NONE, topic -> topic.subscribers().configure(subscription.id(), name, value));
     }
 }

@@ -34,7 +34,8 @@ final class Subscribe implements Action {
                         : cluster.newSubscriptionId(call.transport().connection()),
                 Endpoints.check(call.backend().guard(), call.caller().account(), arn, protocol, address),
                 call.caller(),
-                call.params().textMap(Sns.ATTRIBUTES));
+                call.params().textMap(Sns.ATTRIBUTES),
+                call.transport().connection());
         boolean alwaysArn = Boolean.TRUE.equals(call.params().flag("ReturnSubscriptionArn"));
         return call.shards().ask(arn, state -> {
             Subscription made = state.topics().require(arn).subscribers().subscribe(request);

@@ -40,7 +40,7 @@ final class SubscriptionListing {
         List<Subscription> found = new ArrayList<>();
         for (Iterator<TopicView> each = topics.iterator(); each.hasNext() && found.size() <= Sns.PAGE_SIZE; ) {
             TopicView topic = each.next();
-            topic.subscriptionsFrom(topic.info().arn().toString().equals(from.topic) ? from.generation : 0).stream()
+            topic.listedFrom(topic.info().arn().toString().equals(from.topic) ? from.generation : 0)
                     .filter(wanted)
                     .limit(Sns.PAGE_SIZE + 1L - found.size())
                     .forEach(found::add);
@@ -54,10 +54,13 @@ final class SubscriptionListing {
     }
 
     private static void write(Output out, Subscription subscription) {
-        boolean pending = subscription.status() == Subscription.Status.PENDING;
         out.text(
                 "SubscriptionArn",
-                pending ? "PendingConfirmation" : subscription.arn().toString());
+                switch (subscription.status()) {
+                    case PENDING -> "PendingConfirmation";
+                    case CONFIRMED -> subscription.arn().toString();
+                    case CANCELLED, REMOVED -> "Deleted";
+                });
         out.text("Owner", subscription.owner());
         out.text("Protocol", subscription.endpoint().protocol().awsName());
         out.text("Endpoint", subscription.endpoint().masked());

@@ -16,7 +16,25 @@ public record Endpoint(Protocol protocol, String address) {
         return protocol == Protocol.SQS && address.endsWith(".fifo");
     }
 
-    /** The address as listings and logs have it: without its password. */
+    /** Whether it is a queue, a function, a stream or a device of this account. A URL or an address is nobody's. */
+    boolean belongsTo(String account) {
+        Arn arn = switch (protocol) {
+            case SQS, LAMBDA, FIREHOSE, APPLICATION -> Arn.tryParse(address);
+            case HTTP, HTTPS, EMAIL, EMAIL_JSON, SMS -> null;
+        };
+        return arn != null && arn.account().equals(account);
+    }
+
+    /** Whether it is asked to confirm when this account subscribes it. */
+    boolean mustConfirm(String subscribingAccount) {
+        return switch (protocol) {
+            case HTTP, HTTPS, EMAIL, EMAIL_JSON -> true;
+            case SQS -> !belongsTo(subscribingAccount);
+            case LAMBDA, FIREHOSE, SMS, APPLICATION -> false;
+        };
+    }
+
+    /** The address as listings and logs have it: without the password or token of a URL. */
     public String masked() {
         return protocol.isHttp() ? HttpTarget.parse(address).masked() : address;
     }

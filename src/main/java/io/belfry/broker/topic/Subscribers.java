@@ -4,11 +4,13 @@ import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.topic.Subscription.Standing;
 import io.belfry.broker.topic.Subscription.Status;
 import io.belfry.broker.topic.Subscription.Trust;
+import io.belfry.common.crypto.ConfirmationTokens;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Form;
+import io.belfry.policy.access.CallerConnection;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
@@ -22,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +39,29 @@ public final class Subscribers {
     private final ShardContext context;
     private final Topic topic;
     private final Map<UUID, Subscriber> byId = new LinkedHashMap<>();
-    /** Those that callers can see. */
+    /** Each endpoint's subscription, which may be a cancelled one. */
     private final Map<Endpoint, Subscriber> byEndpoint = new HashMap<>();
 
     private long version;
 
-    /** @param id to use if the subscription is new; it must be unguessable, as the unsubscribe link rests on it */
-    public record Request(UUID id, Endpoint endpoint, Caller caller, Map<String, String> attributes) {}
+    /**
+     * @param id to use if the subscription is new
+     * @param connection null if the server itself subscribes
+     */
+    public record Request(
+            UUID id,
+            Endpoint endpoint,
+            Caller caller,
+            Map<String, String> attributes,
+            @Nullable CallerConnection connection) {
+        public Request(UUID id, Endpoint endpoint, Caller caller, Map<String, String> attributes) {
+            this(id, endpoint, caller, attributes, null);
+        }
+
+        private SubscribedBy subscribedBy(boolean declared) {
+            return new SubscribedBy(caller.principalArn().intern(), connection, declared);
+        }
+    }
 
     Subscribers(TopicServices services, Topic topic) {
         this.services = services;
@@ -60,74 +79,95 @@ public final class Subscribers {
         topic.view().publish(subscription, version);
     }
 
-    /** Returns the endpoint's subscription if it has one that agrees with the request. */
+    /**
+     * Returns the endpoint's subscription if it has one that agrees with the request. One that was cancelled, or that an
+     * account with a weaker claim made, is ended and replaced, so nothing of it passes to the new one.
+     */
     public Subscription subscribe(Request request) {
         Subscriber subscriber = byEndpoint.get(request.endpoint);
-        Subscription subscription = subscriber == null ? create(request) : repeat(subscriber.subscription(), request);
-        if (subscriber == null) {
-            subscriber = new Subscriber(services, topic, subscription);
-            topic.meter().countFilter(subscription, 1);
-            if (topic.meter().fannedOut() > 0) {
-                subscriber
-                        .meter()
-                        .set(SubscriptionCount.FANNED_OUT_BEFORE, topic.meter().fannedOut());
-            }
+        String account = request.caller.account();
+        if (subscriber == null || EndpointClaim.isStronger(account, subscriber.subscription())) {
+            return create(request, false);
         }
-        save(subscriber, subscription);
-        if (subscription.status() == Status.PENDING) {
-            subscriber.sendConfirmation(Form.Style.SUBSCRIPTION_CONFIRMATION);
+        if (!subscriber.subscription().isManagedBy(account)) {
+            throw ErrorCode.AUTHORIZATION_ERROR.with("Another account has subscribed this endpoint to the topic.");
         }
-        return subscription;
+        return subscriber.subscription().exists() ? repeat(subscriber, request) : create(request, false);
     }
 
-    /** Subscribes the endpoint, or gives its subscription the request's attributes. No confirmation is sent again. */
+    /**
+     * For the config file: subscribes the endpoint, or gives its subscription the request's attributes. No confirmation
+     * is sent again. Another account's subscription is replaced, unless the endpoint belongs to that account.
+     */
     public void ensure(Request request) {
         Subscriber subscriber = byEndpoint.get(request.endpoint);
-        if (subscriber == null) {
-            subscribe(request);
+        if (subscriber == null || !subscriber.subscription().exists()) {
+            create(request, true);
             return;
         }
         Subscription old = subscriber.subscription();
+        String account = old.subscribedBy().account();
+        if (!account.equals(request.caller.account()) && !old.endpoint().belongsTo(account)) {
+            create(request, true);
+            return;
+        }
         SubscriptionSettings settings = SnsErrors.readingAttributes(
-                () -> old.settings().with(request.attributes).checkedFor(old.topic(), old.endpoint(), old.owner()));
-        Map<String, String> before = old.settings().attributes();
-        if (!before.equals(settings.attributes())) {
+                () -> old.settings().with(request.attributes).checkedFor(old.topic(), old.endpoint(), account));
+        Map<String, String> before = old.settings().secretAttributes();
+        if (!before.equals(settings.secretAttributes())) {
             change(
                     subscriber,
                     settings,
                     !AttributeValues.agree(before, settings.attributes(), Set.of(SubscriptionSettings.REPLAY)));
         }
+        if (!old.subscribedBy().declared()) {
+            save(
+                    subscriber,
+                    subscriber
+                            .subscription()
+                            .withSubscribedBy(new SubscribedBy(
+                                    old.subscribedBy().principal(),
+                                    old.subscribedBy().connection(),
+                                    true)));
+        }
     }
 
-    private Subscription create(Request request) {
+    /** Ends the endpoint's present subscription, if it has one. */
+    private Subscription create(Request request, boolean declared) {
         Arn arn = topic.info().arn();
-        Caller caller = request.caller;
+        String account = request.caller.account().intern();
         checkLargeMessages(topic.info().settings(), request.endpoint);
-        SubscriptionSettings settings = SnsErrors.readingAttributes(() -> checkReplay(SubscriptionSettings.DEFAULTS
-                .with(request.attributes)
-                .checkedFor(arn, request.endpoint, caller.account())));
-        Standing standing = needsConfirmation(request.endpoint, caller)
-                ? new Standing(Status.PENDING, Trust.UNSIGNED, context.now())
-                : new Standing(Status.CONFIRMED, Trust.SIGNED, context.now());
-        return new Subscription(
+        SubscriptionSettings settings = SnsErrors.readingAttributes(() -> checkReplay(
+                SubscriptionSettings.DEFAULTS.with(request.attributes).checkedFor(arn, request.endpoint, account)));
+        Subscriber replaced = byEndpoint.get(request.endpoint);
+        if (replaced != null) {
+            setStatus(replaced, Status.REMOVED);
+        }
+        Subscription subscription = new Subscription(
                 arn,
                 request.id,
                 context.nextNumber(),
                 request.endpoint,
-                caller.account().intern(),
-                caller.principalArn().intern(),
+                account,
+                request.subscribedBy(declared),
                 settings,
-                standing,
+                request.endpoint.mustConfirm(account)
+                        ? new Standing(Status.PENDING, Trust.UNSIGNED, context.now())
+                        : new Standing(Status.CONFIRMED, Trust.SIGNED, context.now()),
                 ReplayProgress.startOf(settings.replay()),
                 0);
+        Subscriber subscriber = new Subscriber(services, topic, subscription);
+        topic.meter().countFilter(subscription, 1);
+        if (topic.meter().fannedOut() > 0) {
+            subscriber
+                    .meter()
+                    .set(SubscriptionCount.FANNED_OUT_BEFORE, topic.meter().fannedOut());
+        }
+        return saveAndAskToConfirm(subscriber, subscription);
     }
 
-    private Subscription repeat(Subscription existing, Request request) {
-        String account = request.caller.account();
-        // The answer has the subscription's ARN, which is all that its unsubscribe link needs.
-        if (!existing.isManagedBy(account) && needsConfirmation(request.endpoint, request.caller)) {
-            throw ErrorCode.AUTHORIZATION_ERROR.with("Another account has subscribed this endpoint to the topic.");
-        }
+    private Subscription repeat(Subscriber subscriber, Request request) {
+        Subscription existing = subscriber.subscription();
         SubscriptionSettings wanted =
                 SnsErrors.readingAttributes(() -> existing.settings().with(request.attributes));
         if (!AttributeValues.agree(
@@ -137,24 +177,48 @@ public final class Subscribers {
         if (existing.status() == Status.CONFIRMED) {
             return existing;
         }
-        return needsConfirmation(request.endpoint, request.caller)
-                ? existing.withStanding(new Standing(Status.PENDING, Trust.UNSIGNED, context.now()))
-                : existing.withStanding(new Standing(Status.CONFIRMED, Trust.SIGNED, context.now()))
-                        .ownedBy(account);
+        Subscription renewed = existing.withStanding(new Standing(Status.PENDING, Trust.UNSIGNED, context.now()));
+        // The confirmation is judged for whoever asked for it last.
+        return saveAndAskToConfirm(
+                subscriber,
+                existing.subscribedBy().declared() ? renewed : renewed.withSubscribedBy(request.subscribedBy(false)));
     }
 
-    /** @param account of a signed confirmation, which becomes the owner of a pending subscription */
-    public Subscription confirm(UUID id, Trust trust, @Nullable String account) {
-        Subscriber subscriber = byId.get(id);
+    private Subscription saveAndAskToConfirm(Subscriber subscriber, Subscription subscription) {
+        save(subscriber, subscription);
+        if (subscription.status() == Status.PENDING) {
+            subscriber.sendConfirmation(Form.Style.SUBSCRIPTION_CONFIRMATION);
+        }
+        return subscription;
+    }
+
+    /**
+     * Confirms a pending subscription, or restores a cancelled one.
+     *
+     * @param account of a signed confirmation, which becomes the owner of a pending subscription
+     * @param check throws if the subscription may not start to get this topic's messages
+     */
+    public Subscription confirm(
+            ConfirmationTokens.Claim token,
+            Trust trust,
+            @Nullable String account,
+            BiConsumer<TopicInfo, Subscription> check) {
+        Subscriber subscriber = byId.get(token.subscriptionId());
         if (subscriber == null || subscriber.subscription().status() == Status.REMOVED) {
             throw SnsErrors.invalid("Token");
         }
         Subscription subscription = subscriber.subscription();
         if (subscription.status() == Status.CANCELLED) {
-            if (byEndpoint.containsKey(subscription.endpoint())) {
+            if (token.issuedAtMillis() < subscription.standing().cancelledAtMillis()) {
+                throw SnsErrors.invalid("Token Reason: The endpoint has unsubscribed since this token was sent");
+            }
+            if (!subscriber.equals(byEndpoint.get(subscription.endpoint()))) {
                 throw SnsErrors.invalid("Token Reason: The endpoint has subscribed again since this token was sent");
             }
             checkLargeMessages(topic.info().settings(), subscription.endpoint());
+        }
+        if (subscription.status() != Status.CONFIRMED) {
+            check.accept(topic.info(), subscription);
         }
         if (subscription.status() == Status.PENDING && account != null) {
             subscription = subscription.ownedBy(account);
@@ -165,29 +229,59 @@ public final class Subscribers {
         return subscriber.subscription();
     }
 
-    /** @param account null for an unsigned request */
+    /**
+     * A signed call ends a subscription for good. The link only cancels it, and its endpoint can restore it.
+     *
+     * @param account that signed the call, or null for a call that has the secret of the unsubscribe link
+     */
     public void unsubscribe(UUID id, @Nullable String account) {
-        Subscriber subscriber = byId.get(id);
-        if (subscriber == null || !subscriber.subscription().exists()) {
+        Subscriber subscriber = findEndable(id);
+        if (subscriber == null) {
             return;
         }
         Subscription subscription = subscriber.subscription();
-        if (DirectTopic.is(subscription.topic())) {
-            throw SnsErrors.invalid("SubscriptionArn Reason: It carries direct publishes, and cannot be ended");
+        if (account != null
+                && !subscription.isManagedBy(account)
+                && !subscription.endpoint().belongsTo(account)) {
+            throw ErrorCode.AUTHORIZATION_ERROR.with(
+                    "Only the owner of the subscription, of its topic or of its endpoint may end it.");
         }
         if (subscription.status() == Status.PENDING) {
             throw SnsErrors.invalid(
                     "SubscriptionArn Reason: Cannot unsubscribe a subscription that is pending confirmation");
         }
-        if (account != null && subscription.isManagedBy(account)) {
+        if (account != null) {
             setStatus(subscriber, Status.REMOVED);
-        } else if (subscription.standing().trust() == Trust.SIGNED_AND_GUARDED) {
+        } else if (!subscription.canBeEndedByLink()) {
             throw ErrorCode.AUTHORIZATION_ERROR.with(
                     "This subscription can be ended only by a request that its owner has signed.");
-        } else {
-            setStatus(subscriber, Status.CANCELLED);
+        } else if (subscription.status() == Status.CONFIRMED) {
+            save(
+                    subscriber,
+                    subscription.withStanding(new Standing(
+                            Status.CANCELLED, subscription.standing().trust(), context.now(), context.wallTime())));
             subscriber.sendConfirmation(Form.Style.UNSUBSCRIBE_CONFIRMATION);
         }
+    }
+
+    /** Ends a subscription for good, even a pending one. Returns whether there was one to end. */
+    public boolean remove(UUID id) {
+        Subscriber subscriber = findEndable(id);
+        if (subscriber != null) {
+            setStatus(subscriber, Status.REMOVED);
+        }
+        return subscriber != null;
+    }
+
+    private @Nullable Subscriber findEndable(UUID id) {
+        Subscriber subscriber = byId.get(id);
+        if (subscriber == null || subscriber.subscription().status() == Status.REMOVED) {
+            return null;
+        }
+        if (DirectTopic.is(topic.info().arn())) {
+            throw SnsErrors.invalid("SubscriptionArn Reason: It carries direct publishes, and cannot be ended");
+        }
+        return subscriber;
     }
 
     public void configure(UUID id, String name, String value) {
@@ -217,11 +311,17 @@ public final class Subscribers {
         }
         String rule = "MaximumMessageSize Reason: A topic that allows messages above "
                 + TopicSettings.USUAL_MESSAGE_BYTES + " bytes takes ";
-        if (byEndpoint.size() + (added == null ? 0 : 1) > MAX_FOR_LARGE_MESSAGES) {
+        Set<Endpoint> endpoints = Stream.concat(
+                        byEndpoint.values().stream()
+                                .map(Subscriber::subscription)
+                                .filter(Subscription::exists)
+                                .map(Subscription::endpoint),
+                        Stream.ofNullable(added))
+                .collect(Collectors.toSet());
+        if (endpoints.size() > MAX_FOR_LARGE_MESSAGES) {
             throw SnsErrors.invalid(rule + "at most " + MAX_FOR_LARGE_MESSAGES + " subscriptions");
         }
-        if (!Stream.concat(byEndpoint.keySet().stream(), Stream.ofNullable(added))
-                .allMatch(each -> each.protocol().carriesLargeMessages())) {
+        if (!endpoints.stream().allMatch(each -> each.protocol().carriesLargeMessages())) {
             throw SnsErrors.invalid(rule + "only sqs, lambda and firehose subscriptions");
         }
     }
@@ -306,6 +406,13 @@ public final class Subscribers {
         byId.put(subscription.id(), subscriber);
         if (subscription.exists()) {
             byEndpoint.put(subscription.endpoint(), subscriber);
+        } else if (subscription.status() == Status.CANCELLED) {
+            // In format 1 an endpoint can have several. They load oldest first, and the newest counts unless one is
+            // live.
+            byEndpoint.merge(
+                    subscription.endpoint(),
+                    subscriber,
+                    (other, own) -> other.subscription().exists() ? other : own);
         } else {
             byEndpoint.remove(subscription.endpoint(), subscriber);
         }
@@ -340,13 +447,5 @@ public final class Subscribers {
 
     private byte[] keyOf(Subscription subscription) {
         return StoreKeys.append(Kind.SUBSCRIPTION.key(topic.info().id()), subscription.generation());
-    }
-
-    private static boolean needsConfirmation(Endpoint endpoint, Caller caller) {
-        return switch (endpoint.protocol()) {
-            case HTTP, HTTPS, EMAIL, EMAIL_JSON -> true;
-            case SQS -> !Arn.parse(endpoint.address()).account().equals(caller.account());
-            case LAMBDA, FIREHOSE, SMS, APPLICATION -> false;
-        };
     }
 }

@@ -10,6 +10,7 @@ import io.belfry.common.model.StoredEnum;
 import io.belfry.policy.filter.FilterInput;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.retry.EffectiveDeliveryPolicy;
+import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A subscription as it is stored, and as event loops see it.
  *
  * @param generation where its waiting deliveries are stored; generations rise, so it also orders a topic's subscriptions
- * @param principal who subscribed
+ * @param owner the account that subscribed, or the one that confirmed it with a signed call
  * @param rawSwitchedAtMillis when raw delivery was last turned on or off, or 0
  */
 public record Subscription(
@@ -30,7 +31,7 @@ public record Subscription(
         long generation,
         Endpoint endpoint,
         String owner,
-        String principal,
+        SubscribedBy subscribedBy,
         SubscriptionSettings settings,
         Standing standing,
         @Nullable ReplayProgress replay,
@@ -75,23 +76,46 @@ public record Subscription(
         }
     }
 
-    /** @param since in steady time */
-    public record Standing(Status status, Trust trust, long since) {}
+    /**
+     * @param since in steady time
+     * @param cancelledAtMillis in wall time; 0 unless it is cancelled, and if format 1 stored it
+     */
+    public record Standing(Status status, Trust trust, long since, long cancelledAtMillis) {
+        public Standing(Status status, Trust trust, long since) {
+            this(status, trust, since, 0);
+        }
+    }
+
+    /** A former owner's dead-letter queue gets nothing more, unless that account owns the topic. */
+    public Subscription {
+        Arn deadLetters = settings.deadLetterQueue();
+        if (deadLetters != null
+                && !deadLetters.account().equals(owner)
+                && !deadLetters.account().equals(topic.account())) {
+            settings = settings.withoutDeadLetterQueue();
+        }
+    }
 
     public static Subscription decode(RecordReader in) {
+        Arn topic = in.arn();
+        UUID id = in.uuid();
+        long generation = in.number();
+        Endpoint endpoint = new Endpoint(in.protocol(), in.text());
+        String owner = in.text().intern();
+        String principal = in.text().intern();
+        SubscriptionSettings settings = SubscriptionSettings.DEFAULTS.with(in.textMap());
+        Status status = in.choice(Status.values());
+        Trust trust = in.choice(Trust.values());
+        long since = in.number();
+        ReplayProgress replay = in.flag()
+                ? new ReplayProgress(in.choice(ReplayProgress.Status.values()), in.number(), in.number())
+                : null;
+        long rawSwitchedAtMillis = in.number();
+        SubscribedBy subscribedBy = SubscribedBy.readAdded(principal, in);
+        Standing standing =
+                new Standing(status, trust, since, in.added(Field.SUBSCRIPTION_CANCELLED_AT, RecordReader::number, 0L));
         return new Subscription(
-                in.arn(),
-                in.uuid(),
-                in.number(),
-                new Endpoint(in.protocol(), in.text()),
-                in.text().intern(),
-                in.text().intern(),
-                SubscriptionSettings.DEFAULTS.with(in.textMap()),
-                new Standing(in.choice(Status.values()), in.choice(Trust.values()), in.number()),
-                in.flag()
-                        ? new ReplayProgress(in.choice(ReplayProgress.Status.values()), in.number(), in.number())
-                        : null,
-                in.number());
+                topic, id, generation, endpoint, owner, subscribedBy, settings, standing, replay, rawSwitchedAtMillis);
     }
 
     public RecordWriter encode() {
@@ -102,7 +126,7 @@ public record Subscription(
                 .choice(endpoint.protocol())
                 .text(endpoint.address())
                 .text(owner)
-                .text(principal)
+                .text(subscribedBy.principal())
                 .textMap(settings.secretAttributes())
                 .choice(standing.status)
                 .choice(standing.trust)
@@ -111,7 +135,11 @@ public record Subscription(
         if (replay != null) {
             out.choice(replay.status()).number(replay.nextTime()).number(replay.nextNumber());
         }
-        return out.number(rawSwitchedAtMillis);
+        subscribedBy.writeAdded(out.number(rawSwitchedAtMillis));
+        return out.added(
+                Field.SUBSCRIPTION_CANCELLED_AT,
+                standing.cancelledAtMillis == 0 ? null : standing.cancelledAtMillis,
+                RecordWriter::number);
     }
 
     public static Arn arnOf(Arn topic, UUID id) {
@@ -126,13 +154,18 @@ public record Subscription(
         return standing.status;
     }
 
-    /** Whether callers can see it. */
+    /** Whether it is pending or confirmed. A cancelled one is still listed, but has no attributes and gets no messages. */
     public boolean exists() {
         return status() == Status.PENDING || status() == Status.CONFIRMED;
     }
 
     public boolean isManagedBy(String account) {
         return account.equals(owner) || account.equals(topic.account());
+    }
+
+    /** The link is for an endpoint that agreed to the subscription by confirming it, and now withdraws. */
+    public boolean canBeEndedByLink() {
+        return standing.trust != Trust.SIGNED_AND_GUARDED && endpoint.mustConfirm(subscribedBy.account());
     }
 
     public EffectiveDeliveryPolicy deliveryPolicy(TopicSettings topicSettings) {
@@ -191,22 +224,36 @@ public record Subscription(
     Subscription withSettings(SubscriptionSettings changed, long nowMillis) {
         long switchedAt = changed.raw() == settings.raw() ? rawSwitchedAtMillis : nowMillis;
         return new Subscription(
-                topic, id, generation, endpoint, owner, principal, changed, standing, replay, switchedAt);
+                topic, id, generation, endpoint, owner, subscribedBy, changed, standing, replay, switchedAt);
     }
 
     Subscription withStanding(Standing changed) {
         return new Subscription(
-                topic, id, generation, endpoint, owner, principal, settings, changed, replay, rawSwitchedAtMillis);
+                topic, id, generation, endpoint, owner, subscribedBy, settings, changed, replay, rawSwitchedAtMillis);
     }
 
     Subscription ownedBy(String account) {
         return new Subscription(
-                topic, id, generation, endpoint, account, principal, settings, standing, replay, rawSwitchedAtMillis);
+                topic,
+                id,
+                generation,
+                endpoint,
+                account,
+                subscribedBy,
+                settings,
+                standing,
+                replay,
+                rawSwitchedAtMillis);
+    }
+
+    Subscription withSubscribedBy(SubscribedBy changed) {
+        return new Subscription(
+                topic, id, generation, endpoint, owner, changed, settings, standing, replay, rawSwitchedAtMillis);
     }
 
     Subscription withReplay(@Nullable ReplayProgress changed) {
         return new Subscription(
-                topic, id, generation, endpoint, owner, principal, settings, standing, changed, rawSwitchedAtMillis);
+                topic, id, generation, endpoint, owner, subscribedBy, settings, standing, changed, rawSwitchedAtMillis);
     }
 
     /** Shares the topic's ARN, of which a loaded subscription has its own copy. */
@@ -217,7 +264,7 @@ public record Subscription(
                 generation,
                 endpoint,
                 owner,
-                principal,
+                subscribedBy,
                 settings,
                 standing,
                 replay,

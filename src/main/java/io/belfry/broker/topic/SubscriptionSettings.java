@@ -60,6 +60,16 @@ public record SubscriptionSettings(
         return changed;
     }
 
+    /** Whether setting this attribute asks for the topic's archive. */
+    public static boolean startsReplay(String name, String value) {
+        return name.equals(REPLAY)
+                && SnsErrors.readingAttribute(() -> DEFAULTS.with(Map.of(name, value))).replay != null;
+    }
+
+    SubscriptionSettings withoutDeadLetterQueue() {
+        return new SubscriptionSettings(raw, filterScope, filter, deliveryPolicy, null, roleArn, replay, options);
+    }
+
     public Map<String, String> attributes() {
         Map<String, String> all = new LinkedHashMap<>();
         all.put("RawMessageDelivery", Boolean.toString(raw));

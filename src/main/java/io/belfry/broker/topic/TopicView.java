@@ -6,15 +6,18 @@ import io.belfry.policy.filter.FilterIndex;
 import io.belfry.policy.filter.FilterInput;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +29,9 @@ public final class TopicView {
     private final Map<UUID, Subscription> byId = new ConcurrentHashMap<>();
     private final NavigableMap<Long, Subscription> byGeneration = new ConcurrentSkipListMap<>();
     private final AtomicInteger pending = new AtomicInteger();
-    private final Set<UUID> cancelled = ConcurrentHashMap.newKeySet();
+    /** By generation. */
+    private final NavigableMap<Long, Subscription> cancelled = new ConcurrentSkipListMap<>();
+
     private volatile TopicInfo info;
     private volatile long version;
 
@@ -74,17 +79,34 @@ public final class TopicView {
         return byGeneration.tailMap(generation).values();
     }
 
+    /** As {@link #subscriptionsFrom}, with the cancelled ones in their places. */
+    public Stream<Subscription> listedFrom(long generation) {
+        return Stream.iterate(
+                        firstListedFrom(generation),
+                        Optional::isPresent,
+                        last -> firstListedFrom(last.orElseThrow().generation() + 1))
+                .map(Optional::orElseThrow);
+    }
+
+    private Optional<Subscription> firstListedFrom(long generation) {
+        return Stream.of(byGeneration, cancelled)
+                .map(each -> each.ceilingEntry(generation))
+                .filter(Objects::nonNull)
+                .map(Map.Entry::getValue)
+                .min(Comparator.comparingLong(Subscription::generation));
+    }
+
+    /** Those that ended through their link, and can still be restored. */
+    public Collection<Subscription> cancelled() {
+        return cancelled.values();
+    }
+
     public int pendingCount() {
         return pending.get();
     }
 
     public int confirmedCount() {
         return byId.size() - pending.get();
-    }
-
-    /** Those that ended through their link, and can still be restored. */
-    public int cancelledCount() {
-        return cancelled.size();
     }
 
     void publish(TopicInfo changed) {
@@ -106,9 +128,9 @@ public final class TopicView {
             filters.remove(route);
         }
         if (subscription.status() == Subscription.Status.CANCELLED) {
-            cancelled.add(subscription.id());
+            cancelled.put(subscription.generation(), subscription);
         } else {
-            cancelled.remove(subscription.id());
+            cancelled.remove(subscription.generation());
         }
         pending.addAndGet(countIfPending(subscription) - countIfPending(before));
         version = changedVersion;
@@ -116,7 +138,7 @@ public final class TopicView {
 
     /** For a follower, which may have missed the subscription's end and sees only its record go. */
     void forget(long generation, long changedVersion) {
-        Subscription known = byGeneration.get(generation);
+        Subscription known = byGeneration.getOrDefault(generation, cancelled.get(generation));
         if (known != null) {
             publish(
                     known.withStanding(new Subscription.Standing(

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +34,8 @@ public final class Export {
 
     private static final Map<String, String> SUBSCRIPTION_DEFAULTS =
             Map.of("RawMessageDelivery", "false", "FilterPolicyScope", "MessageAttributes");
-    private static final String MASKED_PASSWORD = ":****@";
+    /** It follows a user name, or stands alone for a token. */
+    private static final Pattern MASKED_PASSWORD = Pattern.compile("(?<=:|://)\\*{4}(?=@)");
 
     private static final String WEBHOOK_SECRET = "Belfry.WebhookSecret";
 
@@ -105,10 +107,11 @@ public final class Export {
      */
     private void writeSubscription(ObjectNode entry, Arn topic, AccountScan.Subscribed subscription) {
         String endpoint = escaped(moved(subscription.endpoint()));
-        if (endpoint.contains(MASKED_PASSWORD)) {
+        Matcher masked = MASKED_PASSWORD.matcher(endpoint);
+        if (masked.find()) {
             String variable = "ENDPOINT_PASSWORD_" + ++passwords;
             notes.add("Set " + variable + " to the password in " + endpoint + ".");
-            endpoint = endpoint.replace(MASKED_PASSWORD, ":${" + variable + "}@");
+            endpoint = masked.replaceFirst(Matcher.quoteReplacement("${" + variable + "}"));
         }
         entry.put("protocol", subscription.protocol()).put("endpoint", endpoint);
         Protocol protocol = requireNonNullElse(Protocol.named(subscription.protocol()), Protocol.HTTP);

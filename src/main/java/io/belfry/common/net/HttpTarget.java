@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param host in lower case; an IPv6 literal has no brackets
  * @param authority the value of the Host header
  * @param pathAndQuery as written, except that characters beyond ASCII are percent-encoded
- * @param masked the URL as written, with **** for its password
+ * @param masked the URL as written, with **** for its password, or for a user name that stands alone and so is a token
  */
 public record HttpTarget(
         String scheme,
@@ -119,10 +119,11 @@ public record HttpTarget(
 
     private static String mask(String url, Matcher parts) {
         String userInfo = parts.group("userInfo");
-        int colon = userInfo == null ? -1 : userInfo.indexOf(':');
-        if (colon < 0) {
+        if (userInfo == null || userInfo.isEmpty()) {
             return url;
         }
-        return url.substring(0, parts.start("userInfo") + colon) + ":****" + url.substring(parts.end("userInfo"));
+        int password = userInfo.indexOf(':') + 1;
+        int shown = password == userInfo.length() ? 0 : password;
+        return url.substring(0, parts.start("userInfo") + shown) + "****" + url.substring(parts.end("userInfo"));
     }
 }

@@ -24,7 +24,7 @@ public record UrlCredentials(String user, String password) {
 
     @Override
     public String toString() {
-        return user + ":****";
+        return password.isEmpty() ? "****" : user + ":****";
     }
 
     private static String decode(String text) {

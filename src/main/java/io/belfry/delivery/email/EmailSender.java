@@ -20,6 +20,7 @@ import io.belfry.delivery.inbox.InboxItem;
 import io.belfry.delivery.provider.Reasons;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers to {@code email} and {@code email-json} subscriptions, over SMTP or into the development inbox. */
@@ -78,7 +79,6 @@ public final class EmailSender implements Sender, AutoCloseable {
         Future<String> body = form.protocol() == Protocol.EMAIL_JSON
                 ? envelopes.render(content, form).map(envelope -> new String(envelope.text(), UTF_8))
                 : Future.succeededFuture(plainText(attempt));
-        // Replies quote this id, so it must not reveal the subscription's id, which is enough to unsubscribe.
         String id = publication.messageId() + "."
                 + Integer.toHexString(subscription.id().hashCode()) + (form.replayed() ? ".replay" : "");
         return body.map(text -> new Mail(
@@ -88,9 +88,7 @@ public final class EmailSender implements Sender, AutoCloseable {
                 subscription.endpoint().address(),
                 subject,
                 text,
-                form.isConfirmation()
-                        ? null
-                        : envelopes.linksOf(subscription.id()).unsubscribePage(subscription.arn())));
+                form.isConfirmation() ? null : unsubscribePage(subscription)));
     }
 
     private String plainText(Attempt attempt) {
@@ -99,7 +97,7 @@ public final class EmailSender implements Sender, AutoCloseable {
             case RAW, ENVELOPE ->
                 new String(attempt.body().content().forProtocol(Protocol.EMAIL).text(), UTF_8)
                         + "\n\n--\nTo get no more messages from this topic, unsubscribe here:\n"
-                        + envelopes.linksOf(subscription.id()).unsubscribePage(subscription.arn()) + "\n";
+                        + unsubscribePage(subscription) + "\n";
             case SUBSCRIPTION_CONFIRMATION ->
                 "This address is to be subscribed to the topic\n" + subscription.topic()
                         + "\n\nTo confirm the subscription, open this link within two days:\n"
@@ -125,7 +123,17 @@ public final class EmailSender implements Sender, AutoCloseable {
                         : null,
                 confirmation
                         ? null
-                        : envelopes.linksOf(subscription.id()).unsubscribe(subscription.topic(), subscription.id()));
+                        : envelopes
+                                .linksOf(subscription.id())
+                                .unsubscribe(
+                                        subscription.topic(),
+                                        subscription.id(),
+                                        envelopes.unsubscribeSecret(subscription.id())));
+    }
+
+    private String unsubscribePage(Subscription subscription) {
+        UUID id = subscription.id();
+        return envelopes.linksOf(id).unsubscribePage(subscription.arn(), envelopes.unsubscribeSecret(id));
     }
 
     private String tokenOf(Attempt attempt) {

@@ -48,7 +48,12 @@ public record AccessRequest(
     }
 
     public static AccessRequest from(
-            Identity who, Caller caller, String action, Arn resource, CallerConnection connection, long nowMillis) {
+            Identity who,
+            Caller caller,
+            String action,
+            Arn resource,
+            @Nullable CallerConnection connection,
+            long nowMillis) {
         Identity.ServicePrincipal service = who instanceof Identity.ServicePrincipal it ? it : null;
         return plain(
                 who.isMemberOf(caller.account()) ? caller : null,

@@ -11,10 +11,11 @@ interface Clause {
     /** Why it does not hold for this request. */
     String explain(AccessRequest request);
 
+    /** The explanation may be logged, so it leaves out the credentials of a URL in the request. */
     static String mismatch(String subject, List<String> expected, @Nullable String found) {
         List<String> quoted = expected.stream().map(Clause::quote).toList();
         return subject + " " + (quoted.size() == 1 ? quoted.get(0) : quoted) + " does not hold: found "
-                + (found == null ? "no value" : quote(found));
+                + (found == null ? "no value" : quote(found.replaceFirst("(?i)^(https?://)[^/?#]*@", "$1****@")));
     }
 
     /** As JSON, so that a line break in a value cannot break the line. */

@@ -223,8 +223,8 @@ class EveryRouteTest extends ServedTest {
         // It could have been allowed, so a faulty request may be refused for its fault first.
         assertThat(denied.status()).as(denied.body()).isIn(400, 403, 404);
 
-        // An unguarded subscription can be ended by anyone who has its ARN.
-        if (!UNSIGNED.contains(door.toString())) {
+        // A token is all that a confirmation needs, and the made-up one is refused as invalid.
+        if (!door.action.equals("ConfirmSubscription")) {
             Reply foreign = knock(door, stranger);
             assertThat(foreign.body()).doesNotContain(SECRET, withoutPolicy.id());
             boolean aimed = Pattern.compile("on resource: \\S*(:key/|" + VICTIM + ")")

@@ -2,10 +2,10 @@ package io.belfry.api.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Arn;
 import io.belfry.delivery.Links;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.TestServer;
+import io.belfry.testing.Webhook;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,8 +22,15 @@ class MailPageAuditTest {
         String topic;
         try (TestServer server = TestServer.start(data)) {
             topic = server.clients().createTopic("news", Map.of());
-            Arn subscription = Arn.parse(server.clients().subscribe(topic, "sms", "+15555550100", Map.of()));
-            String page = new Links(server.url(), server.url(), server.url()).unsubscribePage(subscription);
+            String page;
+            try (Webhook webhook = new Webhook()) {
+                webhook.subscribeTo(server.clients(), topic, Map.of());
+                server.clients().sns().publish(call -> call.topicArn(topic).message("m"));
+                page = webhook.await("Notification", 1)
+                        .get(0)
+                        .field("UnsubscribeURL")
+                        .replace("/?" + Links.UNSUBSCRIBE_QUERY, Links.UNSUBSCRIBE_PAGE + "?");
+            }
 
             assertThat(PlainHttp.send("POST", page, Map.of(), "").body()).contains("You are unsubscribed");
         }

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.standardwebhooks.exceptions.WebhookVerificationException;
+import io.belfry.testing.Configured;
 import io.belfry.testing.Folders;
+import io.belfry.testing.PlainHttp;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.Webhook;
@@ -59,6 +61,23 @@ class WebhookSecretTest extends ServedTest {
             assertThatThrownBy(
                             () -> verify(SECRET, new Webhook.Post(posts.get(0).headers(), "other")))
                     .isInstanceOf(WebhookVerificationException.class);
+        }
+    }
+
+    @Test
+    void aSecretThatChangesInTheConfigFileReplacesTheOldOne(@TempDir Path own) throws Exception {
+        try (Webhook webhook = new Webhook()) {
+            String config = "topics: {t: {subscriptions: [{protocol: http, endpoint: '%s', attributes: {%s: '%s'}}]}}";
+            try (TestServer first = Configured.start(own, config.formatted(webhook.url(), ATTRIBUTE, SECRET))) {
+                String link =
+                        webhook.await("SubscriptionConfirmation", 1).get(0).field("SubscribeURL");
+                assertThat(link).startsWith(first.url());
+                PlainHttp.get(link);
+            }
+            try (TestServer second = Configured.start(own, config.formatted(webhook.url(), ATTRIBUTE, NEXT))) {
+                Configured.publish(second.clients(), "t", "m");
+                verify(NEXT, webhook.await("Notification", 1).get(0));
+            }
         }
     }
 

@@ -9,6 +9,7 @@ import io.belfry.broker.topic.Subscribers;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.Topic;
 import io.belfry.broker.topic.TopicView;
+import io.belfry.common.crypto.ConfirmationTokens;
 import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
@@ -58,7 +59,13 @@ public record SimTopic(Simulation sim, Arn arn) {
     }
 
     public void confirm(UUID id) {
-        sim.tell(arn, state -> in(state).subscribers().confirm(id, Subscription.Trust.UNSIGNED, null));
+        sim.tell(arn, state -> confirm(in(state), id));
+    }
+
+    /** By the newest link, on a topic whose policy allows it. */
+    public static void confirm(Topic topic, UUID id) {
+        var token = new ConfirmationTokens.Claim(id, Long.MAX_VALUE);
+        topic.subscribers().confirm(token, Subscription.Trust.UNSIGNED, null, (info, subscription) -> {});
     }
 
     public void configure(UUID id, String name, String value) {

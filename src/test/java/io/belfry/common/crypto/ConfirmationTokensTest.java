@@ -17,18 +17,29 @@ class ConfirmationTokensTest {
     @Test
     void aTokenLastsTwoDays() {
         long last = ISSUED + Duration.ofDays(2).toMillis();
-        assertThat(tokens.subscriptionOf(token, last)).isEqualTo(ID);
-        assertThat(tokens.subscriptionOf(token, last + 1)).isNull();
+        assertThat(tokens.claimOf(token, last)).isEqualTo(new ConfirmationTokens.Claim(ID, ISSUED));
+        assertThat(tokens.claimOf(token, last + 1)).isNull();
+    }
+
+    @Test
+    void anUnsubscribeSecretIsItsSubscriptionsAloneAndOutlivesARestart() {
+        String secret = new ConfirmationTokens(key).unsubscribeSecret(ID);
+        UUID withTheSameHash = new UUID(7, -7);
+        assertThat(tokens.isUnsubscribeSecret(ID, secret)).isTrue();
+        assertThat(tokens.isUnsubscribeSecret(withTheSameHash, secret)).isFalse();
+        assertThat(tokens.isUnsubscribeSecret(ID, secret)).isTrue();
+        assertThat(new ConfirmationTokens(Primitives.randomKey()).isUnsubscribeSecret(ID, secret))
+                .isFalse();
     }
 
     @Test
     void aChangedOrForeignTokenConfirmsNothing() {
         for (int i = 0; i < token.length(); i++) {
             String changed = token.substring(0, i) + (token.charAt(i) == '0' ? '1' : '0') + token.substring(i + 1);
-            assertThat(tokens.subscriptionOf(changed, ISSUED)).isNull();
-            assertThat(tokens.subscriptionOf(token.substring(0, i), ISSUED)).isNull();
+            assertThat(tokens.claimOf(changed, ISSUED)).isNull();
+            assertThat(tokens.claimOf(token.substring(0, i), ISSUED)).isNull();
         }
-        assertThat(new ConfirmationTokens(Primitives.randomKey()).subscriptionOf(token, ISSUED))
+        assertThat(new ConfirmationTokens(Primitives.randomKey()).claimOf(token, ISSUED))
                 .isNull();
     }
 }

@@ -27,7 +27,8 @@ class HttpTargetTest {
             https://ann:secret@host/x,         ann,   secret,    https://ann:****@host/x
             https://a%40b:p%3A%2F+q@host:1/@,  a@b,   p:/+q,     https://a%40b:****@host:1/@
             https://ann:se@cr:et@host,         ann,   se@cr:et,  https://ann:****@host
-            https://token@host,                token, '',        https://token@host
+            https://token@host,                token, '',        https://****@host
+            https://token:@host,               token, '',        https://****@host
             """)
     void decodesCredentialsAndMasksThePassword(String url, String user, String password, String masked) {
         HttpTarget target = HttpTarget.parse(url);

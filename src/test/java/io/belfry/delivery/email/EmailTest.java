@@ -113,8 +113,8 @@ class EmailTest extends ProvidedTest {
                 .token(link.replaceAll(".*Token=", ""))
                 .authenticateOnUnsubscribe("true"));
 
-        PlainHttp.Reply refused =
-                press(PlainHttp.get(server.url() + "/unsubscribe.html?SubscriptionArn=" + reader.subscription));
+        publish(reader.topic, "news");
+        PlainHttp.Reply refused = press(PlainHttp.get(linkIn(mail(reader, 1))));
         assertThat(refused.status()).isEqualTo(403);
         assertThat(refused.body()).contains("It is protected");
         for (String broken : List.of(

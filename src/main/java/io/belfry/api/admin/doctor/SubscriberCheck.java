@@ -1,5 +1,7 @@
 package io.belfry.api.admin.doctor;
 
+import io.belfry.api.SubscribeRecheck;
+import io.belfry.broker.topic.SubscribedBy;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.TopicCount;
@@ -8,20 +10,18 @@ import io.belfry.common.model.Words;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Finds unconfirmed subscriptions, those ended through the unsubscribe link, and active topics with no subscriptions.
- */
+/** Finds subscriptions that are unconfirmed, ended by link or no longer allowed, and active topics that have none. */
 final class SubscriberCheck implements Check {
     @Override
     public void topic(DoctorRun doctor, TopicView topic) {
         Arn arn = topic.info().arn();
         long published = doctor.meters().read(arn, TopicCount.FANNED_OUT);
-        if (topic.cancelledCount() > 0) {
+        if (!topic.cancelled().isEmpty()) {
             doctor.report(
                     Problem.UNSUBSCRIBED_BY_LINK,
                     () -> FindingText.of(
                             arn,
-                            Words.count(topic.cancelledCount(), "subscription")
+                            Words.count(topic.cancelled().size(), "subscription")
                                     + " ended in the last two days through the unsubscribe link, which mail scanners follow too.",
                             "If that was not meant, follow the link that the endpoint was then sent, or subscribe it again and confirm with AuthenticateOnUnsubscribe."));
         } else if (published > 0
@@ -42,7 +42,20 @@ final class SubscriberCheck implements Check {
     public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
         if (subscription.status() == Subscription.Status.PENDING) {
             doctor.report(Problem.PENDING_CONFIRMATION, () -> pending(doctor, subscription));
+        } else if (SubscribeRecheck.unsigned(doctor.backend().access()).isOfFormerGuest(topic.info(), subscription)) {
+            doctor.report(Problem.SUBSCRIBER_NOT_ALLOWED, () -> formerGuest(subscription));
         }
+    }
+
+    private static FindingText formerGuest(Subscription subscription) {
+        SubscribedBy by = subscription.subscribedBy();
+        return FindingText.of(
+                subscription.arn(),
+                "The topic's policy would not let " + by.principal() + " subscribe now"
+                        + (by.connection() == null ? " from an unknown address" : "") + ", but "
+                        + subscription.endpoint().masked() + " still gets its messages.",
+                "A policy does not end subscriptions. If this one is no longer wanted, remove it.",
+                Commands.belfry("unsubscribe", subscription.arn()));
     }
 
     private static FindingText pending(DoctorRun doctor, Subscription subscription) {

@@ -209,8 +209,9 @@ class DoctorTest extends AdministeredTest {
         publish(topic, "m");
         assertThat(problemsOf(topic)).containsOnly(Problem.NO_SUBSCRIPTIONS);
         try (Webhook hook = new Webhook()) {
-            PlainHttp.get(
-                    server.url() + "/?Action=Unsubscribe&SubscriptionArn=" + hook.subscribeTo(aws, topic, Map.of()));
+            hook.subscribeTo(aws, topic, Map.of());
+            publish(topic, "m");
+            PlainHttp.get(hook.await("Notification", 1).get(0).field("UnsubscribeURL"));
             assertThat(problemsOf(topic)).containsOnly(Problem.UNSUBSCRIBED_BY_LINK);
         }
 

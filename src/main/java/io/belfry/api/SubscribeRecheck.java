@@ -1,0 +1,116 @@
+package io.belfry.api;
+
+import io.belfry.broker.topic.SubscribedBy;
+import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.TopicInfo;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Tags;
+import io.belfry.policy.access.AccessRequest;
+import io.belfry.policy.access.CallerConnection;
+import io.belfry.policy.access.Decision;
+import io.belfry.policy.access.Identity;
+import io.belfry.policy.access.Refusal;
+import io.belfry.policy.access.UserPolicies;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the policies again whether a subscription could be made now. It is asked before one is confirmed or restored,
+ * starts a replay, or is changed from another account. Any thread may use it.
+ *
+ * @param signer of the present call, or null if it is unsigned
+ * @param signersConnection of the present call
+ */
+public record SubscribeRecheck(
+        Access access, @Nullable Identity signer, @Nullable CallerConnection signersConnection) {
+    private static final String SUBSCRIBE = "SNS:Subscribe";
+
+    public static SubscribeRecheck unsigned(Access access) {
+        return new SubscribeRecheck(access, null, null);
+    }
+
+    public static SubscribeRecheck of(Call call) {
+        Access access = call.backend().access();
+        return call.signer() == null
+                ? unsigned(access)
+                : new SubscribeRecheck(
+                        access, call.permit().who().identity(), call.transport().connection());
+    }
+
+    /** The refusal quotes no policy, because the caller may be anyone who has a token. */
+    public void require(TopicInfo topic, Subscription subscription) {
+        if (!access.lenient() && !allows(topic, subscription)) {
+            throw ErrorCode.AUTHORIZATION_ERROR.with(
+                    "Whoever made or owns this subscription may no longer subscribe its endpoint to the topic.");
+        }
+    }
+
+    /** Whether another account made the subscription, and the topic's own policy would not let it do so again. */
+    public boolean isOfFormerGuest(TopicInfo topic, Subscription subscription) {
+        SubscribedBy by = subscription.subscribedBy();
+        if (by.account().equals(topic.arn().account())) {
+            return false;
+        }
+        Decision decision =
+                topic.effectivePolicy().evaluate(request(identityOf(by), by.connection(), topic, subscription));
+        return by.declared() ? decision instanceof Decision.Denied : !decision.allowed();
+    }
+
+    private boolean allows(TopicInfo topic, Subscription subscription) {
+        SubscribedBy by = subscription.subscribedBy();
+        // An account that only confirmed needs no grant of its own, but it can be denied.
+        boolean ownerDenied = !subscription.owner().equals(by.account())
+                && isDeniedGuest(new Identity.Root(subscription.owner()), by.connection(), topic, subscription);
+        if (ownerDenied || (signer != null && isDeniedGuest(signer, signersConnection, topic, subscription))) {
+            return false;
+        }
+        if (by.declared()
+                ? !isOfFormerGuest(topic, subscription)
+                : maySubscribe(identityOf(by), by.connection(), topic, subscription)) {
+            return true;
+        }
+        // Users come and go, so a colleague who could make the same subscription may stand in.
+        return signer != null
+                && signer.isMemberOf(by.account())
+                && maySubscribe(signer, signersConnection, topic, subscription);
+    }
+
+    private boolean maySubscribe(
+            Identity who, @Nullable CallerConnection from, TopicInfo topic, Subscription subscription) {
+        return Refusal.of(
+                        who,
+                        request(who, from, topic, subscription),
+                        topic.settings().policy())
+                == null;
+    }
+
+    private boolean isDeniedGuest(
+            Identity who, @Nullable CallerConnection from, TopicInfo topic, Subscription subscription) {
+        return !who.isMemberOf(topic.arn().account())
+                && topic.effectivePolicy().evaluate(request(who, from, topic, subscription)) instanceof Decision.Denied;
+    }
+
+    private AccessRequest request(
+            Identity who, @Nullable CallerConnection from, TopicInfo topic, Subscription subscription) {
+        return AccessRequest.from(
+                        who,
+                        who.in(topic.arn().region()),
+                        SUBSCRIBE,
+                        topic.arn(),
+                        from,
+                        access.clock().wallMillis())
+                .withResourceTags(topic.tags())
+                .withSubscription(
+                        subscription.endpoint().protocol().awsName(),
+                        subscription.endpoint().address());
+    }
+
+    /** A user whose keys have all been revoked has no policies. */
+    private Identity identityOf(SubscribedBy by) {
+        String name = by.user();
+        if (name == null) {
+            return new Identity.Root(by.account());
+        }
+        Identity.User known = access.keys().findUser(by.account(), name);
+        return known != null ? known : Identity.User.of(by.account(), name, UserPolicies.NONE, Tags.NONE);
+    }
+}

@@ -1,0 +1,45 @@
+package io.belfry.broker.topic;
+
+import io.belfry.common.model.Arn;
+import io.belfry.policy.access.CallerConnection;
+import io.belfry.storage.Field;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who made a subscription. It is kept so that the topic's policy can be asked about them again later.
+ *
+ * @param principal the ARN of a root or a user
+ * @param connection of their call; null if there was no call, or if format 1 stored the subscription
+ * @param declared whether the config file declares the subscription, which then needs no grant
+ */
+public record SubscribedBy(String principal, @Nullable CallerConnection connection, boolean declared) {
+    public String account() {
+        return Arn.parse(principal).account();
+    }
+
+    /** Null for a root. */
+    public @Nullable String user() {
+        int slash = principal.indexOf('/');
+        return slash < 0 ? null : principal.substring(slash + 1);
+    }
+
+    /** Reads the fields that follow the subscription's own. */
+    static SubscribedBy readAdded(String principal, RecordReader in) {
+        return new SubscribedBy(
+                principal,
+                in.added(
+                        Field.SUBSCRIBER_CONNECTION,
+                        its -> new CallerConnection(its.text().intern(), its.flag())),
+                in.added(Field.SUBSCRIPTION_DECLARED, RecordReader::flag, false));
+    }
+
+    void writeAdded(RecordWriter out) {
+        out.added(
+                        Field.SUBSCRIBER_CONNECTION,
+                        connection,
+                        (to, its) -> to.text(its.sourceIp()).flag(its.secure()))
+                .added(Field.SUBSCRIPTION_DECLARED, declared ? true : null, RecordWriter::flag);
+    }
+}
