@@ -18,6 +18,7 @@ function view({ nodes, shards }) {
     card('Nodes', table([
       { title: 'State', cell: ({ answers }) => (answers ? badge('Answers', 'good') : badge('Silent', 'bad')) },
       { title: 'Address', cell: ({ address }) => h('code', address) },
+      { title: 'Version', numeric: true, cell: ({ version }) => version },
       { title: 'Shards owned', numeric: true, cell: ({ owns }) => amount(owns) },
       { title: 'Standing by for', numeric: true, cell: ({ standsBy }) => amount(standsBy) },
     ], nodes, ({ address }) => address)),

@@ -21,7 +21,9 @@ import picocli.CommandLine.Option;
         subcommands = {ClusterCommand.Status.class, ClusterCommand.Import.class})
 final class ClusterCommand {
 
-    @Command(name = "status", description = "Lists the nodes and their shards. Exit 1 unless every shard is served.")
+    @Command(
+            name = "status",
+            description = "Lists the nodes, their versions and their shards. Exit 1 unless every shard is served.")
     static final class Status extends AdminCommand {
         @Override
         int run(Session server) {
@@ -30,15 +32,34 @@ final class ClusterCommand {
             return view.shards().stream().allMatch(ClusterView.ShardView::serving) ? 0 : 1;
         }
 
+        private static String upgradeNote(ClusterView view) {
+            long newer = view.nodes().stream()
+                    .filter(node -> !Objects.equals(node.version(), view.version()))
+                    .count();
+            if (newer == 0) {
+                return "";
+            }
+            return newer < view.nodes().size()
+                    ? " It stays there until every node runs a newer release."
+                    : " It rises once no node has joined or gone for five minutes.";
+        }
+
         private static void print(ClusterView view) {
             if (view.nodes().isEmpty()) {
                 Terminal.line("This server is one machine, not a cluster.");
                 return;
             }
+            Terminal.line("The cluster works at version " + view.version() + "." + upgradeNote(view));
+            Terminal.line("");
             Terminal.table(
-                    List.of("NODE", "ANSWERS", "OWNS", "STANDS BY"),
+                    List.of("NODE", "VERSION", "ANSWERS", "OWNS", "STANDS BY"),
                     view.nodes(),
-                    node -> List.of(node.address(), node.answers() ? "yes" : "no", node.owns(), node.standsBy()));
+                    node -> List.of(
+                            node.address(),
+                            node.version(),
+                            node.answers() ? "yes" : "no",
+                            node.owns(),
+                            node.standsBy()));
             Terminal.line("");
             Terminal.table(
                     List.of("SHARD", "OWNER", "SERVING", "STANDBY", "LAG"),

@@ -1,6 +1,7 @@
 package io.belfry.cli;
 
 import io.belfry.common.model.Clock;
+import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.server.Addresses;
 import io.belfry.server.Server;
@@ -9,6 +10,7 @@ import io.belfry.server.ServerOptions.Mode;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -97,7 +99,12 @@ final class Serve implements Callable<Integer> {
      */
     private static void crash(Thread thread, Throwable fault) {
         try {
-            LoggerFactory.getLogger(Serve.class).error("Exiting, because the thread {} died", thread.getName(), fault);
+            Logger log = LoggerFactory.getLogger(Serve.class);
+            if (fault instanceof SetupException) {
+                log.error("Exiting. {}", fault.getMessage());
+            } else {
+                log.error("Exiting, because the thread {} died", thread.getName(), fault);
+            }
         } finally {
             Runtime.getRuntime().halt(ExitCode.SOFTWARE);
         }

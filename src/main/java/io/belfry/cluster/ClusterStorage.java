@@ -1,12 +1,10 @@
 package io.belfry.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
 import io.belfry.storage.Change;
-import io.belfry.storage.DataFolder;
+import io.belfry.storage.Format;
 import io.belfry.storage.Kind;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreKeys;
@@ -16,10 +14,13 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /** What a node needs of Kafka before it can be put together: the topics, and the secrets in them. */
@@ -27,16 +28,20 @@ public final class ClusterStorage {
     /** Kept among the secrets, which a node reads before anything else. */
     static final byte[] FORMAT = Kind.SECRET.key("format");
 
-    static final byte[] VERSION = Integer.toString(DataFolder.FORMAT_VERSION).getBytes(UTF_8);
+    static final byte[] VERSION = ClusterVersion.encode(Format.VERSION);
     static final byte[] UNFINISHED = {};
 
     private static final int FOUNDING_TRIES = 10;
+
+    /** Longer than the group takes to notice that a node has died. */
+    private static final long DEAD_NODE_MILLIS = 10_000;
 
     private final ClusterConfig config;
     private final Kafka kafka;
     private final KafkaTopics topics;
     private final Path caches;
     private final Clock clock;
+    private int version;
 
     /** @throws SetupException if Kafka cannot be reached, or could lose what it acknowledges */
     public ClusterStorage(ClusterConfig config, Path caches, Clock clock) {
@@ -62,6 +67,7 @@ public final class ClusterStorage {
             for (int attempt = 1; ; attempt++) {
                 try (secrets) {
                     KafkaTopics.await(follower.catchUp());
+                    requireFirstReleaseStopped(secrets);
                     if (isEmpty(secrets)) {
                         follower.await(0, secrets.claim().settings());
                     }
@@ -92,6 +98,17 @@ public final class ClusterStorage {
         return new Cluster(this, parts);
     }
 
+    /** The cluster's version when {@link #withSecrets} read it. */
+    int version() {
+        return version;
+    }
+
+    static SetupException firstReleaseIsRunning() {
+        return new SetupException(
+                "A node of Belfry's first release is running in this cluster, and cannot work beside this one."
+                        + " Stop all nodes, and then start them with this release. Later upgrades need no such stop.");
+    }
+
     ClusterConfig config() {
         return config;
     }
@@ -113,14 +130,44 @@ public final class ClusterStorage {
                 .isEmpty();
     }
 
+    /** It comes before anything is written, which would fence the running nodes and make the topics unreadable to them. */
+    private void requireFirstReleaseStopped(Store secrets) {
+        BooleanSupplier isFirstFormat = () -> ClusterVersion.decode(secrets.get(FORMAT)) == Format.FIRST;
+        if (!isFirstFormat.getAsBoolean()) {
+            return;
+        }
+        try (Admin admin = kafka.admin()) {
+            // The format changes meanwhile if another new node was quicker, and then the members are new too.
+            if (!Waiting.until(() -> !hasMembers(admin) || !isFirstFormat.getAsBoolean(), clock, DEAD_NODE_MILLIS)) {
+                throw firstReleaseIsRunning();
+            }
+        }
+    }
+
+    private boolean hasMembers(Admin admin) {
+        try {
+            return KafkaTopics.await(
+                            admin.describeConsumerGroups(List.of(kafka.group())).all())
+                    .values()
+                    .stream()
+                    .anyMatch(group -> !group.members().isEmpty());
+        } catch (GroupIdNotFoundException neverJoinedOrLongGone) {
+            return false;
+        }
+    }
+
     private void checkFormat(byte @Nullable [] stored) {
         if (Arrays.equals(stored, UNFINISHED)) {
             throw new SetupException("An import into the cluster " + config.name()
                     + " has not finished. Wait for it, or import again under another cluster.name.");
         }
-        if (!Arrays.equals(stored, VERSION)) {
-            throw new SetupException("The cluster " + config.name() + " has another format than this Belfry's version "
-                    + DataFolder.FORMAT_VERSION + ". Use the release that wrote it, or a newer one.");
+        version = ClusterVersion.decode(stored);
+        if (version > Format.VERSION) {
+            throw ClusterVersion.tooOldFor(version);
+        }
+        if (version < ClusterVersion.FIRST_ROLLING) {
+            throw new SetupException("The cluster " + config.name() + " has format version " + version
+                    + ", which this Belfry cannot open.");
         }
     }
 }

@@ -5,10 +5,17 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster's nodes and shards at one moment. */
-public record ClusterView(List<Node> nodes, List<ShardView> shards) {
-    /** @param answers whether it answered the node that was asked */
-    public record Node(String address, boolean answers, long owns, long standsBy) {}
+/**
+ * A cluster's nodes and shards at one moment.
+ *
+ * @param version the one that the cluster works at; null on one machine
+ */
+public record ClusterView(@Nullable Integer version, List<Node> nodes, List<ShardView> shards) {
+    /**
+     * @param version the newest that its release understands
+     * @param answers whether it answered the node that was asked
+     */
+    public record Node(String address, int version, boolean answers, long owns, long standsBy) {}
 
     /** @param standbyLag in records; null if there is no standby, or it does not know yet */
     public record ShardView(
@@ -21,20 +28,21 @@ public record ClusterView(List<Node> nodes, List<ShardView> shards) {
     /** One node's copy of one shard. */
     record Copy(boolean serving, @Nullable Long lag) {}
 
-    static ClusterView of(ShardAssignment plan, Map<Member, List<Copy>> copies) {
-        List<Node> nodes = plan.members().stream()
+    static ClusterView of(int version, ShardAssignment assignment, Map<Member, List<Copy>> copies) {
+        List<Node> nodes = assignment.members().stream()
                 .map(member -> new Node(
                         member.address(),
+                        member.version(),
                         copies.containsKey(member),
-                        plan.seats().stream()
+                        assignment.seats().stream()
                                 .filter(seat -> member.equals(seat.owner()))
                                 .count(),
-                        plan.seats().stream()
+                        assignment.seats().stream()
                                 .filter(seat -> member.equals(seat.standby()))
                                 .count()))
                 .toList();
         List<ShardView> shards = new ArrayList<>();
-        for (ShardAssignment.Seat seat : plan.seats()) {
+        for (ShardAssignment.Seat seat : assignment.seats()) {
             int shard = shards.size();
             Member standby = seat.standby();
             List<Copy> owned = copies.get(seat.owner());
@@ -46,6 +54,6 @@ public record ClusterView(List<Node> nodes, List<ShardView> shards) {
                     standby == null ? null : standby.address(),
                     kept == null ? null : kept.get(shard).lag));
         }
-        return new ClusterView(nodes, shards);
+        return new ClusterView(version, nodes, shards);
     }
 }

@@ -1,11 +1,7 @@
 package io.belfry.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.belfry.broker.shard.ShardAway;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.Digests;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.common.net.SmallAnswer;
 import io.belfry.policy.access.CallerConnection;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.Future;
@@ -15,22 +11,21 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.internal.buffer.BufferInternal;
+import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Passes a client's request, as it came, to the node that owns its shard. That node checks the signature again. */
 public final class Forwarding {
-    /** HTTP's status for a request that has come to the wrong server. */
-    private static final int MISDIRECTED = 421;
-
-    /** The kernel takes a smaller answer at once, however slow its reader is. */
-    private static final int LARGE_ANSWER_BYTES = 64 << 10;
+    /** Says where a forwarded request first came from. It is believed only on a connection from a node. */
+    static final String ORIGIN_HEADER = "x-belfry-origin";
 
     private static final List<String> OF_ONE_HOP = List.of("connection", "keep-alive", "transfer-encoding", "upgrade");
 
-    private final Cluster node;
+    private final Member self;
+    private final OwnerRouter router;
     private final Peers peers;
-    private final Clock clock;
+    private final PeerCodec codec;
 
     /** A client's request whose body has been read. */
     public interface Request {
@@ -45,14 +40,15 @@ public final class Forwarding {
 
         boolean isAbandoned();
 
-        /** In place of an earlier action. */
+        /** Sets what to do if the client hangs up, in place of any earlier action. */
         void onAbandoned(Runnable action);
     }
 
-    Forwarding(Cluster node, Peers peers, Clock clock) {
-        this.node = node;
+    Forwarding(Member self, OwnerRouter router, Peers peers, PeerCodec codec) {
+        this.self = self;
+        this.router = router;
         this.peers = peers;
-        this.clock = clock;
+        this.codec = codec;
     }
 
     /**
@@ -61,31 +57,27 @@ public final class Forwarding {
      * @throws ApiException if it only claims to be forwarded
      */
     public @Nullable CallerConnection originOf(Request request) {
-        String header = request.http().getHeader(PeerToken.HEADER);
+        String header = request.http().getHeader(ORIGIN_HEADER);
         if (header == null) {
             return null;
         }
-        PeerToken pass = PeerToken.open(header, peers.codec(), clock.wallMillis());
-        if (pass.caller() == null || !pass.about().equals(digestOf(request))) {
-            throw PeerToken.refusal();
+        if (!NodeIdentity.isFromNode(request.http())) {
+            throw NodeIdentity.notANode();
         }
-        if (!pass.to().equals(node.self().id())) {
-            throw ErrorCode.SERVICE_UNAVAILABLE.with("The node with this resource has restarted. Try again.");
-        }
-        return pass.caller();
+        return codec.read(Base64.getDecoder().decode(header), CallerConnection.class);
     }
 
     /** Gives true once the request has been answered, or false if the shard has come here and the request is to be run again. */
     public Future<Boolean> pass(Request request, int shard) {
-        return node.withOwner(shard, () -> Future.succeededFuture(false), owner -> {
+        return router.route(shard, () -> Future.succeededFuture(false), owner -> {
             if (request.isAbandoned()) {
                 return Future.succeededFuture(true);
             }
-            // Nodes whose plans disagree would pass it round in circles.
+            // A request is forwarded only once, or nodes that disagree on the owner would pass it round in circles.
             return request.isForwarded()
                     ? request.http()
                             .response()
-                            .setStatusCode(MISDIRECTED)
+                            .setStatusCode(Peers.MISDIRECTED)
                             .end()
                             .otherwiseEmpty()
                             .map(true)
@@ -101,15 +93,9 @@ public final class Forwarding {
                 return Future.succeededFuture(true);
             }
             copy(original.headers(), upstream.headers());
-            upstream.putHeader(
-                    PeerToken.HEADER,
-                    new PeerToken(
-                                    owner.id(),
-                                    clock.wallMillis(),
-                                    digestOf(request),
-                                    request.connection().through(node.self().address()))
-                            .sealedBy(peers.codec()));
-            // Or a long poll would take messages for a client that has gone.
+            byte[] origin = codec.write(request.connection().through(self.address()));
+            upstream.putHeader(ORIGIN_HEADER, Base64.getEncoder().encodeToString(origin));
+            // Without this, a long poll would take messages for a client that has gone.
             request.onAbandoned(upstream::reset);
             return upstream.exceptionHandler(seenInTheAnswer -> {})
                     .send(BufferInternal.buffer(Unpooled.wrappedBuffer(request.body())))
@@ -119,13 +105,13 @@ public final class Forwarding {
 
     private static boolean isLarge(HttpClientResponse answer) {
         String length = answer.getHeader(HttpHeaders.CONTENT_LENGTH);
-        return length != null && Long.parseLong(length) > LARGE_ANSWER_BYTES;
+        return length != null && Long.parseLong(length) > SmallAnswer.MAX_BYTES;
     }
 
     private static Future<Boolean> collect(HttpClientResponse answer, Request request, int shard) {
         return answer.body().map(body -> {
             request.onAbandoned(() -> {});
-            if (answer.statusCode() == MISDIRECTED) {
+            if (answer.statusCode() == Peers.MISDIRECTED) {
                 throw new ShardAway(shard);
             }
             responseLike(answer, request).end(body);
@@ -133,7 +119,7 @@ public final class Forwarding {
         });
     }
 
-    /** At the client's pace, so that it takes no room here, and the owner sees when readers lag and hands out less. */
+    /** Passes a large answer on at the client's pace. It then takes no memory here, and the owner notices slow readers. */
     private static Future<Boolean> stream(HttpClientResponse answer, Request request) {
         return answer.pipe()
                 .endOnFailure(false)
@@ -156,15 +142,5 @@ public final class Forwarding {
     private static void copy(MultiMap from, MultiMap to) {
         to.setAll(from);
         OF_ONE_HOP.forEach(to::remove);
-    }
-
-    /** A signature covers the action and the body. Without one, they are covered here. */
-    private static String digestOf(Request request) {
-        HttpServerRequest http = request.http();
-        String signature = http.getHeader("authorization");
-        String rest = signature != null
-                ? signature
-                : http.getHeader("x-amz-target") + " " + Digests.sha256Hex(request.body());
-        return Digests.sha256Hex((http.uri() + " " + rest).getBytes(UTF_8));
     }
 }

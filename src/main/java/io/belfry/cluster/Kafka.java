@@ -36,6 +36,11 @@ final class Kafka {
         return config.name() + ".settings";
     }
 
+    /** The consumer group that the running nodes are in. */
+    String group() {
+        return config.name() + ".nodes";
+    }
+
     Admin admin() {
         return Admin.create(with("admin", Map.of("default.api.timeout.ms", 15_000), Map.of()));
     }
@@ -111,7 +116,7 @@ final class Kafka {
                 tuning,
                 Map.of(
                         "group.id",
-                        config.name() + ".nodes",
+                        group(),
                         "group.protocol",
                         "classic",
                         "enable.auto.commit",

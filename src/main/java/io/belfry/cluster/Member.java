@@ -7,5 +7,6 @@ import java.util.UUID;
  *
  * @param id new with each start
  * @param address the host and port that it advertises
+ * @param version the newest that its release understands
  */
-public record Member(UUID id, String address) {}
+record Member(UUID id, String address, int version) {}

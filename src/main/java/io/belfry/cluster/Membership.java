@@ -1,6 +1,10 @@
 package io.belfry.cluster;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.common.model.Clock;
 import io.belfry.common.model.Printable;
+import io.belfry.common.model.SetupException;
 import io.belfry.common.model.Threads;
 import java.time.Duration;
 import java.util.List;
@@ -9,10 +13,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.common.errors.InconsistentGroupProtocolException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,33 +29,53 @@ final class Membership implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final Kafka kafka;
+    private final PeerCodec codec;
     private final Member self;
     private final int shards;
-    private final Runnable onPlan;
+    private final Runnable onAssignment;
     private final Thread thread = new Thread(this::run, "belfry-membership");
     private final Set<Integer> warm = ConcurrentHashMap.newKeySet();
-    /** Shards whose copy here cannot be kept, as on a full disk. Another node with a warm one should have them. */
+    /** Shards that this node has failed to serve, as on a full disk. Another node with a warm copy should take them. */
     private final Set<Integer> troubled = ConcurrentHashMap.newKeySet();
 
     private final AtomicBoolean rejoinWanted = new AtomicBoolean();
     private volatile Known known = new Known(ShardAssignment.NONE, 0);
+    private volatile @Nullable SetupException refusal;
     private volatile boolean leaving;
     private volatile boolean closed;
-    private int generation;
+    private int groupGeneration;
     private Set<Integer> toldWarm = Set.of();
 
-    /** @param count of the plans that this node has been given, the same one again included */
-    record Known(ShardAssignment plan, long count) {}
+    /** @param count how many assignments this node has been given, repeats included */
+    record Known(ShardAssignment assignment, long count) {}
 
-    Membership(Kafka kafka, Member self, int shards, Runnable onPlan) {
+    Membership(Kafka kafka, PeerCodec codec, Member self, int shards, Runnable onAssignment) {
         this.kafka = kafka;
+        this.codec = codec;
         this.self = self;
         this.shards = shards;
-        this.onPlan = onPlan;
+        this.onAssignment = onAssignment;
     }
 
-    void join() {
+    /**
+     * Returns once this node is among the members.
+     *
+     * @throws SetupException if the group does not take it
+     */
+    void join(Clock clock) {
         thread.start();
+        BooleanSupplier isMember = () -> assignment().members().contains(self);
+        Waiting.until(() -> isMember.getAsBoolean() || refusal != null, clock, 2 * Kafka.PATIENCE.toMillis());
+        if (!isMember.getAsBoolean()) {
+            throw requireNonNullElse(
+                    refusal,
+                    new SetupException(
+                            "This node could not join the cluster's group in Kafka. The lines above may say why."));
+        }
+    }
+
+    PeerCodec codec() {
+        return codec;
     }
 
     Member self() {
@@ -63,8 +90,8 @@ final class Membership implements AutoCloseable {
         return known;
     }
 
-    ShardAssignment plan() {
-        return known.plan;
+    ShardAssignment assignment() {
+        return known.assignment;
     }
 
     void setWarm(int shard, boolean isWarm) {
@@ -83,7 +110,7 @@ final class Membership implements AutoCloseable {
         }
     }
 
-    /** Asks the group for the plan again. */
+    /** Asks the group for the assignment again. */
     void rejoin() {
         rejoinWanted.set(true);
     }
@@ -99,32 +126,32 @@ final class Membership implements AutoCloseable {
     }
 
     MemberState tellState() {
-        ShardAssignment plan = plan();
+        ShardAssignment assignment = assignment();
         toldWarm = Set.copyOf(warm);
         return new MemberState(
                 self,
-                generation,
+                groupGeneration,
                 IntStream.range(0, shards)
-                        .filter(shard -> self.equals(plan.ownerOf(shard)) && !troubled.contains(shard))
+                        .filter(shard -> self.equals(assignment.ownerOf(shard)) && !troubled.contains(shard))
                         .boxed()
                         .collect(Collectors.toSet()),
                 toldWarm,
                 leaving);
     }
 
-    void accept(ShardAssignment plan, int ofGeneration) {
-        if (!plan.members().contains(self)) {
+    void accept(ShardAssignment assignment, int ofGroupGeneration) {
+        if (!assignment.members().contains(self)) {
             LOG.error(
                     "Another node advertises {} too, so this one gets no work. Give each its own cluster.advertise.",
                     self.address());
-        } else if (!plan.members().equals(plan().members())) {
+        } else if (!assignment.members().equals(assignment().members())) {
             LOG.info(
                     "The cluster's nodes are {}",
-                    plan.members().stream().map(Member::address).toList());
+                    assignment.members().stream().map(Member::address).toList());
         }
-        generation = ofGeneration;
-        known = new Known(plan, known.count + 1);
-        onPlan.run();
+        groupGeneration = ofGroupGeneration;
+        known = new Known(assignment, known.count + 1);
+        onAssignment.run();
     }
 
     /** Leaving tells the others at once, where a death would take them seconds to notice. */
@@ -139,6 +166,12 @@ final class Membership implements AutoCloseable {
             try {
                 takePart(kafka.member(this));
             } catch (RuntimeException e) {
+                if (e instanceof InconsistentGroupProtocolException) {
+                    refusal = ClusterStorage.firstReleaseIsRunning();
+                } else if (e instanceof SetupException tooOld) {
+                    refusal = tooOld;
+                    return;
+                }
                 LOG.warn("This node will join the group again: {}", Printable.of(KafkaTopics.reasonOf(e)));
                 LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
             }
@@ -160,6 +193,8 @@ final class Membership implements AutoCloseable {
     }
 
     private boolean isWarmStandbyUntold() {
-        return warm.stream().anyMatch(shard -> !toldWarm.contains(shard) && self.equals(plan().standbyOf(shard)));
+        return warm.stream()
+                .anyMatch(shard ->
+                        !toldWarm.contains(shard) && self.equals(assignment().standbyOf(shard)));
     }
 }

@@ -1,5 +1,6 @@
 package io.belfry.cluster;
 
+import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.broker.shard.Shard;
 import io.belfry.common.meter.MeterSnapshot;
@@ -16,10 +17,11 @@ interface NodeCall<T> {
         public Future<byte[]> run(Cluster node) {
             return node.shards()
                     .submit(shard, step)
-                    .map(answer -> node.peers().codec().writeAnswer(step, Shard.Step.class, answer));
+                    .map(answer -> node.codec().writeAnswer(step, Shard.Step.class, answer));
         }
     }
 
+    /** Answers once the node has read the shard's settings up to the offset. */
     record CatchUp(int shard, long offset) implements NodeCall<Boolean> {
         @Override
         public Future<Boolean> run(Cluster node) {
@@ -27,6 +29,7 @@ interface NodeCall<T> {
         }
     }
 
+    /** Answers once the node has stopped serving the shard. */
     record AwaitRelease(int shard) implements NodeCall<Boolean> {
         @Override
         public Future<Boolean> run(Cluster node) {
@@ -37,8 +40,10 @@ interface NodeCall<T> {
     record ReadMeters(boolean takeRanges) implements NodeCall<MeterSnapshot> {
         @Override
         public Future<MeterSnapshot> run(Cluster node) {
-            return Future.succeededFuture(MeterSnapshot.of(
-                    node.shards().catalog().counted(), MeterSnapshot.Columns.of(count -> true), takeRanges));
+            Catalog catalog = node.shards().catalog();
+            int version = catalog.format().version();
+            MeterSnapshot.Columns knownToAll = MeterSnapshot.Columns.of(count -> NewerParts.since(count) <= version);
+            return Future.succeededFuture(MeterSnapshot.of(catalog.counted(), knownToAll, takeRanges));
         }
     }
 

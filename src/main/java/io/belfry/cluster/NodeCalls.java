@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.ShardAway;
 import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Clock;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Invariant;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
-import java.io.UncheckedIOException;
+import io.vertx.core.http.HttpServerResponse;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,41 +30,30 @@ final class NodeCalls {
 
     private final Cluster node;
     private final Peers peers;
-    private final Clock clock;
+    private final PeerCodec codec;
 
-    private record Request(String number, NodeCall<?> call) {}
+    /** @param to the id of the node that it is for, since one that has restarted has the same address */
+    record Request(UUID to, NodeCall<?> call) {}
 
     /** @param awayShard the shard that is not there, where that is why nothing was done */
-    private record Response(
-            String number,
+    record Response(
             byte @Nullable [] answer,
             @Nullable ErrorCode error,
             String reason,
             @Nullable Integer awayShard) {}
 
-    NodeCalls(Cluster node, Peers peers, Clock clock) {
+    NodeCalls(Cluster node, Peers peers, PeerCodec codec) {
         this.node = node;
         this.peers = peers;
-        this.clock = clock;
+        this.codec = codec;
     }
 
     <T> Future<T> make(Member peer, NodeCall<T> call) {
-        PeerCodec codec = peers.codec();
-        String number = UUID.randomUUID().toString();
-        return peers.open(peer, HttpMethod.POST, Cluster.PATH)
-                .compose(request -> request.idleTimeout(PATIENCE_MILLIS)
-                        .putHeader(
-                                PeerToken.HEADER,
-                                new PeerToken(peer.id(), clock.wallMillis(), number, null).sealedBy(codec))
-                        .send(Buffer.buffer(codec.seal(new Request(number, call))))
-                        .compose(response -> response.body().map(body -> {
-                            if (response.statusCode() != 200) {
-                                throw new Peers.Unreachable(peer, "it answered " + response.statusCode());
-                            }
-                            return codec.open(body.getBytes(), Response.class);
-                        })))
-                .map(response -> {
-                    Invariant.check(response.number.equals(number), "a node's answer was for another call");
+        return Future.succeededFuture(new Request(peer.id(), call))
+                .map(codec::write)
+                .compose(message -> post(peer, message))
+                .map(message -> {
+                    Response response = codec.read(message, Response.class);
                     if (response.error != null) {
                         throw response.awayShard == null
                                 ? response.error.with(response.reason)
@@ -70,52 +63,80 @@ final class NodeCalls {
                 });
     }
 
-    /** The body is read only once the pass has shown who sends it, so it needs no limit. */
+    /** Asks every member, this node too, and gives the answers of those that succeed in time. */
+    <T> CompletableFuture<Map<Member, T>> askAll(List<Member> members, NodeCall<T> call, long patienceMillis) {
+        Map<Member, T> answers = new ConcurrentHashMap<>();
+        CompletableFuture<?>[] asked = members.stream()
+                .map(member -> (member.equals(node.self()) ? call.run(node) : make(member, call))
+                        .onSuccess(answer -> answers.put(member, answer))
+                        .toCompletionStage()
+                        .toCompletableFuture())
+                .toArray(CompletableFuture<?>[]::new);
+        return CompletableFuture.allOf(asked)
+                .orTimeout(patienceMillis, TimeUnit.MILLISECONDS)
+                .handle((all, someMissing) -> new HashMap<>(answers));
+    }
+
+    /** Only a node gets as far as having its body read, so the body needs no limit. */
     void answer(HttpServerRequest request) {
-        PeerCodec codec = peers.codec();
-        Future.succeededFuture(request.getHeader(PeerToken.HEADER))
-                .map(header -> PeerToken.open(header, codec, clock.wallMillis()))
-                .compose(pass -> !pass.to().equals(node.self().id()) || pass.caller() != null
-                        ? Future.failedFuture(PeerToken.refusal())
-                        : request.body().compose(body -> {
-                            Request asked = codec.open(body.getBytes(), Request.class);
-                            return asked.number.equals(pass.about())
-                                    ? run(asked)
-                                    : Future.failedFuture(PeerToken.refusal());
-                        }))
-                .onSuccess(response -> request.response().end(Buffer.buffer(codec.seal(response))))
+        if (!NodeIdentity.isFromNode(request) || request.getHeader(Forwarding.ORIGIN_HEADER) != null) {
+            request.response()
+                    .setStatusCode(403)
+                    .end(NodeIdentity.notANode().getMessage() + "\n")
+                    .onComplete(sent -> request.connection().close());
+            return;
+        }
+        request.body().onSuccess(body -> answer(body.getBytes(), request.response()));
+    }
+
+    private void answer(byte[] message, HttpServerResponse response) {
+        Future.succeededFuture(message)
+                .map(bytes -> codec.read(bytes, Request.class))
+                .compose(asked -> asked.to.equals(node.self().id())
+                        ? run(asked.call)
+                                .map(codec::write)
+                                .compose(answer ->
+                                        response.end(Buffer.buffer(answer)).otherwiseEmpty())
+                        : response.setStatusCode(Peers.MISDIRECTED).end().otherwiseEmpty())
                 .onFailure(fault -> {
-                    if (fault instanceof UncheckedIOException) {
-                        LOG.error("Cannot read another node's call. Do all nodes run the same release?", fault);
-                    }
-                    request.response()
-                            .setStatusCode(403)
-                            .end(PeerToken.refusal().getMessage() + "\n")
-                            .onComplete(sent -> request.connection().close());
+                    LOG.error("Cannot answer another node's call", fault);
+                    response.setStatusCode(500).end();
                 });
     }
 
-    private Future<Response> run(Request asked) {
+    private Future<byte[]> post(Member peer, byte[] message) {
+        return peers.open(peer, HttpMethod.POST, Cluster.PATH)
+                .compose(request -> request.idleTimeout(PATIENCE_MILLIS)
+                        .send(Buffer.buffer(message))
+                        .compose(response -> response.body().map(body -> switch (response.statusCode()) {
+                            case 200 -> body.getBytes();
+                            // The listener gives a 503 before it has read a request.
+                            case Peers.MISDIRECTED, 503 ->
+                                throw new Peers.Unreachable(peer, "it answered " + response.statusCode());
+                            default -> throw failureOf(peer);
+                        })));
+    }
+
+    private Future<Response> run(NodeCall<?> call) {
         return Future.succeededFuture(node)
-                .compose(asked.call::run)
-                .map(answer -> new Response(
-                        asked.number, peers.codec().writeAnswer(asked.call, NodeCall.class, answer), null, "", null))
-                .otherwise(fault -> {
-                    if (fault instanceof ApiException refusal) {
-                        return new Response(
-                                asked.number,
-                                null,
-                                refusal.code(),
-                                refusal.getMessage(),
-                                refusal instanceof ShardAway away ? away.shard() : null);
-                    }
-                    LOG.error("Another node's call failed", fault);
-                    return new Response(
-                            asked.number,
-                            null,
-                            ErrorCode.INTERNAL_FAILURE,
-                            "The node " + node.self().address() + " failed. Its log has the details.",
-                            null);
-                });
+                .compose(call::run)
+                .map(answer -> new Response(codec.writeAnswer(call, NodeCall.class, answer), null, "", null))
+                .otherwise(this::responseTo);
+    }
+
+    private Response responseTo(Throwable fault) {
+        if (fault instanceof ApiException refusal) {
+            return new Response(
+                    null,
+                    refusal.code(),
+                    refusal.getMessage(),
+                    refusal instanceof ShardAway away ? away.shard() : null);
+        }
+        LOG.error("Another node's call failed", fault);
+        return responseTo(failureOf(node.self()));
+    }
+
+    private static ApiException failureOf(Member member) {
+        return ErrorCode.INTERNAL_FAILURE.with("The node " + member.address() + " failed. Its log has the details.");
     }
 }

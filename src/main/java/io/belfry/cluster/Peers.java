@@ -2,7 +2,6 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.common.net.TrustedCertificates;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClient;
@@ -12,27 +11,31 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.HostAndPort;
-import java.nio.file.Path;
+import io.vertx.core.net.SocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** This node's connections to the others, on their ordinary port. */
+/** This node's connections to the others, on their ordinary port and under the TLS of {@link NodeIdentity}. */
 final class Peers {
+    /** HTTP's status for a request that has come to the wrong server, which did nothing with it. */
+    static final int MISDIRECTED = 421;
+
     /** Each forwarded long poll holds one. */
     private static final int MAX_CONNECTIONS = 20_000;
 
     private static final int CONNECT_MILLIS = 1000;
+    private static final int HANDSHAKE_SECONDS = 4;
     /** Answers from a node that leaves cleanly may still be on their way. */
     private static final long PARTING_MILLIS = 500;
 
     private final Vertx vertx;
-    private final PeerCodec codec;
+
     private final HttpClientOptions options;
     private final Map<Member, HttpClient> clients = new HashMap<>();
 
-    /** Nothing was sent. */
+    /** The other node certainly did nothing with the request. */
     static final class Unreachable extends RuntimeException {
         private static final long serialVersionUID = 1;
 
@@ -41,20 +44,13 @@ final class Peers {
         }
     }
 
-    Peers(Vertx vertx, PeerCodec codec, boolean tls, @Nullable Path caFile) {
+    Peers(Vertx vertx, NodeIdentity identity) {
         this.vertx = vertx;
-        this.codec = codec;
-        this.options = new HttpClientOptions()
-                .setSsl(tls)
+
+        this.options = identity.clientSide()
+                .setSslHandshakeTimeout(HANDSHAKE_SECONDS)
                 .setConnectTimeout(CONNECT_MILLIS)
                 .setMaxChunkSize(64 << 10);
-        if (caFile != null) {
-            options.setTrustOptions(TrustedCertificates.ofBundle(caFile).options());
-        }
-    }
-
-    PeerCodec codec() {
-        return codec;
     }
 
     /** Ends whatever is under way to a node that has left, which for a frozen one would otherwise hang. */
@@ -78,7 +74,8 @@ final class Peers {
         HostAndPort address = HostAndPort.parseAuthority(peer.address(), -1);
         return client.request(new RequestOptions()
                         .setMethod(method)
-                        .setHost(address.host())
+                        .setServer(SocketAddress.inetSocketAddress(address.port(), address.host()))
+                        .setHost(NodeIdentity.SERVER_NAME)
                         .setPort(address.port())
                         .setURI(uri))
                 .recover(fault -> Future.failedFuture(new Unreachable(peer, KafkaTopics.reasonOf(fault))));

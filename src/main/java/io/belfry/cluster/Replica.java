@@ -79,7 +79,7 @@ final class Replica implements AutoCloseable {
         return lag;
     }
 
-    /** Whether it has reached the log's end. It stays warm, or a burst of traffic would upset the plan. */
+    /** Whether it has reached the log's end. It stays warm, or a burst of traffic would upset the assignment. */
     boolean isWarm() {
         return warm;
     }

@@ -91,11 +91,12 @@ record ShardAssignment(List<Member> members, List<Member> leaving, List<Seat> se
         if (home.warm().contains(shard)) {
             return home;
         }
-        // A node that was frozen still believes in an older plan.
-        int latest = choices.stream().mapToInt(MemberState::generation).max().orElse(0);
+        // A node that was frozen still believes in an older assignment.
+        int latest =
+                choices.stream().mapToInt(MemberState::groupGeneration).max().orElse(0);
         return Stream.concat(
                         choices.stream()
-                                .filter(each -> each.generation() == latest
+                                .filter(each -> each.groupGeneration() == latest
                                         && each.owned().contains(shard)),
                         choices.stream().filter(each -> each.warm().contains(shard)))
                 .sorted(Comparator.comparing(MemberState::leaving))

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does for one shard, on a thread of its own, what the plan asks of this node: nothing, keep a copy, or own it. */
+/** Does for one shard, on a thread of its own, what the assignment asks of this node: nothing, keep a copy, or own it. */
 final class ShardSupervisor {
     private static final Logger LOG = LoggerFactory.getLogger(ShardSupervisor.class);
     private static final long PAUSE_MILLIS = 500;
@@ -28,19 +28,24 @@ final class ShardSupervisor {
     private static final long RELEASE_SECONDS = 2;
 
     private final int shard;
-    private final Duties duties;
+    private final Shared shared;
     private final Membership membership;
     private final Thread thread;
     private @Nullable Replica replica;
-    /** Fencing favours whoever comes last, so each plan allows one takeover: a deposed owner must hear from the group first. */
-    private long spentPlan;
+    /**
+     * The count of the assignment under which this node last took the shard. Whoever opens a writer last fences the others, so
+     * each assignment allows one takeover. A deposed owner must hear from the group before it tries again.
+     */
+    private long usedAssignment;
 
     private volatile CompletableFuture<Boolean> released = CompletableFuture.completedFuture(true);
+    /** How many records this node's copy is behind; {@link Long#MAX_VALUE} if that is not known. */
     private volatile long lag = Long.MAX_VALUE;
+
     private volatile boolean closed;
 
     /** What the supervisors of a node share. */
-    record Duties(
+    record Shared(
             Kafka kafka,
             KafkaTopics topics,
             Path caches,
@@ -51,18 +56,18 @@ final class ShardSupervisor {
 
     /** What a supervisor asks of the other nodes. Each future completes once those that answer in time have done it. */
     interface Others {
-        /** To read the shard's settings up to the offset. */
+        /** Asks them to read the shard's settings up to the offset. */
         CompletableFuture<?> announce(int shard, long offset);
 
-        /** To finish their last commit to the shard. Fencing would leave its callers in doubt. */
+        /** Lets the former owner finish its last commit, since fencing would leave that commit's callers in doubt. */
         CompletableFuture<?> awaitRelease(int shard);
     }
 
-    ShardSupervisor(int shard, Duties duties, Membership membership) {
+    ShardSupervisor(int shard, Shared shared, Membership membership) {
         this.shard = shard;
-        this.duties = duties;
+        this.shared = shared;
         this.membership = membership;
-        this.thread = new Thread(this::run, "belfry-keeper-" + shard);
+        this.thread = new Thread(this::run, "belfry-supervisor-" + shard);
     }
 
     void start() {
@@ -73,9 +78,9 @@ final class ShardSupervisor {
         LockSupport.unpark(thread);
     }
 
-    /** How many records this node's copy is behind; {@link Long#MAX_VALUE} if that is not known. */
-    long lag() {
-        return lag;
+    ClusterView.Copy describeCopy() {
+        long behind = lag;
+        return new ClusterView.Copy(shared.shards.host().isHere(shard), behind == Long.MAX_VALUE ? null : behind);
     }
 
     /** Complete whenever this node is not serving the shard. */
@@ -88,7 +93,7 @@ final class ShardSupervisor {
         wake();
     }
 
-    /** One that waits for Kafka to come back is interrupted. */
+    /** Interrupts the thread if it is still waiting for Kafka after a few seconds. */
     void awaitStop() {
         Threads.join(thread, Duration.ofSeconds(RELEASE_SECONDS + 1));
         thread.interrupt();
@@ -100,7 +105,7 @@ final class ShardSupervisor {
             try {
                 step();
             } catch (RuntimeException e) {
-                // Whatever it is, the plan still counts on this thread.
+                // The thread outlives any fault, since the other nodes count on it for this shard.
                 boolean foreseen =
                         e instanceof KafkaException || e instanceof StoreException || e instanceof SetupException;
                 if (!foreseen) {
@@ -117,24 +122,24 @@ final class ShardSupervisor {
 
     private void step() {
         Membership.Known known = membership.known();
-        if (isOwner() && known.count() > spentPlan) {
+        if (isOwner() && known.count() > usedAssignment) {
             try {
                 own(replica());
             } finally {
                 released.complete(true);
-                spentPlan = membership.known().count();
+                usedAssignment = membership.known().count();
                 if (isOwner()) {
                     membership.setWarm(shard, false);
                     membership.setTroubled(shard, true);
                     membership.rejoin();
                 }
             }
-        } else if (isOwner() || membership.self().equals(known.plan().standbyOf(shard))) {
+        } else if (isOwner() || membership.self().equals(known.assignment().standbyOf(shard))) {
             follow(replica());
         } else {
             closeReplica();
             // A node that stops, or has yet to join, will want its copies soon.
-            if (known.plan().members().contains(membership.self())
+            if (known.assignment().members().contains(membership.self())
                     && !membership.isLeaving()
                     && Files.exists(folder())) {
                 PrivateFiles.deleteFolder(folder());
@@ -144,15 +149,15 @@ final class ShardSupervisor {
     }
 
     private void own(Replica copy) {
-        duties.others.awaitRelease(shard).join();
-        try (ChangelogWriter writer = new ChangelogWriter(duties.kafka, shard)) {
+        shared.others.awaitRelease(shard).join();
+        try (ChangelogWriter writer = new ChangelogWriter(shared.kafka, shard)) {
             ChangelogWriter.Reached barrier = writer.commitBarrier();
             copy.requireBefore(barrier.changelog());
             while (isOwner() && copy.offset() < barrier.changelog()) {
                 follow(copy);
             }
             if (isOwner()) {
-                duties.settings.await(shard, barrier.settings());
+                shared.settings.await(shard, barrier.settings());
                 serve(writer, copy);
             }
         }
@@ -163,18 +168,18 @@ final class ShardSupervisor {
         ChangelogStore store = new ChangelogStore(
                 writer,
                 copy,
-                duties.clock,
+                shared.clock,
                 settings -> {
                     if (settings > 0) {
-                        announced.set(duties.others.announce(shard, settings));
-                        duties.settings.await(shard, settings);
+                        announced.set(shared.others.announce(shard, settings));
+                        shared.settings.await(shard, settings);
                     } else {
                         announced.set(null);
                     }
                 },
                 this::wake);
         released = new CompletableFuture<>();
-        duties.shards.host().adopt(shard, new ShardHost.Ownership(store, store::isResponsive, announced::get));
+        shared.shards.host().adopt(shard, new ShardHost.Ownership(store, store::isResponsive, announced::get));
         LOG.info("Serving shard {}", shard);
         lag = 0;
         membership.setTroubled(shard, false);
@@ -185,7 +190,7 @@ final class ShardSupervisor {
         boolean failed = store.isClosed();
         var unused = CompletableFuture.runAsync(
                 writer::close, CompletableFuture.delayedExecutor(RELEASE_SECONDS, TimeUnit.SECONDS));
-        duties.shards.host().release(shard);
+        shared.shards.host().release(shard);
         released.complete(true);
         if (failed) {
             throw new StoreException("its last turn failed, so it is loaded again", null);
@@ -203,12 +208,12 @@ final class ShardSupervisor {
     }
 
     private boolean isOwner() {
-        return !closed && membership.self().equals(membership.plan().ownerOf(shard));
+        return !closed && membership.self().equals(membership.assignment().ownerOf(shard));
     }
 
     private Replica replica() {
         if (replica == null) {
-            replica = new Replica(duties.kafka, duties.topics, shard, folder(), duties.clock);
+            replica = new Replica(shared.kafka, shared.topics, shard, folder(), shared.clock);
         }
         return replica;
     }
@@ -225,7 +230,7 @@ final class ShardSupervisor {
     }
 
     private Path folder() {
-        return duties.caches.resolve("shard-" + shard);
+        return shared.caches.resolve("shard-" + shard);
     }
 
     private static void pause() {

@@ -12,11 +12,16 @@ import io.belfry.storage.RecordWriter;
 import java.io.IOException;
 import java.util.function.Function;
 
-/** A type that travels between nodes as it is stored. */
-record StoredForm<T>(Class<T> type, Function<T, byte[]> encode, Function<byte[], T> decode) {
-    static <T> StoredForm<T> of(Class<T> type, Function<T, RecordWriter> write, Function<RecordReader, T> read) {
+/**
+ * A type that travels between nodes as it is stored, and so grows by the rules of the stored format.
+ *
+ * @param name what the protocol's description calls it
+ */
+record StoredForm<T>(String name, Class<T> type, Function<T, byte[]> encode, Function<byte[], T> decode) {
+    static <T> StoredForm<T> of(
+            String name, Class<T> type, Function<T, RecordWriter> write, Function<RecordReader, T> read) {
         return new StoredForm<>(
-                type, value -> write.apply(value).toBytes(), bytes -> read.apply(new RecordReader(bytes)));
+                name, type, value -> write.apply(value).toBytes(), bytes -> read.apply(new RecordReader(bytes)));
     }
 
     void addTo(SimpleModule module) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.InvalidDocumentException;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -24,18 +23,21 @@ public record ClusterConfig(
         String name,
         @Nullable Integer shards,
         @Nullable Integer replicas,
-        @Nullable Path caFile,
+
         Map<String, String> client) {
     public static final int MAX_SHARDS = 64;
 
     static ClusterConfig read(Section keys) {
+        ConfigValue caFile = keys.get("ca-file");
+        if (!caFile.isAbsent()) {
+            throw caFile.error("nodes now know each other by the master key, so delete this key");
+        }
         return new ClusterConfig(
                 keys.get("kafka").text(ClusterConfig::addresses),
                 keys.get("advertise").text(ClusterConfig::address),
                 requireNonNullElse(keys.get("name").optional(ClusterConfig::name), "belfry"),
                 keys.get("shards").optional(text -> Formats.integer(text, 1, MAX_SHARDS)),
                 keys.get("replicas").optional(text -> Formats.integer(text, 1, 9)),
-                keys.get("ca-file").optionalFile(),
                 keys.get("client").named((name, value) -> Map.entry(name, value.text(text -> text))).stream()
                         .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue)));
     }

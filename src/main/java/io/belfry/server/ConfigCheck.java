@@ -9,8 +9,6 @@ import io.belfry.server.provision.Provisioner;
 import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.nio.file.Path;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Finds in a config what would stop a start, without starting anything. */
 public final class ConfigCheck {
@@ -19,11 +17,10 @@ public final class ConfigCheck {
     /** @throws SetupException at the first mistake */
     public static void check(Config config, Clock clock) {
         config.quotas().forEach(AccessWiring::checkAction);
-        Stream.<Path>of(
-                        config.delivery().caBundle(),
-                        config.cluster() == null ? null : config.cluster().caFile())
-                .filter(Objects::nonNull)
-                .forEach(TrustedCertificates::ofBundle);
+        Path bundle = config.delivery().caBundle();
+        if (bundle != null) {
+            TrustedCertificates.ofBundle(bundle);
+        }
         Config.Tls tls = config.tls();
         if (tls != null) {
             Vertx vertx = Vertx.vertx();

@@ -51,8 +51,7 @@ record Core(
                     context.clock(),
                     shards,
                     context.keys(),
-                    List.of(new CatalogFollower(shards.catalog(), sealer), access.keys(), outbound.signingKeys()),
-                    context.config().tls() != null));
+                    List.of(new CatalogFollower(shards.catalog(), sealer), access.keys(), outbound.signingKeys())));
             shutdown.push(cluster::close);
             shards.startAmong(cluster, environment);
             cluster.readSettings();

@@ -50,6 +50,7 @@ public final class Server implements AutoCloseable {
                             address,
                             options.port(),
                             options.config().tls(),
+                            options.config().cluster() != null,
                             new ConnectionLimits(options.config().limits(), meters));
             stopListening = listener::close;
             shutdown.push(stopListening);
@@ -78,6 +79,7 @@ public final class Server implements AutoCloseable {
         Cluster cluster = core.cluster();
         if (cluster != null) {
             // Other nodes call this one as soon as it has joined.
+            context.listener().acceptNodes(cluster.identity());
             context.listener().serve(inbound.routes());
             cluster.join();
         }

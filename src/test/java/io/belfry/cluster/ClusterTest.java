@@ -371,8 +371,8 @@ class ClusterTest {
         String url = cluster.node(0).url();
         for (String path : List.of(Cluster.PATH, "/?Action=ListQueues")) {
             try (RawHttp client = new RawHttp(url)) {
-                client.write("POST " + path + " HTTP/1.1\r\nHost: localhost\r\nx-belfry-pass: " + "A".repeat(80)
-                        + "\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+                client.write("POST " + path + " HTTP/1.1\r\nHost: localhost\r\n" + Forwarding.ORIGIN_HEADER + ": "
+                        + "A".repeat(80) + "\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
                 assertThat(client.hangUp()).startsWith("HTTP/1.1 403").contains("Only a node of this cluster");
             }
         }

@@ -2,7 +2,6 @@ package io.belfry.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import io.belfry.cli.bench.BenchPlan.Workload;
 import io.belfry.cli.bench.BenchReport;
@@ -13,7 +12,6 @@ import io.belfry.common.model.SetupException;
 import io.belfry.common.wire.ClientCodec;
 import io.belfry.testing.KafkaBrokers;
 import io.belfry.testing.TestServer;
-import io.belfry.testing.TlsFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -21,22 +19,22 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** TLS between nodes, and TLS with SASL to a real broker. */
+/** A port with the operator's certificate, and TLS with SASL to a real broker. */
 class SecureClusterTest {
     @TempDir
     Path folder;
 
     /** Nodes serve the broker's certificate too, since it names 127.0.0.1. */
-    private TestCluster cluster(String password, Path nodesTrust) throws IOException {
+    private TestCluster cluster(String password) throws IOException {
         KafkaBrokers kafka = TestCluster.kafka();
         return new TestCluster(
                 folder,
                 kafka.secureAddresses(),
                 """
-replicas: 1, shards: 2, ca-file: '%s', client: {security.protocol: SASL_SSL, sasl.mechanism: SCRAM-SHA-512, \
+replicas: 1, shards: 2, client: {security.protocol: SASL_SSL, sasl.mechanism: SCRAM-SHA-512, \
 ssl.truststore.type: PEM, ssl.truststore.location: '%s', \
 sasl.jaas.config: 'org.apache.kafka.common.security.scram.ScramLoginModule required username=belfry password="%s";'}\
-""".formatted(nodesTrust, kafka.tls().certificate(), password),
+""".formatted(kafka.tls().certificate(), password),
                 "tls: {certificate: '%s', key: '%s'}"
                         .formatted(kafka.tls().certificate(), kafka.tls().key()));
     }
@@ -54,8 +52,7 @@ sasl.jaas.config: 'org.apache.kafka.common.security.scram.ScramLoginModule requi
 
     @Test
     void messagesCrossNodesAndReachKafkaEncrypted() throws IOException {
-        try (TestCluster cluster =
-                cluster(KafkaBrokers.PASSWORD, TestCluster.kafka().tls().certificate())) {
+        try (TestCluster cluster = cluster(KafkaBrokers.PASSWORD)) {
             cluster.start(0);
             cluster.start(1);
             cluster.awaitBalance();
@@ -84,21 +81,8 @@ sasl.jaas.config: 'org.apache.kafka.common.security.scram.ScramLoginModule requi
     }
 
     @Test
-    void aNodeWithAnUntrustedCertificateIsNotSpokenTo() throws IOException {
-        try (TestCluster cluster =
-                cluster(KafkaBrokers.PASSWORD, TlsFiles.writeTo(folder).certificate())) {
-            cluster.start(0);
-            cluster.start(1);
-
-            await().untilAsserted(() -> assertThat(cluster.view().nodes())
-                    .extracting(ClusterView.Node::answers)
-                    .containsExactlyInAnyOrder(true, false));
-        }
-    }
-
-    @Test
     void aWrongPasswordIsNamedButNotShown() throws IOException {
-        try (TestCluster cluster = cluster("mistaken", TestCluster.kafka().tls().certificate())) {
+        try (TestCluster cluster = cluster("mistaken")) {
             assertThatThrownBy(() -> cluster.start(0))
                     .isInstanceOf(SetupException.class)
                     .hasMessageContaining("invalid credentials")

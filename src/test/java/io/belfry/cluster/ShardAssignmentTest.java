@@ -17,7 +17,7 @@ class ShardAssignmentTest {
     private static final int SHARDS = 8;
 
     private static MemberState fresh(String address) {
-        return new MemberState(new Member(UUID.randomUUID(), address), 0, Set.of(), Set.of(), false);
+        return new MemberState(new Member(UUID.randomUUID(), address, 2), 0, Set.of(), Set.of(), false);
     }
 
     /** As the node would report itself, once its standby copies are warm if they are to be. */

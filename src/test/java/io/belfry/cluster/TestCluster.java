@@ -9,6 +9,7 @@ import io.belfry.server.ServerOptions;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.testing.KafkaBrokers;
 import io.belfry.testing.Ports;
+import io.belfry.testing.Relays;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,6 +39,7 @@ public final class TestCluster implements AutoCloseable {
     private final String settings;
     private final String rest;
     private final List<Integer> ports = Ports.free(4);
+    private final Map<Integer, Integer> advertised = new HashMap<>();
     private final Map<Integer, TestServer> nodes = new TreeMap<>();
 
     private final Clock clock = new Clock() {
@@ -82,6 +84,17 @@ public final class TestCluster implements AutoCloseable {
         return ENVIRONMENT.get(name);
     }
 
+    int port(int node) {
+        return ports.get(node);
+    }
+
+    /** Has the other nodes reach this one through a relay. */
+    void advertiseThrough(Relays relays, int node) throws IOException {
+        int port = Ports.free(1).get(0);
+        relays.add(port, ports.get(node));
+        advertised.put(node, port);
+    }
+
     Path data(int node) {
         return folder.resolve("node-" + node);
     }
@@ -94,7 +107,7 @@ public final class TestCluster implements AutoCloseable {
         return Files.writeString(
                 folder.resolve(node + ".yaml"),
                 "cluster: {kafka: '%s', advertise: '127.0.0.1:%d', name: %s, %s}%n%s"
-                        .formatted(brokers, ports.get(node), name, settings, rest));
+                        .formatted(brokers, advertised.getOrDefault(node, ports.get(node)), name, settings, rest));
     }
 
     public TestServer start(int node) throws IOException {

@@ -22,6 +22,6 @@ public final class DescribeCluster implements AdminAction<DescribeCluster.Reques
         call.requireDefaultAccount("Nodes and shards belong");
         return call.shards().otherNodes() instanceof Cluster cluster
                 ? cluster.view()
-                : Future.succeededFuture(new ClusterView(List.of(), List.of()));
+                : Future.succeededFuture(new ClusterView(null, List.of(), List.of()));
     }
 }

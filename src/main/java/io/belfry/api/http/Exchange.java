@@ -160,7 +160,9 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
             return publicUrl;
         }
         String host = header("host");
-        return request.scheme() + "://" + (host == null ? request.localAddress().toString() : host);
+        // A forwarded request arrives under TLS whatever its client used.
+        return (connection().secure() ? "https://" : "http://")
+                + (host == null ? request.localAddress().toString() : host);
     }
 
     @Override

@@ -7,7 +7,7 @@ import io.belfry.policy.access.CallerConnection;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One request's way to the node that has its shard. */
+/** On a node of a cluster, takes one request to the node that has its shard. */
 final class RequestForwarder {
     /** A shard that comes and goes more often than this is not worth waiting for. */
     private static final int MAX_RUNS = 3;
@@ -36,6 +36,11 @@ final class RequestForwarder {
         return origin;
     }
 
+    /**
+     * If the fault only says that the shard is elsewhere, forwards the request and gives true.
+     *
+     * @param runAgain is called if the shard comes to this node meanwhile
+     */
     boolean takesOver(Throwable fault, Runnable runAgain, Consumer<Throwable> refuse) {
         if (!(fault instanceof ShardAway away) || ++runs > MAX_RUNS) {
             return false;

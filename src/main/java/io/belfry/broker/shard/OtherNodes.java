@@ -4,10 +4,10 @@ import io.belfry.policy.access.CallerConnection;
 import io.vertx.core.Future;
 import java.util.UUID;
 
-/** The other nodes of a cluster, as shards and those who ask them need them. */
+/** What the shards and their callers need from the rest of a cluster. */
 public interface OtherNodes {
-    /** Takes a step that is a record to its shard, wherever that is or is about to be. */
-    <T> Future<T> carry(int shard, Shard.Step<T> step);
+    /** Runs a step, which must be a record, on the node that owns the shard. It waits while the shard has no owner. */
+    <T> Future<T> runOnOwner(int shard, Shard.Step<T> step);
 
     /** Brings the catalog's meters up to date with what every node has counted. */
     Future<?> gatherMeters();

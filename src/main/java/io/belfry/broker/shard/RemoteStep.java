@@ -3,8 +3,8 @@ package io.belfry.broker.shard;
 import io.belfry.broker.state.Reply;
 
 /**
- * A step for a shard that the asker has no other business with, and that may therefore be on another node. It is a
- * record of plain data, and so is its answer.
+ * A step that can be sent to a shard on another node. It is a record of plain data, and so is its answer. Both are part
+ * of the cluster's protocol, so after adding or changing one, run {@code WireSchemaTest} and do what it says.
  */
 public interface RemoteStep<T> extends Shard.Step<T> {
     T run(ShardState state);

@@ -120,7 +120,7 @@ public final class Shards implements AutoCloseable {
     public <T> Future<T> send(int shard, Shard.Step<T> step) {
         Invariant.check(step instanceof Record, "only a record can travel to another node");
         OtherNodes others = otherNodes;
-        return others == null ? submit(shard, step) : others.carry(shard, step);
+        return others == null ? submit(shard, step) : others.runOnOwner(shard, step);
     }
 
     public <T> Future<T> send(Arn resource, Shard.Step<T> step) {

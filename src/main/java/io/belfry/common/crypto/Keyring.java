@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 /**
  * The server's encryption and authentication keys, one for each purpose. All are derived from one secret, which is
  * stored encrypted with the master key.
+ *
+ * @param nodeSeed the private key by which the nodes of a cluster know each other
  */
-public record Keyring(Sealer sealer, BlockAuthenticator receipts, ConfirmationTokens tokens, Sealer peers) {
+public record Keyring(Sealer sealer, BlockAuthenticator receipts, ConfirmationTokens tokens, byte[] nodeSeed) {
     private static final int DATA_KEY_ID = 1;
 
     public static Keyring from(byte[] secret) {
@@ -14,7 +16,7 @@ public record Keyring(Sealer sealer, BlockAuthenticator receipts, ConfirmationTo
                 new Sealer(DATA_KEY_ID, derive(secret, "data")),
                 new BlockAuthenticator(derive(secret, "receipts")),
                 new ConfirmationTokens(derive(secret, "confirmations")),
-                new Sealer(DATA_KEY_ID, derive(secret, "peers")));
+                derive(secret, "node identity"));
     }
 
     private static byte[] derive(byte[] secret, String purpose) {

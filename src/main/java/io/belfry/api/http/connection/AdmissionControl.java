@@ -2,6 +2,7 @@ package io.belfry.api.http.connection;
 
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.ErrorCode;
+import io.belfry.common.net.SmallAnswer;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
@@ -18,9 +19,6 @@ public final class AdmissionControl {
 
     /** Deletes, and receives that wait, are no larger. */
     private static final int SMALL_CALL_BYTES = 6 << 10;
-
-    /** The kernel takes an answer of this size at once, however slow its reader is. */
-    private static final int SMALL_ANSWER_BYTES = 64 << 10;
 
     private final long most;
     private final long mostInOneAnswer;
@@ -75,7 +73,7 @@ public final class AdmissionControl {
             long wanted = messages + bytes + MESSAGE_BYTES;
             if (inMessages.get() - messages > most
                     || (messages > 0 && wanted > mostInOneAnswer)
-                    || (wanted > SMALL_ANSWER_BYTES && readersLag.getAsBoolean())) {
+                    || (wanted > SmallAnswer.MAX_BYTES && readersLag.getAsBoolean())) {
                 return false;
             }
             inMessages.addAndGet(wanted - messages);

@@ -3,6 +3,7 @@ package io.belfry.api.http.connection;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.Mailbox;
+import io.belfry.cluster.NodeIdentity;
 import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.vertx.core.DeploymentOptions;
@@ -12,9 +13,11 @@ import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
@@ -33,11 +36,16 @@ public final class Listener implements AutoCloseable {
 
     private final Vertx vertx;
     private final ConnectionLimits limits;
+    private final boolean inCluster;
+    private final NodeHandshakes nodes = new NodeHandshakes();
     private final List<Loop> loops = new CopyOnWriteArrayList<>();
     private volatile Handler<HttpServerRequest> handler =
             request -> request.response().setStatusCode(503).end("starting\n");
 
-    public Listener(InetAddress address, int port, Config.@Nullable Tls tls, ConnectionLimits limits) {
+    /** @param inCluster whether other nodes will connect too, once {@link #acceptNodes} has been called */
+    public Listener(
+            InetAddress address, int port, Config.@Nullable Tls tls, boolean inCluster, ConnectionLimits limits) {
+        this.inCluster = inCluster;
         this.limits = limits;
         int loopCount = Runtime.getRuntime().availableProcessors();
         vertx = Vertx.vertx(new VertxOptions()
@@ -58,9 +66,12 @@ public final class Listener implements AutoCloseable {
         if (tls != null) {
             options.setSsl(true)
                     .setUseAlpn(false)
-                    .setKeyCertOptions(new PemKeyCertOptions()
+                    .setKeyCertOptions(certificates(new PemKeyCertOptions()
                             .setCertPath(tls.certificate().toString())
-                            .setKeyPath(tls.key().toString()));
+                            .setKeyPath(tls.key().toString())));
+            if (inCluster) {
+                nodes.configure(options);
+            }
         }
         SocketAddress socket = port == 0
                 ? SocketAddress.sharedRandomPort(1, address.getHostAddress())
@@ -99,11 +110,15 @@ public final class Listener implements AutoCloseable {
         handler = ready;
     }
 
+    public void acceptNodes(NodeIdentity identity) {
+        nodes.accept(identity);
+    }
+
     /** For new connections. Not to be called on an event loop. */
     public void useCertificate(PemKeyCertOptions pair) {
         for (Loop loop : loops) {
             loop.server
-                    .updateSSLOptions(loop.options.getSslOptions().copy().setKeyCertOptions(pair), true)
+                    .updateSSLOptions(loop.options.getSslOptions().copy().setKeyCertOptions(certificates(pair)), true)
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
@@ -119,6 +134,10 @@ public final class Listener implements AutoCloseable {
                 .eventually(vertx::close)
                 .otherwiseEmpty()
                 .await();
+    }
+
+    private KeyCertOptions certificates(PemKeyCertOptions operators) {
+        return inCluster ? nodes.beside(operators) : operators;
     }
 
     private final class Loop extends VerticleBase {
@@ -139,8 +158,15 @@ public final class Listener implements AutoCloseable {
         @Override
         public Future<?> start() {
             mailbox = Mailbox.open(task -> context.runOnContext(nothing -> task.run()));
+            Handler<HttpConnection> limited = limits.onOneLoop(vertx);
             server = vertx.createHttpServer(options)
-                    .connectionHandler(limits.onOneLoop(vertx))
+                    .connectionHandler(connection -> {
+                        if (!options.isSsl()) {
+                            nodes.detectOn(
+                                    ConnectionLimits.channelOf(connection).pipeline());
+                        }
+                        limited.handle(connection);
+                    })
                     .requestHandler(request -> handler.handle(request));
             return server.listen(socket).onSuccess(bound -> {
                 port = bound.actualPort();
