@@ -33,6 +33,7 @@ public final class Main implements CommandLine.IVersionProvider {
             ReplayCommand.class,
             PauseCommand.class,
             PauseCommand.Resume.class,
+            UnsubscribeCommand.class,
             PeekCommand.class,
             ListenCommand.class,
             InboxCommand.class,

@@ -141,6 +141,17 @@ class CommandsTest extends AdministeredTest {
     }
 
     @Test
+    void unsubscribeEndsAPendingSubscriptionThatTheDoctorLists() {
+        String topic = newTopic();
+        String subscription = aws.subscribe(topic, "email", "ann@example.org", Map.of());
+        assertThat(belfry(1, "doctor", topic).out).contains(subscription);
+
+        belfry(0, "unsubscribe", subscription);
+        assertThat(topicAttributes(topic)).containsEntry("SubscriptionsPending", "0");
+        assertThat(belfry(1, "unsubscribe", subscription).out).contains("no such subscription");
+    }
+
+    @Test
     void pauseAndAlarmsWorkInTheRegionOfTheirArn() {
         try (Clients abroad = new Clients(server.url(), TestServer.KEY_ID, TestServer.SECRET, "eu-west-1")) {
             String topic = abroad.createTopic("orders", Map.of());

@@ -9,6 +9,8 @@ import com.microsoft.playwright.options.BoundingBox;
 import io.belfry.common.model.Caller;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;
+import io.belfry.testing.Webhook;
+import java.io.IOException;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -88,6 +90,27 @@ class EverydayUseTest extends BrowsedTest {
         assertThat(queueAttributes(deadLetters).get("Policy")).contains(topic);
         press("Resume");
         expect(tab.locator(".banner")).containsText("Healthy");
+    }
+
+    @Test
+    void endsAPendingAndACancelledSubscription() throws IOException {
+        String topic = newTopic();
+        visit("subscription/" + aws.subscribe(topic, "email", "pending@example.org", Map.of()));
+        expect(tab.locator(".banner")).containsText("Unconfirmed");
+        submit("Unsubscribe");
+        expect(card("Fan-out")).containsText("Nobody is subscribed");
+
+        try (Webhook webhook = new Webhook()) {
+            String subscription = webhook.subscribeTo(aws, topic, Map.of());
+            publish(topic, "news");
+            PlainHttp.get(webhook.await("Notification", 1).get(0).field("UnsubscribeURL"));
+            expect(card("Fan-out")).containsText("Cancelled");
+            visit("subscription/" + subscription);
+        }
+        expect(tab.locator(".banner")).containsText("The endpoint can restore it");
+        submit("Unsubscribe");
+        expect(card("Fan-out")).containsText("Nobody is subscribed");
+        assertThat(topicAttributes(topic)).containsEntry("SubscriptionsDeleted", "0");
     }
 
     @Test
