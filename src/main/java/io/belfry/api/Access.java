@@ -5,17 +5,35 @@ import io.belfry.api.access.AuditLog;
 import io.belfry.api.access.Quotas;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Clock;
-import java.util.Set;
+import io.belfry.config.Config;
+import io.belfry.config.FunctionConfig;
+import io.belfry.config.ProviderConfig;
+import io.belfry.config.Resources;
 
 /**
  * What decides whether requests get in. Each request has its own {@link Permit}.
  *
  * @param lenient whether a denial is only reported
- * @param feeds the queues that the server reads for functions, as their account's root
+ * @param resources the config file's, whose functions and streams say which topics they take
+ * @param providers the config file's, which say which accounts they serve
  */
-public record Access(AccessKeys keys, Quotas quotas, AuditLog audit, Clock clock, boolean lenient, Set<Arn> feeds) {
+public record Access(
+        AccessKeys keys,
+        Quotas quotas,
+        AuditLog audit,
+        Clock clock,
+        boolean lenient,
+        Resources resources,
+        ProviderConfig providers) {
     public Access(AccessKeys keys, Quotas quotas, AuditLog audit, Clock clock, boolean lenient) {
-        this(keys, quotas, audit, clock, lenient, Set.of());
+        this(keys, quotas, audit, clock, lenient, Config.DEFAULT.resources(), Config.DEFAULT.providers());
+    }
+
+    /** Whether the server reads the queue for a function, as its account's root. */
+    public boolean feedsFunction(Arn queue) {
+        return resources.functions().stream()
+                .map(FunctionConfig::feed)
+                .anyMatch(feed -> feed != null && feed.queue().equals(queue));
     }
 
     /** Who can be allowed an action on a resource. */

@@ -47,6 +47,10 @@ public record Call(
         return backend.clock().wallMillis();
     }
 
+    public ResourceLinks links() {
+        return new ResourceLinks(this);
+    }
+
     /** The called action, for a queue, a topic or a key to be made. As on AWS, giving it tags needs the permission to tag. */
     public void requireToCreate(Arn arn, Tags tags, String tagAction) {
         boolean exists =

@@ -88,6 +88,14 @@ public final class Permit {
         enforce(action, resource.arn(), who.refusal(action, reach, resource, more));
     }
 
+    /** Throws unless the caller may make the link. */
+    void require(ResourceLink link) {
+        Refusal refusal = link.refusalOf(who);
+        if (refusal != null) {
+            enforce(link.write().action(), link.write().resource().arn(), refusal, link.explanation());
+        }
+    }
+
     /** The called action, by identity policies alone. Which accounts may call it is then the action's to check. */
     public void requireOfIdentity(PolicyResource resource) {
         boolean byLink = granted && who.identity() instanceof Identity.Anonymous;
@@ -175,6 +183,10 @@ public final class Permit {
     }
 
     private void enforce(String action, Arn resource, @Nullable Refusal refusal) {
+        enforce(action, resource, refusal, "");
+    }
+
+    private void enforce(String action, Arn resource, @Nullable Refusal refusal, String explanation) {
         if (refusal != null && !access.lenient()) {
 
             auditedAction = action;
@@ -184,7 +196,7 @@ public final class Permit {
                     + (refusal.decision() instanceof Decision.Denied denied ? ": " + denied.statement() : "");
             refused = who.identity() instanceof Identity.Anonymous
                     ? unsigned()
-                    : permission.denied().with(who.wording(action, resource, refusal));
+                    : permission.denied().with(who.wording(action, resource, refusal) + explanation);
             throw refused;
         }
         if (refusal != null) {

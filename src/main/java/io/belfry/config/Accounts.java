@@ -4,6 +4,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.model.Tags;
+import io.belfry.policy.access.AllowedAccounts;
 import io.belfry.policy.access.Identity;
 import io.belfry.policy.access.Policy;
 import io.belfry.policy.access.UserPolicies;
@@ -42,6 +43,14 @@ public record Accounts(List<Holder> holders) {
 
     static String account(String text) {
         return matching(ACCOUNT, text, "an account id has 12 digits");
+    }
+
+    /** Reads the key {@code accounts} in the section of one of the operator's services. */
+    static AllowedAccounts allowedIn(Section keys, String section, String service) {
+        return new AllowedAccounts(
+                service,
+                section + ".accounts",
+                Set.copyOf(keys.get("accounts").list(account -> account.text(Accounts::account))));
     }
 
     private static List<Holder> holdersOf(String account, Section keys, Set<String> ids) {

@@ -1,6 +1,7 @@
 package io.belfry.config;
 
 import io.belfry.common.model.Arn;
+import io.belfry.policy.access.Refusal;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,11 @@ public record AllowedTopics(Arn target, @Nullable Set<Arn> listed) {
     static AllowedTopics read(Arn target, ConfigValue list, Names topics) {
         return new AllowedTopics(
                 target, list.isAbsent() ? null : Set.copyOf(list.list(topic -> topics.resolve(topic, target))));
+    }
+
+    /** Why a delivery to a function or stream is refused, in the words that the topic's account may read. */
+    public static String toldTo(Arn topic, String target, String reason) {
+        return Arn.parse(target).account().equals(topic.account()) ? reason : Refusal.ofAnotherAccount(target);
     }
 
     /** Why the topic is refused, or null. */

@@ -1,6 +1,7 @@
 package io.belfry.config;
 
 import io.belfry.common.net.TrustedCertificates;
+import io.belfry.policy.access.AllowedAccounts;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,8 @@ public record EmailConfig(
         @Nullable Secret password,
         String from,
         @Nullable String fromName,
-        int connections) {
+        int connections,
+        AllowedAccounts accounts) {
 
     public String domain() {
         return from.substring(from.lastIndexOf('@') + 1);

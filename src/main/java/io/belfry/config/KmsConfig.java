@@ -3,6 +3,7 @@ package io.belfry.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.model.Caller;
+import io.belfry.policy.access.AllowedAccounts;
 import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param refresh how often each KMS key in use is checked there
  */
 public record KmsConfig(
-        URI endpoint, String region, @Nullable Credentials credentials, Duration refresh) {
+        URI endpoint, String region, @Nullable Credentials credentials, Duration refresh, AllowedAccounts accounts) {
     public record Credentials(String accessKeyId, String secretAccessKey) {
         private static Credentials read(Section keys) {
             return new Credentials(
@@ -33,6 +34,7 @@ public record KmsConfig(
                 keys.get("endpoint").text(Formats::baseUrl),
                 requireNonNullElse(keys.get("region").optional(Formats::token), Caller.DEFAULT_REGION),
                 keys.get("credentials").optionalSection(Credentials::read),
-                Duration.ofSeconds(keys.get("refresh-seconds").integer(1, 86_400, 30)));
+                Duration.ofSeconds(keys.get("refresh-seconds").integer(1, 86_400, 30)),
+                Accounts.allowedIn(keys, "kms", "outside KMS"));
     }
 }

@@ -3,6 +3,7 @@ package io.belfry.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.Protocol;
 import io.belfry.common.net.TrustedCertificates;
 import java.net.URI;
 import java.util.regex.Matcher;
@@ -22,6 +23,18 @@ public record ProviderConfig(@Nullable EmailConfig email, SmsConfig sms, PushCon
                         .section(push -> new PushConfig(
                                 push.get("apns").optionalSection(ProviderConfig::apns),
                                 push.get("fcm").optionalSection(ProviderConfig::fcm))));
+    }
+
+    /**
+     * Why an account may not send by this protocol, or null. Push is open to all, since each application brings its own
+     * credentials. So is a protocol without a provider, since nothing leaves.
+     */
+    public @Nullable String refusal(Protocol protocol, String account) {
+        return switch (protocol) {
+            case SMS -> sms.provider() == null ? null : sms.accounts().refusal(account);
+            case EMAIL, EMAIL_JSON -> email == null ? null : email.accounts().refusal(account);
+            case HTTP, HTTPS, SQS, LAMBDA, FIREHOSE, APPLICATION -> null;
+        };
     }
 
     private static EmailConfig email(Section keys) {
@@ -50,7 +63,8 @@ public record ProviderConfig(@Nullable EmailConfig email, SmsConfig sms, PushCon
                 username == null ? null : password.text(Secret::new),
                 from.group("address"),
                 name == null || name.isBlank() ? null : name,
-                keys.get("connections").integer(1, 64, 8));
+                keys.get("connections").integer(1, 64, 8),
+                Accounts.allowedIn(keys, "email", "mail relay"));
     }
 
     /** An endpoint of one's own stands for all of the provider's hosts, so that a test set-up reaches none of them. */

@@ -45,6 +45,16 @@ public record Resources(
         return topics.isEmpty() && queues.isEmpty() && functions.isEmpty() && streams.isEmpty();
     }
 
+    /** Whether the function or stream names the topic in its own list. A function's qualifier is ignored. */
+    public boolean lists(Arn target, Arn topic) {
+        return Stream.concat(
+                        functions.stream().map(FunctionConfig::topics),
+                        streams.stream().map(StreamConfig::topics))
+                .filter(allowed -> (target + ":").startsWith(allowed.target() + ":"))
+                .map(AllowedTopics::listed)
+                .anyMatch(listed -> listed != null && listed.contains(topic));
+    }
+
     /** Warnings about settings that are valid but may be mistakes. */
     public List<String> warnings() {
         Set<Arn> guarded = queues.stream()

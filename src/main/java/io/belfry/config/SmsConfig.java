@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.mobile.SmsSettings;
 import io.belfry.broker.mobile.Spending;
+import io.belfry.policy.access.AllowedAccounts;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
@@ -13,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The config section {@code sms}. */
-public record SmsConfig(SmsRules rules, @Nullable SmsProvider provider) {
+public record SmsConfig(SmsRules rules, @Nullable SmsProvider provider, AllowedAccounts accounts) {
     static SmsConfig read(Section keys) {
         SmsProvider smpp = keys.get("smpp").optionalSection(SmsConfig::smpp);
         SmsProvider.Twilio twilio = keys.get("twilio").optionalSection(own -> {
@@ -47,7 +48,8 @@ public record SmsConfig(SmsRules rules, @Nullable SmsProvider provider) {
                         ProviderConfig.flag(keys.get("sandbox"), false),
                         requireNonNullElse(price, 0L),
                         provider != null),
-                provider);
+                provider,
+                Accounts.allowedIn(keys, "sms", "SMS provider"));
     }
 
     private static String sender(String text) {

@@ -12,11 +12,8 @@ import io.belfry.broker.shard.Shards;
 import io.belfry.common.meter.GuardMeters;
 import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
-import io.belfry.config.FunctionConfig;
 import io.belfry.config.Quota;
 import java.nio.file.Path;
-import java.util.Objects;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes the access keys, quotas and audit log that the config describes. */
@@ -39,11 +36,8 @@ final class AccessWiring {
                         meters),
                 options.clock(),
                 options.mode() == ServerOptions.Mode.DEV_LENIENT,
-                config.resources().functions().stream()
-                        .map(FunctionConfig::feed)
-                        .filter(Objects::nonNull)
-                        .map(FunctionConfig.Feed::queue)
-                        .collect(Collectors.toSet()));
+                config.resources(),
+                config.providers());
     }
 
     /** A misspelt action would otherwise leave the server without its quota, unnoticed. */

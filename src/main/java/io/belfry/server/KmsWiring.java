@@ -15,7 +15,7 @@ final class KmsWiring {
         RemoteKmsKeyRegistry registry = new RemoteKmsKeyRegistry(shards);
         OutsideKmsKeys outside = config == null
                 ? new OutsideKmsKeys()
-                : new OutsideKmsKeys(new SdkKms(config), registry, config.refresh());
+                : new OutsideKmsKeys(new SdkKms(config), registry, config.refresh(), config.accounts());
         shards.catalog().kmsCipher().connect(registry, outside, lenient);
         return outside::close;
     }

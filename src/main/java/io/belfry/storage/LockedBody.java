@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.common.crypto.KeyWrap;
 import io.belfry.common.crypto.Primitives;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
 import io.belfry.common.model.Invariant;
 import io.belfry.common.model.Publication;
@@ -109,6 +110,11 @@ public final class LockedBody extends Body {
     public Content content() {
         requireOpen();
         return super.content();
+    }
+
+    /** Null for a message that was sent to a queue. */
+    public @Nullable Arn topic() {
+        return label == null ? null : label.source();
     }
 
     @Override

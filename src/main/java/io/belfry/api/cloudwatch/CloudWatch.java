@@ -14,6 +14,8 @@ import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.belfry.monitoring.alarms.Alarm;
+import io.belfry.monitoring.alarms.AlarmDefinition;
+import io.belfry.monitoring.alarms.AlarmState;
 import io.belfry.monitoring.alarms.Alarms;
 import io.belfry.monitoring.metrics.Inputs;
 import io.belfry.monitoring.metrics.TimeRange;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** What CloudWatch's actions share. */
 final class CloudWatch {
@@ -56,9 +59,27 @@ final class CloudWatch {
 
     static Future<Result> change(Call call, Result answer, Consumer<Alarms> change) {
         return call.backend().monitor().withAlarms(alarms -> {
-            change.accept(alarms);
+            // The change may first check an alarm, which nobody else must change in between.
+            synchronized (alarms) {
+                change.accept(alarms);
+            }
             return answer;
         });
+    }
+
+    /**
+     * Refuses a caller who may not have the alarm publish to its topics.
+     *
+     * @param linked a definition whose actions are in force already, and so are not checked again; or null
+     */
+    static void requireActions(Call call, AlarmDefinition alarm, @Nullable AlarmDefinition linked) {
+        for (AlarmState state : AlarmState.values()) {
+            for (Arn topic : alarm.topicsFor(state)) {
+                if (linked == null || !linked.topicsFor(state).contains(topic)) {
+                    call.links().requireForAlarm(alarm.arn(), topic);
+                }
+            }
+        }
     }
 
     /** False if a listing asks only for kinds of alarm that Belfry does not have, such as composite alarms. */

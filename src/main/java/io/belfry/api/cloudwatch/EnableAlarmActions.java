@@ -4,6 +4,7 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.Alarm;
 import io.vertx.core.Future;
 import java.util.List;
 
@@ -11,6 +12,14 @@ final class EnableAlarmActions implements Action {
     @Override
     public Future<Result> handle(Call call) {
         List<Arn> named = CloudWatch.namedAlarms(call);
-        return CloudWatch.change(call, Result.NONE, alarms -> alarms.enableActions(named, true));
+        return CloudWatch.change(call, Result.NONE, alarms -> {
+            for (Arn arn : named) {
+                Alarm alarm = alarms.find(arn);
+                if (alarm != null && !alarm.actionsEnabled()) {
+                    CloudWatch.requireActions(call, alarm.definition(), null);
+                }
+            }
+            alarms.enableActions(named, true);
+        });
     }
 }

@@ -7,6 +7,7 @@ import io.belfry.api.Call;
 import io.belfry.common.model.Tags;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.monitoring.alarms.AlarmDefinition;
 import io.vertx.core.Future;
 
@@ -19,6 +20,11 @@ final class PutMetricAlarm implements Action {
         CloudWatch.authorized(call, definition.arn());
         boolean actionsEnabled = requireNonNullElse(params.flag("ActionsEnabled"), true);
         Tags tags = CloudWatch.withGivenTags(Tags.NONE, params);
-        return CloudWatch.change(call, Result.NONE, alarms -> alarms.put(definition, actionsEnabled, tags));
+        return CloudWatch.change(call, Result.NONE, alarms -> {
+            Alarm old = alarms.find(definition.arn());
+            boolean turnsOn = old != null && actionsEnabled && !old.actionsEnabled();
+            CloudWatch.requireActions(call, definition, old == null || turnsOn ? null : old.definition());
+            alarms.put(definition, actionsEnabled, tags);
+        });
     }
 }

@@ -10,6 +10,7 @@ import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.model.Json;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.monitoring.alarms.AlarmState;
 import io.belfry.monitoring.metrics.Inputs;
 import io.vertx.core.Future;
@@ -32,6 +33,11 @@ final class SetAlarmState implements Action {
             throw ErrorCode.INVALID_FORMAT.with("The parameter StateReasonData is not JSON: " + e.getMessage());
         }
         return CloudWatch.change(call, Result.NONE, alarms -> {
+            Alarm alarm = alarms.find(arn);
+            if (alarm != null && alarm.actionsEnabled()) {
+                // Those of every state, since the next evaluation changes the state once more.
+                CloudWatch.requireActions(call, alarm.definition(), null);
+            }
             if (!alarms.setState(arn, state, reason, data)) {
                 throw ErrorCode.ALARM_NOT_FOUND.with("There is no alarm named " + name + ".");
             }

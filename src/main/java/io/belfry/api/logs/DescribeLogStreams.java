@@ -29,18 +29,18 @@ final class DescribeLogStreams implements Action {
         Logs.limit(params, Logs.MAX_DESCRIBED);
         return Logs.withGroup(call, (groups, group) -> {
             List<LogGroups.Span> spans =
-                    prefix == null || Logs.STREAM.startsWith(prefix) ? List.of(groups.spanOf(group)) : List.of();
+                    prefix == null || LogGroup.STREAM.startsWith(prefix) ? List.of(groups.spanOf(group)) : List.of();
             return out -> out.structs(STREAMS, spans, (stream, span) -> write(stream, group, span));
         });
     }
 
     private static void write(Output out, LogGroup group, LogGroups.Span span) {
-        out.text("logStreamName", Logs.STREAM);
+        out.text("logStreamName", LogGroup.STREAM);
         out.number("creationTime", group.createdMillis());
         out.number("firstEventTimestamp", span.firstMillis());
         out.number("lastEventTimestamp", span.lastMillis());
         out.number("lastIngestionTime", span.lastIngestedMillis());
-        out.text("arn", group.arn() + ":log-stream:" + Logs.STREAM);
+        out.text("arn", LogGroup.streamOf(group.arn()).toString());
         out.number("storedBytes", group.storedBytes());
     }
 }

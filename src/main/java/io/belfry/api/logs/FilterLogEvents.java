@@ -8,6 +8,7 @@ import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.belfry.monitoring.logs.LogEvent;
+import io.belfry.monitoring.logs.LogGroup;
 import io.belfry.monitoring.logs.LogQuery;
 import io.vertx.core.Future;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ final class FilterLogEvents implements Action {
         if (prefix != null && !names.isEmpty()) {
             throw Logs.invalid("logStreamNames and logStreamNamePrefix are mutually exclusive.");
         }
-        return prefix == null ? names.isEmpty() || names.contains(Logs.STREAM) : Logs.STREAM.startsWith(prefix);
+        return prefix == null ? names.isEmpty() || names.contains(LogGroup.STREAM) : LogGroup.STREAM.startsWith(prefix);
     }
 
     /** As on AWS, a page may be empty and still have a token. */
@@ -65,7 +66,7 @@ final class FilterLogEvents implements Action {
     }
 
     private static void write(Output out, LogEvent event) {
-        out.text("logStreamName", Logs.STREAM);
+        out.text("logStreamName", LogGroup.STREAM);
         Logs.write(out, event);
         out.text("eventId", Ids.sequenceNumber(event.position()));
     }

@@ -7,6 +7,7 @@ import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.belfry.monitoring.logs.LogEvent;
+import io.belfry.monitoring.logs.LogGroup;
 import io.belfry.monitoring.logs.LogQuery;
 import io.vertx.core.Future;
 import java.util.List;
@@ -33,7 +34,7 @@ final class GetLogEvents implements Action {
                 forward);
         int limit = Logs.limit(params, Logs.MAX_EVENTS);
         return Logs.withGroup(call, (groups, group) -> {
-                    if (!stream.equals(Logs.STREAM)) {
+                    if (!stream.equals(LogGroup.STREAM)) {
                         throw ErrorCode.LOGS_RESOURCE_NOT_FOUND.with("The specified log stream does not exist.");
                     }
                     return groups.read(group, query);

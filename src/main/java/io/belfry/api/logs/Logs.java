@@ -18,9 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Steps shared by the CloudWatch Logs actions. */
 final class Logs {
     /** Every group has this one stream. */
-    static final String STREAM = "deliveries";
-
     static final int MAX_EVENTS = 10_000;
+
     static final int MAX_DESCRIBED = 50;
 
     private static final Pattern NAME = Pattern.compile("[.\\-_/#A-Za-z0-9]{1,512}");
@@ -36,7 +35,7 @@ final class Logs {
             throw invalid("Give either logGroupName or logGroupIdentifier, and not both.");
         }
         Arn arn = identifier == null ? arnOf(call, checkedName("logGroupName", name)) : identified(call, identifier);
-        call.permit().require(Arn.parse(arn + ":log-stream:" + STREAM));
+        call.permit().require(LogGroup.streamOf(arn));
         return call.shards().askFirst(state -> {
             LogGroups groups = new LogGroups(state.context());
             LogGroup group = groups.find(arn);

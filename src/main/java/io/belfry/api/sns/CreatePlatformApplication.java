@@ -16,6 +16,11 @@ final class CreatePlatformApplication implements Action {
         call.permit().require(arn.arn());
         Map<String, String> attributes = PushCalls.requiredAttributes(call, Sns.ATTRIBUTES);
         Result answer = out -> out.text("PlatformApplicationArn", arn.toString());
-        return PushCalls.tell(call, arn, answer, mobile -> mobile.applications().create(arn, attributes));
+        return PushCalls.tell(call, arn, answer, mobile -> {
+            if (mobile.applications().find(arn) == null) {
+                call.links().requireForAttributes(arn.arn(), Map.of(), attributes);
+            }
+            mobile.applications().create(arn, attributes);
+        });
     }
 }

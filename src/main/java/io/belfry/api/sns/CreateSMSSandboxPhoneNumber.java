@@ -4,6 +4,7 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.mobile.PhoneNumber;
 import io.belfry.common.crypto.Primitives;
+import io.belfry.common.model.Protocol;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
 
@@ -11,6 +12,7 @@ import io.vertx.core.Future;
 final class CreateSMSSandboxPhoneNumber implements Action {
     @Override
     public Future<Result> handle(Call call) {
+        Sns.requireProvider(call, Protocol.SMS, call.caller().account());
         call.backend().disk().requireRoom();
         PhoneNumber number = SmsCalls.sandboxNumber(call);
         String password = Integer.toString(Primitives.RANDOM.nextInt(100_000, 1_000_000));

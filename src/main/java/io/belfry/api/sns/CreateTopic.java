@@ -31,10 +31,11 @@ final class CreateTopic implements Action {
         Tags tags = TopicTags.add(Tags.NONE, TopicTags.read(call.params()));
         Arn arn = call.caller().own("sns", name);
         call.requireToCreate(arn, tags, "SNS:TagResource");
-        return call.shards()
-                .tell(
-                        arn,
-                        out -> out.text("TopicArn", arn.toString()),
-                        state -> state.topics().create(arn, attributes, tags));
+        return call.shards().tell(arn, out -> out.text("TopicArn", arn.toString()), state -> {
+            if (state.topics().find(arn) == null) {
+                call.links().requireForAttributes(arn, Map.of(), attributes);
+            }
+            state.topics().create(arn, attributes, tags);
+        });
     }
 }

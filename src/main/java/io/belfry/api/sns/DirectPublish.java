@@ -11,6 +11,7 @@ import io.belfry.broker.topic.SnsErrors;
 import io.belfry.broker.topic.TopicSettings;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
+import io.belfry.common.model.Protocol;
 import io.belfry.common.wire.Result;
 import io.belfry.delivery.push.Payload;
 import io.belfry.delivery.sms.SmsRequest;
@@ -34,6 +35,7 @@ final class DirectPublish {
             throw invalid("PhoneNumber Reason: " + given + " is not valid to publish to");
         }
         Arn home = SmsCalls.home(call);
+        Sns.requireProvider(call, Protocol.SMS, home.account());
         Content content = new PublishInput(call, call.params(), "").contentFor(home, RULES);
         SnsErrors.reading(
                 "Message Reason: ",

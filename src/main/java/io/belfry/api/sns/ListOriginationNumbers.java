@@ -4,12 +4,15 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
 import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Protocol;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
+import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
 
-/** The numbers that the config file names as senders. */
+/** The numbers that the config file names as senders, for an account that may use them. */
 final class ListOriginationNumbers implements Action {
     private static final int MAX_RESULTS = 30;
     private static final ListField CAPABILITIES = ListField.nested("NumberCapabilities");
@@ -17,8 +20,13 @@ final class ListOriginationNumbers implements Action {
     @Override
     public Future<Result> handle(Call call) {
         int limit = SmsCalls.maxResults(call, MAX_RESULTS, ErrorCode.VALIDATION_EXCEPTION);
-        Page<String> page = Page.of(
-                call.backend().sms().numbers().tailSet(Sns.pageStart(call, "")).iterator(), limit, number -> number);
+        boolean served = call.backend()
+                        .access()
+                        .providers()
+                        .refusal(Protocol.SMS, call.caller().account())
+                == null;
+        NavigableSet<String> numbers = served ? call.backend().sms().numbers() : Collections.emptyNavigableSet();
+        Page<String> page = Page.of(numbers.tailSet(Sns.pageStart(call, "")).iterator(), limit, number -> number);
         return Future.succeededFuture(out -> {
             out.structs(SmsCalls.PHONE_NUMBERS, page.items(), (member, number) -> {
                 member.text("PhoneNumber", number);

@@ -13,7 +13,11 @@ final class SetPlatformApplicationAttributes implements Action {
     public Future<Result> handle(Call call) {
         ApplicationArn arn = PushCalls.application(call);
         Map<String, String> attributes = PushCalls.requiredAttributes(call, Sns.ATTRIBUTES);
-        return PushCalls.tell(
-                call, arn, Result.NONE, mobile -> mobile.applications().configure(arn, attributes));
+        return PushCalls.tell(call, arn, Result.NONE, mobile -> {
+            call.links()
+                    .requireForAttributes(
+                            arn.arn(), mobile.applications().require(arn).attributes(), attributes);
+            mobile.applications().configure(arn, attributes);
+        });
     }
 }

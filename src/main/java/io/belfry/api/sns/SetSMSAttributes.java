@@ -3,6 +3,7 @@ package io.belfry.api.sns;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.mobile.SmsSettings;
+import io.belfry.broker.topic.DirectTopic;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
@@ -18,6 +19,13 @@ final class SetSMSAttributes implements Action {
             throw ErrorCode.INVALID_PARAMETER.with(
                     "MonthlySpendLimit cannot be enforced until the config file gives sms.price-per-part");
         }
-        return SmsCalls.tell(call, sms -> sms.configure(attributes));
+        return SmsCalls.tell(call, sms -> {
+            call.links()
+                    .requireForAttributes(
+                            DirectTopic.forSms(SmsCalls.home(call)),
+                            sms.settings().attributes(),
+                            attributes);
+            sms.configure(attributes);
+        });
     }
 }

@@ -8,8 +8,10 @@ import io.belfry.api.SubscribeRecheck;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicView;
+import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
+import java.util.Map;
 
 final class SetSubscriptionAttributes implements Action {
     @Override
@@ -22,6 +24,11 @@ final class SetSubscriptionAttributes implements Action {
         boolean byGuest = !call.caller().account().equals(subscription.topic().account());
         if (byGuest || SubscriptionSettings.startsReplay(name, value)) {
             SubscribeRecheck.of(call).require(view.info(), subscription);
+        }
+        Arn deadLetterQueue = SubscriptionSettings.deadLetterQueueIn(Map.of(name, value));
+        if (deadLetterQueue != null
+                && !deadLetterQueue.equals(subscription.settings().deadLetterQueue())) {
+            call.links().requireQueueOfTopic(subscription.topic(), deadLetterQueue);
         }
         return Sns.change(
                 call, view, Result.NONE, topic -> topic.subscribers().configure(subscription.id(), name, value));

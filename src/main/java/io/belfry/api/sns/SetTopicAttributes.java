@@ -8,6 +8,7 @@ import io.belfry.api.Call;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
+import java.util.Map;
 
 final class SetTopicAttributes implements Action {
     @Override
@@ -16,6 +17,11 @@ final class SetTopicAttributes implements Action {
         String name = Sns.required(call.params(), "AttributeName");
         String value = requireNonNullElse(call.params().text("AttributeValue"), "");
         call.permit().note(name);
-        return Sns.change(call, view, Result.NONE, topic -> Sns.setAttribute(topic, name, value));
+        return Sns.change(call, view, Result.NONE, topic -> {
+            call.links()
+                    .requireForAttributes(
+                            topic.info().arn(), topic.info().settings().attributes(), Map.of(name, value));
+            Sns.setAttribute(topic, name, value);
+        });
     }
 }

@@ -16,6 +16,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Ids;
+import io.belfry.common.model.Protocol;
 import io.belfry.common.wire.MapField;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
@@ -109,6 +110,14 @@ final class Sns {
             Call call, String action, Reach reach, TopicView topic, UnaryOperator<AccessRequest> request) {
         call.permit().require(action, reach, PolicyResource.of(topic.info()), request);
         return topic;
+    }
+
+    /** Refuses an account that the operator's SMS provider or mail relay does not serve. */
+    static void requireProvider(Call call, Protocol protocol, String account) {
+        String refusal = call.backend().access().providers().refusal(protocol, account);
+        if (refusal != null) {
+            throw ErrorCode.AUTHORIZATION_ERROR.with("Not authorized: " + refusal + ".");
+        }
     }
 
     /** Runs a change on the topic's shard. */

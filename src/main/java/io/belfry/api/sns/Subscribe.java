@@ -8,6 +8,7 @@ import io.belfry.api.Call;
 import io.belfry.broker.shard.OtherNodes;
 import io.belfry.broker.topic.Subscribers;
 import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Protocol;
 import io.belfry.common.wire.Result;
@@ -27,6 +28,8 @@ final class Subscribe implements Action {
                 Sns.find(call, arn),
                 asked -> asked.withSubscription(protocol.awsName(), address));
         call.permit().note(protocol.awsName());
+        Sns.requireProvider(call, protocol, call.caller().account());
+        Sns.requireProvider(call, protocol, arn.account());
         OtherNodes cluster = call.shards().otherNodes();
         var request = new Subscribers.Request(
                 cluster == null
@@ -38,9 +41,21 @@ final class Subscribe implements Action {
                 call.transport().connection());
         boolean alwaysArn = Boolean.TRUE.equals(call.params().flag("ReturnSubscriptionArn"));
         return call.shards().ask(arn, state -> {
-            Subscription made = state.topics().require(arn).subscribers().subscribe(request);
+            Subscribers subscribers = state.topics().require(arn).subscribers();
+            if (!subscribers.hasConfirmed(request)) {
+                requireLinks(call, arn, request);
+            }
+            Subscription made = subscribers.subscribe(request);
             boolean shown = alwaysArn || made.status() == Subscription.Status.CONFIRMED;
             return out -> out.text("SubscriptionArn", shown ? made.arn().toString() : "pending confirmation");
         });
+    }
+
+    private static void requireLinks(Call call, Arn topic, Subscribers.Request request) {
+        call.links().requireForEndpoint(topic, request.endpoint());
+        Arn deadLetterQueue = SubscriptionSettings.deadLetterQueueIn(request.attributes());
+        if (deadLetterQueue != null) {
+            call.links().requireQueueOfTopic(topic, deadLetterQueue);
+        }
     }
 }

@@ -3,6 +3,7 @@ package io.belfry.api.sqs;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.queue.QueueSettings;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Ids;
@@ -26,6 +27,11 @@ final class CreateQueue implements Action {
         call.requireToCreate(arn, tags, "sqs:TagQueue");
         String url = Sqs.urlOf(call, arn);
         return call.shards().tell(arn, out -> out.text("QueueUrl", url), state -> {
+            if (state.queues().find(arn) == null) {
+                call.links()
+                        .requireForQueue(
+                                arn, null, QueueSettings.defaults(arn.isFifo()).with(attributes));
+            }
             state.queues().create(arn, attributes, tags);
             requireSameTags(state.queues().require(arn).info().tags(), tags);
         });

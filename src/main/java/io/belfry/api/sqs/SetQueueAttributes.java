@@ -3,6 +3,7 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
+import io.belfry.broker.queue.QueueSettings;
 import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
 import io.vertx.core.Future;
@@ -18,6 +19,13 @@ final class SetQueueAttributes implements Action {
         }
         call.permit().note(String.join(", ", attributes.keySet()));
         return call.shards()
-                .tell(arn, Result.NONE, state -> state.queues().configure(arn, settings -> settings.with(attributes)));
+                .tell(
+                        arn,
+                        Result.NONE,
+                        state -> state.queues().configure(arn, before -> {
+                            QueueSettings after = before.with(attributes);
+                            call.links().requireForQueue(arn, before, after);
+                            return after;
+                        }));
     }
 }

@@ -7,6 +7,8 @@ import io.belfry.broker.state.Bodies;
 import io.belfry.common.crypto.KeyWrap;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Printable;
+import io.belfry.policy.access.AccessRequest;
+import io.belfry.policy.access.Refusal;
 import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
 import java.util.ArrayList;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,9 +25,12 @@ import org.slf4j.LoggerFactory;
  * waits: a key that is not at hand gives a transient {@link KmsRefusal}, and is sent for.
  *
  * <p>A user of null is the server at its own work, such as delivering to a subscriber. Only the key's state binds it.
+ * A refusal explains itself only to the key's own account.
  */
 public final class KmsCipher {
     private static final Logger LOG = LoggerFactory.getLogger(KmsCipher.class);
+
+    private static final String KEY_OF_MESSAGE = "the message's KMS key";
 
     private final KmsKeyDirectory view = new KmsKeyDirectory();
     private final Map<Arn, CompletableFuture<KmsKey>> inTheMaking = new ConcurrentHashMap<>();
@@ -34,6 +38,31 @@ public final class KmsCipher {
     private OutsideKmsKeys outside = new OutsideKmsKeys();
     private boolean lenient;
     private volatile @Nullable String lastReported;
+
+    /**
+     * One use of a key.
+     *
+     * @param lenient whether a policy's denial is only reported
+     * @param holder the topic or queue that has the key, if that is known
+     */
+    private record Use(
+            @Nullable KmsCaller user,
+            List<String> actions,
+            boolean lenient,
+            @Nullable Arn holder) {
+        /** It names what the use needs, which says nothing about the key. */
+        String refusedBy(String foreignKey) {
+            return Refusal.ofAnotherAccount(foreignKey) + " (this needs " + String.join(" and ", actions) + ')';
+        }
+
+        /** Whether a refusal would be read by another account than this one. */
+        boolean isForeignTo(String account) {
+            if (user != null) {
+                return !KmsKeyPolicies.accountToldOf(user.request()).equals(account);
+            }
+            return holder != null && !holder.account().equals(account);
+        }
+    }
 
     /**
      * To be called before any shard loads.
@@ -61,11 +90,11 @@ public final class KmsCipher {
 
     /** What makes the locks for the new messages of a topic or queue, whose KmsMasterKeyId this is. */
     public KeyWrap keyToWrite(String keyId, Arn resource, @Nullable KmsCaller user) {
-        return named(keyId, resource, key -> authorize(key, user, KmsKeyPolicies.TO_WRITE));
+        return named(keyId, resource, new Use(user, KmsKeyPolicies.TO_WRITE, lenient, resource));
     }
 
     public void checkRead(String keyId, Arn resource, KmsCaller user) {
-        named(keyId, resource, key -> authorize(key, user, KmsKeyPolicies.TO_READ));
+        named(keyId, resource, new Use(user, KmsKeyPolicies.TO_READ, lenient, resource));
     }
 
     /** What {@link #keyToWrite} would throw if policies were enforced, or null. */
@@ -80,7 +109,7 @@ public final class KmsCipher {
 
     private @Nullable KmsRefusal refusalOf(String keyId, Arn resource, @Nullable KmsCaller user, List<String> actions) {
         try {
-            named(keyId, resource, key -> requireAllowed(key, user, actions));
+            named(keyId, resource, new Use(user, actions, false, resource));
             return null;
         } catch (KmsRefusal refusal) {
             return refusal;
@@ -101,13 +130,22 @@ public final class KmsCipher {
 
     /** The same body, readable. One that is under no KMS key is so already. */
     public Body open(Body body, @Nullable KmsCaller reader) {
-        return body instanceof LockedBody locked ? clear(locked.lock(), reader).open(locked) : body;
+        return body instanceof LockedBody locked
+                ? clear(locked.lock(), new Use(reader, KmsKeyPolicies.TO_READ, lenient, locked.topic()))
+                        .open(locked)
+                : body;
     }
 
     /** As {@link #open}, for an archived message, for which AWS wants SNS to have both grants. */
     public Body openToReplay(Body body, Arn topic, long nowMillis) {
         return body instanceof LockedBody locked
-                ? clear(locked.lock(), KmsCaller.sns(topic, topic, nowMillis), KmsKeyPolicies.TO_WRITE)
+                ? clear(
+                                locked.lock(),
+                                new Use(
+                                        KmsCaller.sns(topic, topic, nowMillis),
+                                        KmsKeyPolicies.TO_WRITE,
+                                        lenient,
+                                        topic))
                         .open(locked)
                 : body;
     }
@@ -126,52 +164,92 @@ public final class KmsCipher {
 
     /** As {@link #open}, for a reader of many bodies. */
     public KmsAuthorization clear(byte[] lock, @Nullable KmsCaller reader) {
-        return clear(lock, reader, KmsKeyPolicies.TO_READ);
+        return clear(lock, new Use(reader, KmsKeyPolicies.TO_READ, lenient, null));
     }
 
-    private KmsAuthorization clear(byte[] lock, @Nullable KmsCaller user, List<String> actions) {
+    private KmsAuthorization clear(byte[] lock, Use use) {
         List<KeyWrap> layers = new ArrayList<>(1);
         for (int id : KeyWrap.idsIn(lock)) {
-            layers.add(numbered(id, user, actions));
+            layers.add(numbered(id, use));
         }
         return new KmsAuthorization(lock, layers);
     }
 
-    private KeyWrap numbered(int id, @Nullable KmsCaller user, List<String> actions) {
+    private KeyWrap numbered(int id, Use use) {
         KmsKeyDirectory.Held held = view.version(id);
-        if (held != null) {
-            if (held.wrap() != null) {
-                authorize(held.key(), user, actions);
+        if (held == null) {
+            KeyWrap elsewhere = outside.numbered(id, key -> authorizeOutside(key, use));
+            if (elsewhere == null) {
+                throw Cause.NOT_FOUND.because("the message is under a KMS key that this server does not know");
             }
+            return elsewhere;
+        }
+        if (held.wrap() != null && !authorize(held.key(), use)) {
+            throw Cause.WITHHELD.because(use.refusedBy(KEY_OF_MESSAGE));
+        }
+        try {
             return usable(held);
+        } catch (KmsRefusal refusal) {
+            throw use.isForeignTo(held.key().arn().account()) ? refusal.forAnotherAccount(KEY_OF_MESSAGE) : refusal;
         }
-        KeyWrap elsewhere = outside.numbered(id);
-        if (elsewhere == null) {
-            throw Cause.NOT_FOUND.because("the message is under a KMS key that this server does not know");
-        }
-        return elsewhere;
     }
 
-    private KeyWrap named(String keyId, Arn resource, Consumer<KmsKey> policyCheck) {
+    private KeyWrap named(String keyId, Arn resource, Use use) {
         Arn name = KmsKeyNames.resolve(keyId, resource.region(), resource.account());
-        boolean here = name.region().equals(resource.region());
-        KmsKey key = here ? view.find(name) : null;
-        if (key != null) {
-            policyCheck.accept(key);
+        KmsKey key = name.region().equals(resource.region()) ? view.find(name) : null;
+        if (key == null) {
+            return notBuiltIn(keyId, name, resource, use);
+        }
+        if (!authorize(key, use)) {
+            throw withheld(name, resource, use);
+        }
+        try {
             return usable(requireNonNull(
                     view.version(key.versions().get(key.versions().size() - 1).id())));
+        } catch (KmsRefusal refusal) {
+            throw use.isForeignTo(name.account()) ? refusal.forAnotherAccount(keyOf(resource)) : refusal;
         }
+    }
+
+    /** A managed key that is yet to be made, a key of the outside KMS, or none. */
+    private KeyWrap notBuiltIn(String keyId, Arn name, Arn resource, Use use) {
         boolean managed = ManagedKmsKeys.hasAlias(name);
         if (managed && name.sharesAccountAndRegionWith(resource)) {
             var unused = make(name);
-            policyCheck.accept(ManagedKmsKeys.draft(name));
+            if (!authorize(ManagedKmsKeys.draft(name), use)) {
+                throw withheld(name, resource, use);
+            }
             throw Cause.AWAITED.because("the key " + name + " is being made");
         }
-        if (outside.isConfigured() && !managed) {
-            return outside.named(keyId);
+        String notServed = outside.refusalOf(resource.account());
+        if (outside.isConfigured() && !managed && notServed == null) {
+            try {
+                return outside.named(keyId, key -> authorizeOutside(key, use));
+            } catch (KmsRefusal refusal) {
+                throw use.isForeignTo(resource.account()) ? refusal.forAnotherAccount(keyOf(resource)) : refusal;
+            }
         }
-        throw Cause.NOT_FOUND.because("the KMS key " + name + ", which " + resource + " names, "
-                + (here ? "does not exist. Create it, or change KmsMasterKeyId" : "is in another region"));
+        boolean here = name.region().equals(resource.region());
+        if (here ? use.isForeignTo(name.account()) : use.isForeignTo(resource.account())) {
+            throw withheld(name, resource, use);
+        }
+        String subject = "the KMS key " + name + ", which " + resource + " names, ";
+        if (notServed != null && !managed) {
+            throw Cause.ACCESS_DENIED.because(subject + "is not a built-in key of its region, and " + notServed);
+        }
+        throw Cause.NOT_FOUND.because(
+                subject + (here ? "does not exist. Create it, or change KmsMasterKeyId" : "is in another region"));
+    }
+
+    /** An ARN of another account may also have been meant for the outside KMS, so that rule is told too. */
+    private KmsRefusal withheld(Arn name, Arn resource, Use use) {
+        String notServed = name.account().equals(resource.account()) ? null : outside.refusalOf(resource.account());
+        return Cause.WITHHELD.because(
+                use.refusedBy(keyOf(resource)) + (notServed == null ? "" : ". If it is an outside key: " + notServed));
+    }
+
+    private static String keyOf(Arn resource) {
+        return "the KMS key of " + resource;
     }
 
     private CompletableFuture<KmsKey> make(Arn alias) {
@@ -189,26 +267,40 @@ public final class KmsCipher {
         };
     }
 
-    private void authorize(KmsKey key, @Nullable KmsCaller user, List<String> actions) {
-        try {
-            requireAllowed(key, user, actions);
-        } catch (KmsRefusal denial) {
-            if (!lenient) {
-                throw denial;
+    /** False if the key is another account's and its policy refuses. Any other refusal is thrown, with its reason. */
+    private boolean authorize(KmsKey key, Use use) {
+        for (int i = 0; use.user != null && i < use.actions.size(); i++) {
+            AccessRequest request = use.user.asking(use.actions.get(i), key.arn());
+            String refusal = KmsKeyPolicies.refusal(key, request, view);
+            if (refusal == null) {
+                continue;
             }
-            if (!denial.getMessage().equals(lastReported)) {
-                lastReported = denial.getMessage();
-                LOG.warn("Allowing what AWS would not: {}", Printable.of(denial.getMessage()));
+            if (!use.lenient && use.isForeignTo(key.arn().account()) && !KmsKeyPolicies.admits(key, request, view)) {
+                return false;
+            }
+            deny(refusal, use);
+            break;
+        }
+        return true;
+    }
+
+    private void authorizeOutside(Arn key, Use use) {
+        for (int i = 0; use.user != null && i < use.actions.size(); i++) {
+            String refusal = KmsKeyPolicies.refusalOfOutsideKey(use.user.asking(use.actions.get(i), key));
+            if (refusal != null) {
+                deny(refusal, use);
+                return;
             }
         }
     }
 
-    private void requireAllowed(KmsKey key, @Nullable KmsCaller user, List<String> actions) {
-        for (int i = 0; user != null && i < actions.size(); i++) {
-            String refusal = KmsKeyPolicies.refusal(key, user.asking(actions.get(i), key.arn()), view);
-            if (refusal != null) {
-                throw Cause.ACCESS_DENIED.because(refusal);
-            }
+    private void deny(String refusal, Use use) {
+        if (!use.lenient) {
+            throw Cause.ACCESS_DENIED.because(refusal);
+        }
+        if (!refusal.equals(lastReported)) {
+            lastReported = refusal;
+            LOG.warn("Allowing what AWS would not: {}", Printable.of(refusal));
         }
     }
 }

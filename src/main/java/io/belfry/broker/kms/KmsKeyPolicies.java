@@ -1,5 +1,7 @@
 package io.belfry.broker.kms;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
@@ -22,23 +24,31 @@ public final class KmsKeyPolicies {
 
     /** Why the request is refused, or null. Every use of a key and every KMS call on one is decided here. */
     public static @Nullable String refusal(KmsKey key, AccessRequest request, KmsKeyDirectory view) {
-        Refusal refused = Refusal.ofKey(request.onKey(key.tags(), () -> view.aliasNamesOf(key.arn())), key.policy());
+        Refusal refused = Refusal.ofKey(onKey(key, request, view), key.policy());
         if (refused == null) {
             return null;
         }
-        Decision decision = refused.decision();
-        Caller caller = request.caller();
-        String refusal = (caller == null ? "the service " + request.service() : "User: " + caller.principalArn())
-                + " is not authorized to perform: " + request.action() + " on resource: " + key.arn();
         if (refused.side() == Refusal.Side.IDENTITY) {
-            return refusal + ' ' + refused.summary(request.action()) + " (" + decision.describe() + ')';
+            return byIdentity(request, refused);
         }
         // The reason quotes the policy, which is the owner's business.
-        Identity who = request.identity();
-        if (who != null && !who.account().equals(key.arn().account())) {
-            return refusal + " because its key policy does not allow it";
+        if (!accountToldOf(request).equals(key.arn().account())) {
+            return notAuthorized(request) + " because its key policy does not allow it";
         }
-        return refusal + " because of its key policy: " + decision.describe() + remedy(key, request, decision);
+        Decision decision = refused.decision();
+        return notAuthorized(request) + " because of its key policy: " + decision.describe()
+                + remedy(key, request, decision);
+    }
+
+    /** Whether the key's own policy allows the request, whatever the caller's policies say. */
+    static boolean admits(KmsKey key, AccessRequest request, KmsKeyDirectory view) {
+        return key.policy().evaluate(onKey(key, request, view)).allowed();
+    }
+
+    /** As {@link #refusal}, for a key of an outside KMS. Its policy is not known here, so only a user's Deny counts. */
+    static @Nullable String refusalOfOutsideKey(AccessRequest request) {
+        Refusal refused = Refusal.byOwnDeny(request);
+        return refused == null ? null : byIdentity(request, refused);
     }
 
     public static Policy defaultFor(Arn key) {
@@ -47,6 +57,29 @@ public final class KmsKeyPolicies {
                 {"Version": "2012-10-17", "Id": "key-default-1", "Statement": [{"Sid": "Enable IAM User Permissions",
                  "Effect": "Allow", "Principal": {"AWS": "%s"}, "Action": "kms:*", "Resource": "*"}]}
                 """.formatted(Caller.root(key.account(), key.region()).principalArn()));
+    }
+
+    /** The account that reads a refusal: the caller's, or for a service that of the topic or queue that has the key. */
+    static String accountToldOf(AccessRequest request) {
+        Identity who = request.identity();
+        return who == null
+                ? requireNonNullElse(request.via(), request.resource()).account()
+                : who.account();
+    }
+
+    private static AccessRequest onKey(KmsKey key, AccessRequest request, KmsKeyDirectory view) {
+        return request.onKey(key.tags(), () -> view.aliasNamesOf(key.arn()));
+    }
+
+    private static String byIdentity(AccessRequest request, Refusal refused) {
+        return notAuthorized(request) + ' ' + refused.summary(request.action()) + " ("
+                + refused.decision().describe() + ')';
+    }
+
+    private static String notAuthorized(AccessRequest request) {
+        Caller caller = request.caller();
+        return (caller == null ? "the service " + request.service() : "User: " + caller.principalArn())
+                + " is not authorized to perform: " + request.action() + " on resource: " + request.resource();
     }
 
     private static String remedy(KmsKey key, AccessRequest request, Decision decision) {

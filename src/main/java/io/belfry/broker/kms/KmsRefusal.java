@@ -3,6 +3,7 @@ package io.belfry.broker.kms;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
+import io.belfry.policy.access.Refusal;
 
 /** Why a key cannot be used. It is an answer and not a fault, so it has no stack trace. */
 public final class KmsRefusal extends RuntimeException {
@@ -14,6 +15,8 @@ public final class KmsRefusal extends RuntimeException {
     /** With the codes by which SNS and SQS pass it on. */
     public enum Cause {
         ACCESS_DENIED(ErrorCode.SNS_KMS_ACCESS_DENIED, ErrorCode.SQS_KMS_ACCESS_DENIED),
+        /** The key is another account's, and does not admit the caller or does not exist. Which of these is not told. */
+        WITHHELD(ErrorCode.SNS_KMS_ACCESS_DENIED, ErrorCode.SQS_KMS_ACCESS_DENIED),
         DISABLED(ErrorCode.SNS_KMS_DISABLED, ErrorCode.SQS_KMS_DISABLED),
         INVALID_STATE(ErrorCode.SNS_KMS_INVALID_STATE, ErrorCode.SQS_KMS_INVALID_STATE),
         INVALID_USAGE(ErrorCode.SNS_KMS_INVALID_STATE, ErrorCode.SQS_KMS_INVALID_KEY_USAGE),
@@ -48,7 +51,16 @@ public final class KmsRefusal extends RuntimeException {
     }
 
     public boolean isOfPolicy() {
-        return kind == Cause.ACCESS_DENIED;
+        return kind == Cause.ACCESS_DENIED || isWithheld();
+    }
+
+    public boolean isWithheld() {
+        return kind == Cause.WITHHELD;
+    }
+
+    /** The same refusal in the words that another account gets. The error's code stays, as SDKs act on it. */
+    KmsRefusal forAnotherAccount(String key) {
+        return kind.because(isTransient() ? key + " is not yet at hand" : Refusal.ofAnotherAccount(key));
     }
 
     public boolean isForever() {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.crypto.KeyWrap;
+import io.belfry.common.model.Arn;
+import io.belfry.policy.access.AllowedAccounts;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Map;
@@ -15,6 +17,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The keys of an outside KMS. Threads of its own do all the asking, so every method here returns at once. */
@@ -25,22 +28,28 @@ public final class OutsideKmsKeys implements AutoCloseable {
     /** Which key a name stands for, and whether it may still encrypt. */
     private final Map<String, KmsProbe<OutsideKmsKey>> byName = new ConcurrentHashMap<>();
     /** A key's secret, for as long as it will decrypt that. */
-    private final Map<Integer, KmsProbe<KeyWrap>> byId = new ConcurrentHashMap<>();
+    private final Map<Integer, Held> byId = new ConcurrentHashMap<>();
 
     private final Set<KmsProbe<?>> awaited = ConcurrentHashMap.newKeySet();
 
+    private record Held(Arn arn, KmsProbe<KeyWrap> probe) {}
+
     private record Link(
-            OutsideKms kms, KmsKeyRegistry registry, long refreshMillis, ScheduledExecutorService threads) {}
+            OutsideKms kms,
+            KmsKeyRegistry registry,
+            long refreshMillis,
+            ScheduledExecutorService threads,
+            AllowedAccounts accounts) {}
 
     /** For a server that is given no outside KMS, though it may have messages from a time when it was. */
     public OutsideKmsKeys() {
         link = null;
     }
 
-    public OutsideKmsKeys(OutsideKms kms, KmsKeyRegistry registry, Duration refresh) {
+    public OutsideKmsKeys(OutsideKms kms, KmsKeyRegistry registry, Duration refresh, AllowedAccounts accounts) {
         var threads = new ScheduledThreadPoolExecutor(
                 THREADS, new DefaultThreadFactory("belfry-kms", true), new ThreadPoolExecutor.DiscardPolicy());
-        link = new Link(kms, registry, refresh.toMillis(), threads);
+        link = new Link(kms, registry, refresh.toMillis(), threads, accounts);
     }
 
     boolean isConfigured() {
@@ -52,22 +61,33 @@ public final class OutsideKmsKeys implements AutoCloseable {
         return !awaited.isEmpty();
     }
 
-    KeyWrap named(String keyId) {
-        return requireNonNull(numbered(probeOf(keyId).get().id()));
+    /** Why the account's topics and queues may not name an outside key. Null if they may, or if there is no such KMS. */
+    @Nullable
+    String refusalOf(String account) {
+        return link == null ? null : link.accounts.refusal(account);
+    }
+
+    KeyWrap named(String keyId, Consumer<Arn> policyCheck) {
+        return requireNonNull(numbered(probeOf(keyId).get().id(), policyCheck));
     }
 
     /** Null if no outside key has this id. */
     @Nullable
-    KeyWrap numbered(int id) {
-        KmsProbe<KeyWrap> probe = byId.get(id);
-        return probe == null ? null : probe.get();
+    KeyWrap numbered(int id, Consumer<Arn> policyCheck) {
+        Held held = byId.get(id);
+        if (held == null) {
+            return null;
+        }
+        policyCheck.accept(held.arn);
+        return held.probe.get();
     }
 
     /** Completes when the service has been tried for this key. It fails if the service refused, or was silent. */
     CompletableFuture<Boolean> tried(String keyId) {
         KmsProbe<OutsideKmsKey> name = probeOf(keyId);
         return name.tried()
-                .thenCompose(done -> requireNonNull(byId.get(name.get().id())).tried());
+                .thenCompose(
+                        done -> requireNonNull(byId.get(name.get().id())).probe.tried());
     }
 
     void adopt(OutsideKmsKey key) {
@@ -78,7 +98,7 @@ public final class OutsideKmsKeys implements AutoCloseable {
             }
             return new KeyWrap(key.id(), link.kms.decrypt(key));
         });
-        if (byId.putIfAbsent(key.id(), probe) != null) {
+        if (byId.putIfAbsent(key.id(), new Held(KmsKeyNames.resolve(key.arn(), "", ""), probe)) != null) {
             return;
         }
         if (link == null) {

@@ -61,8 +61,7 @@ public final class Applications {
         return application;
     }
 
-    @Nullable
-    Application find(ApplicationArn arn) {
+    public @Nullable Application find(ApplicationArn arn) {
         return records.get(Kind.MOBILE.prefix(), arn.toString(), Application::decode);
     }
 

@@ -5,6 +5,7 @@ import static io.belfry.common.model.ErrorCode.INVALID_ATTRIBUTE_NAME;
 import static io.belfry.common.model.ErrorCode.INVALID_ATTRIBUTE_VALUE;
 
 import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.AttributeChanges;
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.policy.access.Policy;
@@ -96,6 +97,11 @@ public record QueueSettings(
             throw unknownAttribute(unknown);
         }
         return changed;
+    }
+
+    /** Whether this queue takes the source's dead letters. It takes all, unless its RedriveAllowPolicy says otherwise. */
+    public boolean takesDeadLettersOf(Arn source) {
+        return redriveAllow == null || redriveAllow.admits(source);
     }
 
     public Map<String, String> attributes() {

@@ -130,24 +130,41 @@ public final class Queues {
     public Acceptance accept(QueueCopy copy) {
         Queue queue = byArn.get(copy.queue());
         if (queue == null) {
-            return new Acceptance.Refused("the queue " + copy.queue() + " does not exist");
+            return refused(copy, "the queue " + copy.queue() + " does not exist");
         }
         try {
             if (!(copy.origin() instanceof QueueCopy.FromTopic topic)) {
                 return queue.accept(keys.fromQueue(copy, queue.info()), 0, null);
             }
-            Body body = keys.open(copy.bodyId());
-            Content content = body.content();
-            String refusal = topicSendCheck.refusal(queue.info(), topic.arn(), copy, content);
-            return refusal == null
-                    ? queue.accept(
-                            keys.fromTopic(copy, body, queue.info()),
-                            content.sizeAs(copy.header().form()),
-                            copy.deduplicationKey(topic, content))
-                    : new Acceptance.Refused(refusal);
+            return acceptFromTopic(queue, copy, topic, keys.open(copy.bodyId()));
         } catch (KmsRefusal refusal) {
             return new Acceptance.Refused(refusal.getMessage(), refusal.isTransient());
         }
+    }
+
+    private Acceptance acceptFromTopic(Queue queue, QueueCopy copy, QueueCopy.FromTopic topic, Body body) {
+        Content content = body.content();
+        String refusal = topicSendCheck.refusal(queue.info(), topic.arn(), copy, content);
+        if (refusal != null) {
+            return new Acceptance.Refused(refusal);
+        }
+        try {
+            return queue.accept(
+                    keys.fromTopic(copy, body, queue.info()),
+                    content.sizeAs(copy.header().form()),
+                    copy.deduplicationKey(topic, content));
+        } catch (KmsRefusal byQueuesKey) {
+            if (!byQueuesKey.isTransient()) {
+                return refused(copy, byQueuesKey.getMessage());
+            }
+            boolean own = topic.arn().account().equals(copy.queue().account());
+            return new Acceptance.Refused(
+                    own ? byQueuesKey.getMessage() : "the queue " + copy.queue() + " cannot take it yet", true);
+        }
+    }
+
+    private static Acceptance refused(QueueCopy copy, String reason) {
+        return new Acceptance.Refused(TopicSendCheck.toldTo(copy.origin().arn(), copy.queue(), reason));
     }
 
     /** Puts back a message whose target was deleted while it was on its way there, unless its own queue is gone too. */

@@ -192,7 +192,9 @@ final class ReceiveOperation {
             return false;
         }
         QueueInfo target = router.find(redrive.deadLetterQueue());
-        if (target == null || QueueEncryption.refusalToMove(router.kmsCipher(), entry.header, target) != null) {
+        if (target == null
+                || !target.settings().takesDeadLettersOf(queue.arn())
+                || QueueEncryption.refusalToMove(router.kmsCipher(), entry.header, target) != null) {
             return false;
         }
         CopyHeader header = entry.header.deadLettered(queue.arn(), context.wallTime());

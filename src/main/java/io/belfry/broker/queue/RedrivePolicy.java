@@ -63,8 +63,7 @@ public record RedrivePolicy(Arn deadLetterQueue, int maxReceiveCount) {
         if (deadLetterQueue.isFifo() != source.isFifo()) {
             throw invalid(json(), "Dead-letter queue must be same type of queue as the source.");
         }
-        RedriveAllowPolicy allowed = target.redriveAllow();
-        if (allowed != null && !allowed.admits(source)) {
+        if (!target.takesDeadLettersOf(source)) {
             throw invalid(
                     json(),
                     "The dead-letter queue's RedriveAllowPolicy attribute prevents you from completing this request.");

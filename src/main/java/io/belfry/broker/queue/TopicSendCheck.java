@@ -11,6 +11,7 @@ import io.belfry.common.model.TextScan;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Decision;
 import io.belfry.policy.access.Policy;
+import io.belfry.policy.access.Refusal;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ public final class TopicSendCheck {
     String refusal(QueueInfo queue, Arn topic, QueueCopy copy, Content content) {
         String denial = denial(queue, topic, context.wallTime());
         if (denial != null && !lenientPolicies) {
-            return denial;
+            return toldTo(topic, queue.arn(), denial);
         }
         if (denial != null && !denial.equals(lastReported)) {
             lastReported = denial;
@@ -52,7 +53,7 @@ public final class TopicSendCheck {
         return form.isRaw() ? rawRefusal(content.forProtocol(form.protocol())) : null;
     }
 
-    /** Why the queue's policy refuses the topic, and what would mend that; null if it does not. */
+    /** Why the queue's policy refuses the topic, and what would mend that; null if it does not. See {@link #toldTo}. */
     public static @Nullable String denial(QueueInfo queue, Arn topic, long nowMillis) {
         Policy policy = queue.settings().policy();
         if (policy == null) {
@@ -67,6 +68,11 @@ public final class TopicSendCheck {
         String remedy =
                 decision instanceof Decision.Denied ? ". Remove or narrow that statement" : remedy(queue.arn(), topic);
         return "the policy of " + queue.arn() + " refuses " + topic + ": " + decision.describe() + remedy;
+    }
+
+    /** A queue's reason as the sender's account may read it: it goes into that account's traces, logs and kept deliveries. */
+    public static String toldTo(Arn sender, Arn queue, String reason) {
+        return sender.account().equals(queue.account()) ? reason : Refusal.ofAnotherAccount("the queue " + queue);
     }
 
     /** The queue's policy, or a new one, with a statement that admits the topic. */

@@ -358,6 +358,14 @@ public final class Subscribers {
         return byId.get(id);
     }
 
+    /** Whether {@link #subscribe} would find a confirmed subscription, and leave it as it is. */
+    public boolean hasConfirmed(Request request) {
+        Subscriber subscriber = byEndpoint.get(request.endpoint);
+        return subscriber != null
+                && subscriber.subscription().status() == Status.CONFIRMED
+                && !EndpointClaim.isStronger(request.caller.account(), subscriber.subscription());
+    }
+
     Collection<Subscriber> all() {
         return byId.values();
     }

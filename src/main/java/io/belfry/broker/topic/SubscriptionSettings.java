@@ -70,6 +70,15 @@ public record SubscriptionSettings(
         return new SubscriptionSettings(raw, filterScope, filter, deliveryPolicy, null, roleArn, replay, options);
     }
 
+    /** The dead-letter queue that the attributes name. Null too if they are malformed, which setting them reports. */
+    public static @Nullable Arn deadLetterQueueIn(Map<String, String> attributes) {
+        try {
+            return DEFAULTS.with(Map.of("RedrivePolicy", attributes.getOrDefault("RedrivePolicy", ""))).deadLetterQueue;
+        } catch (InvalidDocumentException malformed) {
+            return null;
+        }
+    }
+
     public Map<String, String> attributes() {
         Map<String, String> all = new LinkedHashMap<>();
         all.put("RawMessageDelivery", Boolean.toString(raw));

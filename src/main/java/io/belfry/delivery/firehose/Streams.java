@@ -5,6 +5,7 @@ import io.belfry.broker.topic.Attempt;
 import io.belfry.broker.topic.Outcome;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.common.model.Clock;
+import io.belfry.config.AllowedTopics;
 import io.belfry.config.StreamConfig;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
@@ -34,14 +35,18 @@ public final class Streams implements Sender {
     @Override
     public Future<Outcome> send(Attempt attempt) {
         Subscription subscription = attempt.subscription();
-        StreamBuffer buffer = byArn.get(subscription.endpoint().address());
+        String address = subscription.endpoint().address();
+        StreamBuffer buffer = byArn.get(address);
         if (buffer == null) {
-            return Future.succeededFuture(new Outcome.Rejected("unknown stream: the config file has no "
-                    + subscription.endpoint().address() + " under 'streams'"));
+            return Future.succeededFuture(new Outcome.Rejected(AllowedTopics.toldTo(
+                    subscription.topic(),
+                    address,
+                    "unknown stream: the config file has no " + address + " under 'streams'")));
         }
         String refusal = buffer.stream().topics().refusal(subscription.topic());
         if (refusal != null) {
-            return Future.succeededFuture(new Outcome.Rejected(refusal));
+            return Future.succeededFuture(
+                    new Outcome.Rejected(AllowedTopics.toldTo(subscription.topic(), address, refusal)));
         }
         byte[] text = envelopes
                 .renderUnsigned(attempt.body().content(), attempt.form())

@@ -7,6 +7,7 @@ import io.belfry.broker.topic.Outcome;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.Content;
+import io.belfry.config.AllowedTopics;
 import io.belfry.config.FunctionConfig;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
@@ -70,12 +71,15 @@ public final class Functions implements Sender {
         String qualifier = qualified.matches() ? qualified.group(2) : null;
         Target target = byArn.get(qualifier == null ? address : qualified.group(1));
         if (target == null) {
-            return Future.succeededFuture(
-                    new Outcome.Rejected("unknown function: the config file has no " + address + " under 'functions'"));
+            return Future.succeededFuture(new Outcome.Rejected(AllowedTopics.toldTo(
+                    subscription.topic(),
+                    address,
+                    "unknown function: the config file has no " + address + " under 'functions'")));
         }
         String refusal = target.config.topics().refusal(subscription.topic());
         if (refusal != null) {
-            return Future.succeededFuture(new Outcome.Rejected(refusal));
+            return Future.succeededFuture(
+                    new Outcome.Rejected(AllowedTopics.toldTo(subscription.topic(), address, refusal)));
         }
         Content content = attempt.body().content();
         String trace = content.traceHeader() != null

@@ -4,13 +4,16 @@ import io.belfry.broker.mobile.DeviceArn;
 import io.belfry.broker.mobile.DeviceStatus;
 import io.belfry.broker.mobile.Mobile;
 import io.belfry.broker.mobile.Platform;
+import io.belfry.broker.mobile.PushEvents;
 import io.belfry.broker.mobile.PushFailure;
 import io.belfry.broker.shard.RemoteStep;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.Attempt;
 import io.belfry.broker.topic.DirectTopic;
+import io.belfry.broker.topic.Notices;
 import io.belfry.broker.topic.Outcome;
+import io.belfry.broker.topic.TopicView;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.Content;
@@ -20,6 +23,7 @@ import io.belfry.delivery.Sender;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
 import io.belfry.delivery.provider.Reasons;
+import io.belfry.policy.access.AccessRequest;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -31,6 +35,7 @@ public final class PushSender implements Sender {
     private final PushChannels channels;
     private final @Nullable DevInbox inbox;
     private final Clock clock;
+    private final boolean lenient;
 
     private record LookUp(DeviceArn device) implements RemoteStep<DeviceStatus> {
         @Override
@@ -47,8 +52,16 @@ public final class PushSender implements Sender {
         }
     }
 
+    /** @param lenient whether an event topic's denial is only reported */
     public PushSender(
-            PushConfig config, @Nullable DevInbox inbox, Shards shards, Vertx vertx, Clock clock, Duration timeout) {
+            PushConfig config,
+            @Nullable DevInbox inbox,
+            Shards shards,
+            Vertx vertx,
+            Clock clock,
+            Duration timeout,
+            boolean lenient) {
+        this.lenient = lenient;
         this.shards = shards;
         this.channels = new PushChannels(config, vertx, timeout);
         this.inbox = inbox;
@@ -64,9 +77,7 @@ public final class PushSender implements Sender {
             return Future.succeededFuture(new Outcome.Rejected("the message names no endpoint"));
         }
         if (!DeviceArn.isMeantBy(destination)) {
-            return shards.send(
-                    destination,
-                    new PublishEvent(destination, content.requirePublication().subject(), content.text()));
+            return publishEvent(destination, content);
         }
         DeviceArn device = DeviceArn.parse(destination);
         Payload payload;
@@ -92,6 +103,19 @@ public final class PushSender implements Sender {
                                     .map(outcome)
                             : Future.succeededFuture(outcome));
         });
+    }
+
+    private Future<Outcome> publishEvent(Arn arn, Content event) {
+        TopicView topic = shards.catalog().topics().get(arn);
+        Arn application = PushEvents.applicationOf(event);
+        String denial = topic == null
+                ? null
+                : Notices.denial(
+                        topic.info(), AccessRequest.fromApplication(application, arn, clock.wallMillis()), lenient);
+        return denial != null
+                ? Future.succeededFuture(new Outcome.Rejected(application + " " + denial + " of the topic " + arn))
+                : shards.send(
+                        arn, new PublishEvent(arn, event.requirePublication().subject(), event.text()));
     }
 
     private Future<Outcome> deliver(Attempt attempt, DeviceArn device, DeviceStatus.Open open, Payload payload) {

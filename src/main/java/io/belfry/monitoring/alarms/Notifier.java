@@ -20,8 +20,6 @@ import io.belfry.common.model.Ids;
 import io.belfry.common.model.Printable;
 import io.belfry.monitoring.metrics.FirstShard;
 import io.belfry.policy.access.AccessRequest;
-import io.belfry.policy.access.Decision;
-import io.belfry.policy.access.Policy;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
 import io.belfry.storage.LockedBody;
@@ -145,23 +143,12 @@ public final class Notifier {
         return LockedBody.under(shards.catalog().kmsCipher().keyToWrite(keyId, notice.topic(), cloudWatch), content);
     }
 
-    /** The topic is in the alarm's own account, so only an explicit denial counts. */
     private @Nullable String refusal(AlarmNotice notice, TopicInfo topic, long now) {
         TopicSettings settings = topic.settings();
         if (notice.message().length > settings.messageLimit()) {
             return "The notification is larger than the topic's limit";
         }
-        Policy policy = settings.policy();
-        if (policy == null
-                || !(policy.evaluate(AccessRequest.fromAlarm(notice.alarm(), notice.topic(), now)
-                                .withResourceTags(topic.tags()))
-                        instanceof Decision.Denied denied)) {
-            return null;
-        }
-        String refusal = "CloudWatch Alarms is not authorized to perform: SNS:Publish, which is " + denied.describe();
-        if (lenient) {
-            LOG.warn("Allowing what AWS would not: {}", Printable.of(refusal));
-        }
-        return lenient ? null : refusal;
+        String denial = Notices.denial(topic, AccessRequest.fromAlarm(notice.alarm(), notice.topic(), now), lenient);
+        return denial == null ? null : "CloudWatch Alarms " + denial;
     }
 }

@@ -1,5 +1,6 @@
 package io.belfry.monitoring.logs;
 
+import io.belfry.broker.topic.DirectTopic;
 import io.belfry.common.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -12,10 +13,23 @@ import io.belfry.storage.StoreKeys;
  * @param endChunk the number that the next chunk gets
  */
 public record LogGroup(Arn arn, long generation, long createdMillis, long firstChunk, long endChunk, long storedBytes) {
+    public static final String STREAM = "deliveries";
     private static final String RESOURCE = "log-group:";
 
     public static Arn arnOf(String region, String account, String name) {
         return Arn.of("logs", region, account, RESOURCE + name);
+    }
+
+    /** The group for a topic's successful or failed deliveries. */
+    public static Arn arnFor(Arn topic, boolean delivered) {
+        String name = "sns/" + topic.region() + '/' + topic.account() + '/'
+                + (DirectTopic.isForSms(topic) ? "DirectPublishToPhoneNumber" : topic.resource());
+        return arnOf(topic.region(), topic.account(), delivered ? name : name + "/Failure");
+    }
+
+    /** The group's only stream, which is what policies are asked about. */
+    public static Arn streamOf(Arn group) {
+        return Arn.parse(group + ":log-stream:" + STREAM);
     }
 
     public String name() {

@@ -53,7 +53,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
         public Boolean run(ShardState state) {
             for (Packed each : batch) {
                 LogBudget budget = new LogBudget(state.context(), each.target.delivered, LogBudget.MAX_BYTES);
-                Arn group = StatusRecords.groupOf(each.target.topic, each.target.delivered);
+                Arn group = LogGroup.arnFor(each.target.topic, each.target.delivered);
                 each.chunks.forEach(chunk -> budget.add(group, chunk));
             }
             return trimSlice(state);

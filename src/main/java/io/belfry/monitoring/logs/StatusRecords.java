@@ -5,7 +5,6 @@ import io.belfry.broker.topic.DirectTopic;
 import io.belfry.broker.topic.Endpoint;
 import io.belfry.broker.topic.Feedback;
 import io.belfry.broker.topic.StatusLog;
-import io.belfry.common.model.Arn;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.Json;
 import io.belfry.common.model.Publication;
@@ -36,12 +35,6 @@ final class StatusRecords {
         Integer percent = channel.sampleRate();
         return channel.successRole() != null
                 && (percent == null || ThreadLocalRandom.current().nextInt(100) < percent);
-    }
-
-    static Arn groupOf(Arn topic, boolean delivered) {
-        String name = "sns/" + topic.region() + '/' + topic.account() + '/'
-                + (DirectTopic.isForSms(topic) ? "DirectPublishToPhoneNumber" : topic.resource());
-        return LogGroup.arnOf(topic.region(), topic.account(), delivered ? name : name + "/Failure");
     }
 
     static Chunk.Line render(StatusLog.Entry entry) {

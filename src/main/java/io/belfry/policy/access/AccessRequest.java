@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param protocol of the subscription being asked for, like {@code endpoint}
  * @param via the topic or queue for which a KMS key is asked
  * @param identity of the key that signed, if there is one
- * @param delegates whether a statement that allows an account covers its users
+ * @param delegates whether a statement that allows an account covers its users, and through {@code aws:SourceOwner} its
+ *     services
  * @param aliases of the resource, if that is a KMS key
  */
 public record AccessRequest(
@@ -41,6 +42,11 @@ public record AccessRequest(
 
     public static AccessRequest fromAlarm(Arn alarm, Arn topic, long nowMillis) {
         return fromService("cloudwatch.amazonaws.com", alarm, "SNS:Publish", topic, nowMillis);
+    }
+
+    /** For an event of a platform application. */
+    public static AccessRequest fromApplication(Arn application, Arn topic, long nowMillis) {
+        return fromService("sns.amazonaws.com", application, "SNS:Publish", topic, nowMillis);
     }
 
     private static AccessRequest fromService(String service, Arn source, String action, Arn resource, long nowMillis) {

@@ -129,7 +129,9 @@ record ContextKey(
                 request -> request.source() == null ? null : request.source().toString();
             case "aws:sourceaccount" -> AccessRequest::sourceAccount;
             case "aws:sourceowner" ->
-                request -> request.service() != null && SERVICES_WITH_SOURCE_OWNER.contains(request.service())
+                request -> request.delegates()
+                                && request.service() != null
+                                && SERVICES_WITH_SOURCE_OWNER.contains(request.service())
                         ? request.sourceAccount()
                         : null;
             case "aws:principalarn" -> AccessRequest::principalArn;

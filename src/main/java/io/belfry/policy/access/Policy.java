@@ -96,8 +96,16 @@ public final class Policy {
         return decision != null ? decision : new Decision.NotAllowed(whyNot(request));
     }
 
-    @Nullable
-    Decision denial(AccessRequest request) {
+    /**
+     * Whether it allows a service in particular. A topic's default statement does not: it lets every service of the
+     * account in, and so shows no choice by the topic's owner.
+     */
+    public boolean singlesOut(AccessRequest request) {
+        return denial(request) == null && grant(request.withoutDelegation()) != null;
+    }
+
+    /** The Deny that applies, or null. */
+    public @Nullable Decision denial(AccessRequest request) {
         return firstOf(denies, request);
     }
 

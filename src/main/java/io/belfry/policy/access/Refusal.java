@@ -41,9 +41,9 @@ public record Refusal(Side side, Decision decision) {
      */
     public static @Nullable Refusal ofKey(AccessRequest request, Policy policy) {
         UserPolicies own = request.identity() instanceof Identity.User user ? user.policies() : null;
-        Decision denial = own == null ? null : own.denial(request);
-        if (denial != null) {
-            return new Refusal(Side.IDENTITY, denial);
+        Refusal denied = byOwnDeny(request);
+        if (denied != null) {
+            return denied;
         }
         Decision decision = policy.evaluate(request);
         if (!decision.allowed()) {
@@ -59,6 +59,22 @@ public record Refusal(Side side, Decision decision) {
                         && request.resource().account().equals(request.principalAccount())
                         && policy.grant(request.withoutDelegation()) != null);
         return allowed ? null : new Refusal(Side.IDENTITY, own.whyNot(request));
+    }
+
+    /** The Deny in the identity's own policies that applies, or null. */
+    public static @Nullable Refusal byOwnDeny(AccessRequest request) {
+        Decision denial = request.identity() instanceof Identity.User user
+                ? user.policies().denial(request)
+                : null;
+        return denial == null ? null : new Refusal(Side.IDENTITY, denial);
+    }
+
+    /**
+     * All that an account is told when a resource of another account refuses it. It is the same whatever the cause, so
+     * it gives away neither a policy nor whether the resource exists.
+     */
+    public static String ofAnotherAccount(String resource) {
+        return resource + " belongs to another account, and refused";
     }
 
     /** In AWS's words. It quotes nothing of any policy. */

@@ -6,6 +6,7 @@ import io.belfry.broker.topic.Outcome;
 import io.belfry.common.net.TrustedCertificates;
 import io.belfry.config.EmailConfig;
 import io.belfry.config.ProviderServer;
+import io.belfry.policy.access.AllowedAccounts;
 import io.belfry.testing.TlsFiles;
 import io.belfry.testing.providers.ScriptedRelay;
 import io.vertx.core.Future;
@@ -15,6 +16,7 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -106,7 +108,16 @@ class SmtpClientTest {
 
     private static SmtpClient client(ProviderServer relay, boolean startTls, TrustedCertificates trust, int seconds) {
         return new SmtpClient(
-                new EmailConfig(relay, startTls, trust, null, null, "events@example.org", null, 1),
+                new EmailConfig(
+                        relay,
+                        startTls,
+                        trust,
+                        null,
+                        null,
+                        "events@example.org",
+                        null,
+                        1,
+                        new AllowedAccounts("mail relay", "email.accounts", Set.of())),
                 Duration.ofSeconds(seconds));
     }
 

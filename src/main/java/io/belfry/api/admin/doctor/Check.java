@@ -15,6 +15,9 @@ interface Check {
     /** Called for pending subscriptions too. */
     default void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {}
 
+    /** A subscription to another account's topic. Only its use of this account's queues may be looked at. */
+    default void incoming(DoctorRun doctor, Subscription subscription) {}
+
     /** Called after all subscriptions have been visited. */
     default void queue(DoctorRun doctor, QueueInfo queue) {}
 

@@ -76,7 +76,11 @@ final class DeadLetterCheck implements Check {
     @Override
     public void queue(DoctorRun doctor, QueueInfo queue) {
         Arn target = targetOf(queue);
-        if (target != null && doctor.catalog().queues().get(target) == null) {
+        if (target == null) {
+            return;
+        }
+        QueueInfo found = doctor.catalog().queues().get(target);
+        if (found == null) {
             doctor.report(
                     Problem.DEAD_LETTER_QUEUE_MISSING,
                     () -> FindingText.of(
@@ -84,9 +88,17 @@ final class DeadLetterCheck implements Check {
                             "Its dead-letter queue " + target + " does not exist.",
                             "Create it.",
                             Commands.createQueue(target, null)));
-        } else if (target != null) {
-            noteIfOccupied(doctor, target);
+            return;
         }
+        if (!found.settings().takesDeadLettersOf(queue.arn())) {
+            doctor.report(
+                    Problem.DEAD_LETTER_QUEUE_REFUSES,
+                    () -> FindingText.of(
+                            queue.arn(),
+                            "The RedriveAllowPolicy of " + target + " does not admit it, so failed messages stay.",
+                            "Change that policy, or give the queue another dead-letter queue."));
+        }
+        noteIfOccupied(doctor, target);
     }
 
     @Override

@@ -54,6 +54,7 @@ public final class DoctorRun {
                 subscriptions++;
             }
         }
+        incoming().forEach(subscription -> checks.forEach(check -> check.incoming(this, subscription)));
         List<QueueInfo> queues = queues(topics);
         queues.forEach(queue -> checks.forEach(check -> check.queue(this, queue)));
         checks.forEach(check -> check.finish(this));
@@ -114,6 +115,16 @@ public final class DoctorRun {
         return catalog().topics().list(Objects.toString(scope.topic(), ""), "").stream()
                 .filter(topic -> scope.covers(topic.info().arn()))
                 .toList();
+    }
+
+    /** The topic's account is told only that a queue refused, so the queue's account must be able to find out why. */
+    private Stream<Subscription> incoming() {
+        return scope.topic() != null
+                ? Stream.empty()
+                : catalog().topics().list("", "").stream()
+                        .filter(topic -> !scope.owns(topic.info().arn()))
+                        .flatMap(topic -> topic.subscriptionsFrom(0).stream())
+                        .filter(subscription -> subscription.status() == Subscription.Status.CONFIRMED);
     }
 
     /** For one topic: the queues that it delivers or dead-letters to, and their own dead-letter queues. */

@@ -1,77 +1,57 @@
 package io.belfry.api.admin.doctor;
 
+import io.belfry.broker.queue.QueueEncryption;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.queue.TopicSendCheck;
 import io.belfry.broker.topic.Subscription;
-import io.belfry.broker.topic.TopicView;
 import io.belfry.common.model.Arn;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Policy;
-import java.util.HashSet;
+import io.belfry.policy.access.Refusal;
 import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that a subscription's queues exist and allow its topic, and that queue policies do not allow too much. */
-final class QueueAccessCheck implements Check {
+final class QueueAccessCheck extends SubscribedQueueCheck {
     private static final String MADE_UP_TOPIC = "not-a-topic-of-yours";
 
-    /** A queue is reported once per topic, however many of its subscriptions use it. */
-    private final Set<Arn> reported = new HashSet<>();
-
     @Override
-    public void topic(DoctorRun doctor, TopicView topic) {
-        reported.clear();
-    }
-
-    @Override
-    public void subscription(DoctorRun doctor, TopicView topic, Subscription subscription) {
-        // The queue may belong to another account, so reveal nothing about it until the subscription is confirmed.
-        if (subscription.status() == Subscription.Status.CONFIRMED) {
-            inspect(
-                    doctor,
-                    subscription,
-                    subscription.endpoint().queue(),
-                    Problem.QUEUE_MISSING,
-                    Problem.QUEUE_REFUSES);
-        }
-        inspect(
-                doctor,
-                subscription,
-                subscription.settings().deadLetterQueue(),
-                Problem.DEAD_LETTER_QUEUE_MISSING,
-                Problem.DEAD_LETTER_QUEUE_REFUSES);
-    }
-
-    private void inspect(
-            DoctorRun doctor, Subscription subscription, @Nullable Arn arn, Problem missing, Problem refuses) {
-        if (arn == null) {
-            return;
-        }
+    void inspect(DoctorRun doctor, Subscription subscription, Arn arn, boolean forDeadLetters) {
+        Problem missing = forDeadLetters ? Problem.DEAD_LETTER_QUEUE_MISSING : Problem.QUEUE_MISSING;
+        Problem refuses = forDeadLetters ? Problem.DEAD_LETTER_QUEUE_REFUSES : Problem.QUEUE_REFUSES;
         QueueInfo queue = doctor.catalog().queues().get(arn);
-        if (queue == null) {
-            if (reported.add(arn)) {
-                doctor.report(missing, () -> missing(doctor, subscription, arn));
+        Problem refusal = queue != null && doctor.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : refuses;
+        if (!doctor.scope().owns(arn)) {
+            if (doctor.scope().owns(subscription.topic()) && !takesMessages(doctor, queue, subscription.topic())) {
+                doctor.report(refusal, () -> refusingElsewhere(subscription, arn));
             }
-        } else if (!admits(doctor, queue.settings().policy(), queue, subscription.topic()) && reported.add(arn)) {
-            doctor.report(
-                    doctor.backend().access().lenient() ? Problem.POLICY_NOT_ENFORCED : refuses,
-                    () -> refusing(doctor, subscription, queue));
+        } else if (queue == null) {
+            doctor.report(missing, () -> missing(subscription, arn));
+        } else if (!admits(doctor, queue.settings().policy(), queue, subscription.topic())) {
+            doctor.report(refusal, () -> refusing(doctor, subscription, queue));
         }
     }
 
-    private static FindingText missing(DoctorRun doctor, Subscription subscription, Arn queue) {
-        String detail = "The queue " + queue + " does not exist.";
-        return doctor.scope().owns(queue)
-                ? FindingText.of(
-                        subscription.arn(),
-                        detail,
-                        "Create it, with a policy that admits the topic.",
-                        Commands.createQueue(queue, subscription.topic()))
-                : FindingText.of(
-                        subscription.arn(),
-                        detail,
-                        "Have the account " + queue.account() + " create it, or end the subscription.");
+    private static boolean takesMessages(DoctorRun doctor, @Nullable QueueInfo queue, Arn topic) {
+        return queue != null
+                && admits(doctor, queue.settings().policy(), queue, topic)
+                && QueueEncryption.denial(doctor.catalog().kmsCipher(), queue, topic, doctor.nowMillis()) == null;
+    }
+
+    /** One finding for every cause, so that it tells no more than a refused delivery does. */
+    private static FindingText refusingElsewhere(Subscription subscription, Arn queue) {
+        return FindingText.of(
+                subscription.arn(),
+                Refusal.ofAnotherAccount("The queue " + queue) + '.',
+                "Have the account " + queue.account() + " run belfry doctor, which tells it why.");
+    }
+
+    private static FindingText missing(Subscription subscription, Arn queue) {
+        return FindingText.of(
+                subscription.arn(),
+                "The queue " + queue + " does not exist.",
+                "Create it, with a policy that admits the topic.",
+                Commands.createQueue(queue, subscription.topic()));
     }
 
     private static FindingText refusing(DoctorRun doctor, Subscription subscription, QueueInfo queue) {
@@ -81,12 +61,6 @@ final class QueueAccessCheck implements Check {
                         : "Every message is refused: ")
                 + TopicSendCheck.denial(queue, topic, doctor.nowMillis());
         Policy mended = TopicSendCheck.admitting(queue.settings().policy(), queue.arn(), topic);
-        if (!doctor.scope().owns(queue.arn())) {
-            return FindingText.of(
-                    subscription.arn(),
-                    detail,
-                    "Have the account " + queue.arn().account() + " change the queue's policy.");
-        }
         return admits(doctor, mended, queue, topic)
                 ? FindingText.of(
                         subscription.arn(),
