@@ -18,6 +18,7 @@ functions:
   shipping:
     command: ["${PYTHON}", runtime.py, shipping.handler]
     environment: {SHIPMENTS: "${SCRATCH}/shipments", PYTHONDONTWRITEBYTECODE: 1}
+    trusted: true                         # no sandbox, so that the example runs on any system
     retry-seconds: 1                      # Lambda waits 60
 
 streams:

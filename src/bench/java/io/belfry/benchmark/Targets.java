@@ -48,8 +48,8 @@ public final class Targets {
                 functions:
                   endpoint: {endpoint: '%1$s', queue: endpoint-fed}
                   endpoint-unsigned: {endpoint: '%1$s', sign-events: false}
-                  local: {command: &python [python3, '%2$s', operator.is_], queue: local-fed}
-                  local-unsigned: {command: *python, sign-events: false}
+                  local: {command: &python [python3, '%2$s', operator.is_], queue: local-fed, trusted: true}
+                  local-unsigned: {command: *python, sign-events: false, trusted: true}
                 streams:
                   directory: {directory: plain, buffer-seconds: 1}
                   gzip: {directory: packed, gzip: true, buffer-seconds: 1}

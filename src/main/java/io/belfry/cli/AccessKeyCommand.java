@@ -8,11 +8,11 @@ import io.belfry.api.admin.PutUserPolicies;
 import io.belfry.api.admin.RevokeAccessKey;
 import io.belfry.cli.client.Session;
 import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.LocalPaths;
 import io.belfry.common.model.SetupException;
 import io.belfry.config.PolicyDocuments;
 import io.belfry.policy.access.Policy;
 import java.io.File;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -180,7 +180,7 @@ final class AccessKeyCommand {
                             .replaceAll("[^\\w+=,.@-]", "_");
             String name = stem.substring(0, Math.min(stem.length(), 60));
             try {
-                Policy policy = inline ? Policy.parseIdentity(each) : PolicyDocuments.read(Path.of(file));
+                Policy policy = inline ? Policy.parseIdentity(each) : PolicyDocuments.read(LocalPaths.parse(file));
                 documents.put(documents.containsKey(name) ? name + '-' + (documents.size() + 1) : name, policy.json());
             } catch (InvalidDocumentException e) {
                 throw new SetupException((inline ? "The policy" : file) + ": " + e.getMessage(), e);

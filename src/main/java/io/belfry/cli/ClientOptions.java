@@ -5,6 +5,7 @@ import io.belfry.cli.client.Session;
 import io.belfry.common.model.Arn;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.nio.file.Path;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -37,7 +38,7 @@ final class ClientOptions {
             description =
                     "The certificate authorities to trust, in PEM. Default: AWS_CA_BUNDLE, the profile's, or Java's.")
     @Nullable
-    String caBundle;
+    Path caBundle;
 
     @Option(names = "--json", description = "Print JSON in place of text.")
     boolean json;
@@ -54,7 +55,7 @@ final class ClientOptions {
     ClientProfile profileAt(@Nullable String url) {
         ClientProfile found = ClientProfile.find(url, profile, this::variable);
         found = region == null ? found : found.inRegion(region);
-        return caBundle == null ? found : found.trusting(caBundle);
+        return caBundle == null ? found : found.trusting(caBundle.toString());
     }
 
     @Nullable

@@ -7,10 +7,12 @@ import io.belfry.config.Config;
 import io.belfry.config.Resources;
 import io.belfry.config.SubscriptionConfig;
 import io.belfry.config.TopicConfig;
+import io.belfry.delivery.lambda.Confinement;
 import io.belfry.server.ConfigCheck;
 import java.nio.file.Path;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "config", description = "Works with the config file.", subcommands = ConfigCommand.Check.class)
@@ -19,17 +21,23 @@ final class ConfigCommand {
             name = "check",
             description = {
                 "Checks a config file as a start would, and lists its resources.",
-                "It needs no server, and runs, writes and sends nothing."
+                "It needs no server, runs no function, and writes and sends nothing."
             })
     static final class Check implements Runnable {
         @Parameters(paramLabel = "FILE", description = "The YAML file.")
         Path file = Path.of("");
+
+        @Option(names = "--dev", description = "Check it for 'serve --dev', which puts no function in a sandbox.")
+        boolean dev;
 
         @Override
         public void run() {
             Config config = Config.load(file, System::getenv);
             Resources resources = config.resources();
             ConfigCheck.check(config, Clock.SYSTEM);
+            if (!dev) {
+                Confinement.of(config, null, System::getenv);
+            }
             for (TopicConfig topic : resources.topics()) {
                 Terminal.line(topic.arn() + shown(topic.attributes()));
                 for (SubscriptionConfig subscription : topic.subscriptions()) {

@@ -1,7 +1,10 @@
 package io.belfry.cli;
 
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.LocalPaths;
 import io.belfry.common.model.Printable;
 import io.belfry.common.model.SetupException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -81,7 +84,16 @@ public final class Main implements CommandLine.IVersionProvider {
                 .map(List::<Class<?>>of)
                 .orElse(COMMANDS)
                 .forEach(root::addSubcommand);
+        root.registerConverter(Path.class, Main::localPath);
         return HelpLayout.applyTo(root).setExecutionExceptionHandler(Main::report);
+    }
+
+    private static Path localPath(String written) {
+        try {
+            return LocalPaths.parse(written);
+        } catch (InvalidDocumentException e) {
+            throw new CommandLine.TypeConversionException(e.getMessage());
+        }
     }
 
     private static int report(Exception fault, CommandLine command, CommandLine.ParseResult parsed) throws Exception {

@@ -8,8 +8,7 @@ public record AuditSettings(@Nullable Path directory, long maxFileBytes) {
     static AuditSettings read(Section keys) {
         ConfigValue directory = keys.get("directory");
         return new AuditSettings(
-                directory.optional(
-                        written -> directory.file().path().toAbsolutePath().resolveSibling(written)),
+                directory.optional(directory.file()::resolve),
                 (long) keys.get("max-megabytes").integer(1, 100_000, 32) << 20);
     }
 }

@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.LocalPaths;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +30,9 @@ public record ClusterConfig(
         Map<String, String> client) {
     public static final int MAX_SHARDS = 64;
 
+    /** A Kerberos key table in a JAAS line, or an OAuth token's file. */
+    private static final Pattern KEY_FILE = Pattern.compile("(?:keyTab\\s*=\\s*\"?|^file:(?://)?)([^\"\\s;]+)");
+
     static ClusterConfig read(Section keys) {
         ConfigValue caFile = keys.get("ca-file");
         if (!caFile.isAbsent()) {
@@ -38,7 +44,7 @@ public record ClusterConfig(
                 requireNonNullElse(keys.get("name").optional(ClusterConfig::name), "belfry"),
                 keys.get("shards").optional(text -> Formats.integer(text, 1, MAX_SHARDS)),
                 keys.get("replicas").optional(text -> Formats.integer(text, 1, 9)),
-                keys.get("client").named((name, value) -> Map.entry(name, value.text(text -> text))).stream()
+                keys.get("client").named((name, value) -> Map.entry(name, clientSetting(name, value))).stream()
                         .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
@@ -46,6 +52,17 @@ public record ClusterConfig(
     @Override
     public String toString() {
         return "ClusterConfig[" + name + " on " + kafka + "]";
+    }
+
+    /** Notes the key files that Kafka's client will read, so that no sandboxed function sees them. */
+    private static String clientSetting(String name, ConfigValue value) {
+        return value.text(text -> {
+            Stream<String> files = name.matches(".*(keystore\\.location|\\.file)") && !text.isEmpty()
+                    ? Stream.of(text)
+                    : KEY_FILE.matcher(text).results().map(found -> found.group(1));
+            files.map(LocalPaths::parse).forEach(value.file().privateFiles()::add);
+            return text;
+        });
     }
 
     private static String addresses(String text) {

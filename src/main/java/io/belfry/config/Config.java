@@ -9,7 +9,11 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The config file. A key is declared, with its type and default, by the line that reads it. */
+/**
+ * The config file. A key is declared, with its type and default, by the line that reads it.
+ *
+ * @param privateFiles the file itself, and the files with keys or policies that it names
+ */
 public record Config(
         @Nullable URI publicUrl,
         List<String> allowedHosts,
@@ -27,7 +31,8 @@ public record Config(
         Metrics metrics,
         Resources resources,
         ProviderConfig providers,
-        @Nullable ClusterConfig cluster) {
+        @Nullable ClusterConfig cluster,
+        List<Path> privateFiles) {
     public static final Config DEFAULT = ConfigValue.absent().section(Config::read);
 
     /** Throws a one-line SetupException for anything wrong with the file. */
@@ -60,7 +65,9 @@ public record Config(
                 keys.get("metrics").section(Metrics::read),
                 Resources.read(keys),
                 ProviderConfig.read(keys),
-                keys.get("cluster").optionalSection(ClusterConfig::read));
+                keys.get("cluster").optionalSection(ClusterConfig::read),
+                // Last, since reading the other keys finds them.
+                keys.privateFiles());
     }
 
     /** @param caBundle certificate authorities that are trusted beside the JVM's */
@@ -72,7 +79,7 @@ public record Config(
             return new Delivery(
                     keys.get("allow").list(range -> range.text(AddressRange::parse)),
                     Duration.ofSeconds(keys.get("timeout-seconds").integer(1, 300, 15)),
-                    keys.get("ca-bundle").optionalFile());
+                    keys.get("ca-bundle").optionalCertificateFile());
         }
     }
 
@@ -91,7 +98,7 @@ public record Config(
     public record Tls(Path certificate, Path key) {
         private static Tls read(Section keys) {
             return new Tls(
-                    keys.get("certificate").readableFile(), keys.get("key").readableFile());
+                    keys.get("certificate").certificateFile(), keys.get("key").readableFile());
         }
     }
 

@@ -1,6 +1,7 @@
 package io.belfry.config;
 
 import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.LocalPaths;
 import io.belfry.common.model.SetupException;
 import java.io.IOException;
 import java.io.Reader;
@@ -9,7 +10,9 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.MatchResult;
@@ -26,8 +29,12 @@ import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** A YAML file, and the environment that its values refer to. */
-record ConfigFile(Path path, Function<String, @Nullable String> environment) {
+/**
+ * A YAML file, and the environment that its values refer to.
+ *
+ * @param privateFiles this file, and those with keys or settings that the values read so far have named
+ */
+record ConfigFile(Path path, Function<String, @Nullable String> environment, List<Path> privateFiles) {
     /** A policy's own variables, such as <code>${aws:username}</code>, are left as they are. */
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{(?!aws:)(?:([A-Za-z_]\\w*+)})?");
 
@@ -35,6 +42,15 @@ record ConfigFile(Path path, Function<String, @Nullable String> environment) {
     private static final int NO_BREAK_SPACE = 0xa0;
 
     private static final int MAX_CHARACTERS = 64 << 20;
+
+    ConfigFile(Path path, Function<String, @Nullable String> environment) {
+        this(path, environment, new ArrayList<>(List.of(path)));
+    }
+
+    /** A relative path starts at this file's folder. */
+    Path resolve(String written) {
+        return path.toAbsolutePath().resolveSibling(LocalPaths.parse(written));
+    }
 
     ConfigValue read() {
         try (Reader reader = new UnicodeReader(Files.newInputStream(path))) {

@@ -1,8 +1,6 @@
 package io.belfry.config;
 
-import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.model.SetupException;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;
@@ -23,12 +21,7 @@ public final class ConfigLocation {
         return file.error(mark, name.isEmpty() ? problem : name + ": " + problem);
     }
 
-    /** A relative path starts at the config file's folder. */
     Path resolve(String written) {
-        try {
-            return file.path().toAbsolutePath().resolveSibling(written).normalize();
-        } catch (InvalidPathException e) {
-            throw new InvalidDocumentException("expected a path");
-        }
+        return file.resolve(written).normalize();
     }
 }

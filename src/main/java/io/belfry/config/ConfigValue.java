@@ -2,7 +2,7 @@ package io.belfry.config;
 
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.model.SetupException;
-import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,22 +88,27 @@ record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
         return read;
     }
 
-    /** A relative path starts at the config file's folder. */
+    /** A file that is the server's alone, and that no sandboxed function gets to see. */
     Path readableFile() {
+        Path found = certificateFile();
+        file.privateFiles().add(found);
+        return found;
+    }
+
+    /** A file that holds nothing secret. */
+    Path certificateFile() {
         return text(written -> {
-            File found = new File(written).isAbsolute()
-                    ? new File(written)
-                    : new File(file.path().toFile().getAbsoluteFile().getParentFile(), written);
-            if (!found.isFile() || !found.canRead()) {
+            Path found = file.resolve(written);
+            if (!Files.isRegularFile(found) || !Files.isReadable(found)) {
                 throw new InvalidDocumentException("there is no file at that path, or it cannot be read");
             }
-            return found.toPath();
+            return found;
         });
     }
 
     @Nullable
-    Path optionalFile() {
-        return isAbsent() ? null : readableFile();
+    Path optionalCertificateFile() {
+        return isAbsent() ? null : certificateFile();
     }
 
     <T> @Nullable T optionalSection(Function<Section, T> reader) {

@@ -36,7 +36,21 @@ public record FunctionConfig(
     /** @param waits whether a topic's event is sent as RequestResponse, where SNS sends it as Event */
     public record InvokeApi(Remote remote, String name, boolean waits) implements Host {}
 
-    public record LocalCommand(List<String> command, Path directory, Map<String, String> environment) implements Host {
+    /**
+     * @param trusted whether it runs with no sandbox, and so with all that the server can reach
+     * @param readable what its sandbox shows beside its directory and the system's programs
+     * @param openRuntimeApi whether processes that it did not start may call its Runtime API
+     */
+    public record LocalCommand(
+            List<String> command,
+            Path directory,
+            Map<String, String> environment,
+            boolean trusted,
+            List<Path> readable,
+            List<Path> writable,
+            boolean openRuntimeApi,
+            ConfigLocation place)
+            implements Host {
         /** Arguments and variables may be secrets. */
         @Override
         public String toString() {
@@ -60,12 +74,13 @@ public record FunctionConfig(
         boolean signed = keys.get("sign-events").flag(true);
         AllowedTopics topics = AllowedTopics.read(arn, keys.get("topics"), index.topics());
         Feed feed = readFeed(arn, keys, index.queues());
-        boolean commandKeys = anyGiven(keys, "command", "directory", "environment");
+        boolean commandKeys = anyGiven(
+                keys, "command", "directory", "environment", "trusted", "readable", "writable", "open-runtime-api");
         boolean endpointKeys = anyGiven(keys, "endpoint", "name", "invocation-type", "credentials", "signing-region");
         keys.refuseUnknownKeys();
         if (local ? endpointKeys : commandKeys || keys.get("endpoint").isAbsent()) {
             throw function.error(
-                    "give either a command (with directory and environment), or an endpoint (with name, invocation-type, credentials and signing-region)");
+                    "give either a command (with directory, environment, readable, writable, trusted and open-runtime-api), or an endpoint (with name, invocation-type, credentials and signing-region)");
         }
         RetryPolicy schedule = new RetryPolicy(
                 pause, 2 * pause, retries, 0, Math.min(retries, 1), Math.max(retries - 1, 0), BackoffFunction.LINEAR);
@@ -116,8 +131,20 @@ public record FunctionConfig(
             environment.put(variable.getKey(), variable.getValue().text(FunctionConfig::withoutNul));
         });
         Path directory = keys.get("directory").optional(words.place()::resolve);
+        boolean trusted = keys.get("trusted").flag(false);
+        ConfigValue open = keys.get("open-runtime-api");
+        if (open.flag(false) && !trusted) {
+            throw open.error("only a function with 'trusted: true' can hand over to a process that is not its own");
+        }
         return new LocalCommand(
-                command, requireNonNullElse(directory, words.place().resolve(".")), environment);
+                command,
+                requireNonNullElse(directory, words.place().resolve(".")),
+                environment,
+                trusted,
+                keys.get("readable").list(path -> path.text(words.place()::resolve)),
+                keys.get("writable").list(path -> path.text(words.place()::resolve)),
+                open.flag(false),
+                words.place());
     }
 
     private static InvokeApi readEndpoint(Arn arn, Section keys) {

@@ -93,7 +93,7 @@ public record ProviderConfig(@Nullable EmailConfig email, SmsConfig sms, PushCon
     static TrustedCertificates trust(Section keys) {
         ConfigValue file = keys.get("ca-file");
         return requireNonNullElse(
-                file.optional(path -> TrustedCertificates.read(file.readableFile())), TrustedCertificates.SYSTEM);
+                file.optional(path -> TrustedCertificates.read(file.certificateFile())), TrustedCertificates.SYSTEM);
     }
 
     static boolean flag(ConfigValue value, boolean usual) {

@@ -1,5 +1,6 @@
 package io.belfry.config;
 
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -46,6 +47,10 @@ final class Section {
         known.add(key);
         NodeTuple entry = entries.get(key);
         return new ConfigValue(file, prefix + key, entry == null ? nothing() : entry.getValueNode());
+    }
+
+    List<Path> privateFiles() {
+        return List.copyOf(file.privateFiles());
     }
 
     Set<String> names() {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.sigv4.AccessKey;
 import io.belfry.common.model.Caller;
+import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.common.model.LocalPaths;
 import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.server.RootAccessKey;
@@ -37,7 +39,11 @@ public final class BelfryOptions {
 
     /** Keeps everything in this folder, synced. It needs {@code org.rocksdb:rocksdbjni} on the class path. */
     public BelfryOptions data(Path folder) {
-        data = requireNonNull(folder);
+        try {
+            data = LocalPaths.parse(folder.toString());
+        } catch (InvalidDocumentException e) {
+            throw new IllegalArgumentException("The data folder: " + e.getMessage() + ".", e);
+        }
         return this;
     }
 

@@ -7,6 +7,7 @@ import io.belfry.config.Resources;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
 import io.belfry.delivery.firehose.Streams;
+import io.belfry.delivery.lambda.Confinement;
 import io.belfry.delivery.lambda.Functions;
 import io.belfry.delivery.remote.RemoteClients;
 import io.belfry.server.eventsource.EventSources;
@@ -35,6 +36,7 @@ final class ConfiguredResources {
 
     ConfiguredResources(
             ServerOptions options,
+            Confinement confinement,
             Listener listener,
             Envelopes envelopes,
             String serverUrl,
@@ -43,7 +45,13 @@ final class ConfiguredResources {
         resources = options.config().resources();
         loop = listener.oneLoop();
         functions = new Functions(
-                resources.functions(), outside, envelopes, options.clock(), serverUrl, options.environment());
+                resources.functions(),
+                confinement,
+                outside,
+                envelopes,
+                options.clock(),
+                serverUrl,
+                options.environment());
         eventSources = new EventSources(listener.vertx(), resources.functions(), functions);
         streams = new Streams(resources.streams(), outside, envelopes, options.clock());
     }

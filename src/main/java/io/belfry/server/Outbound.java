@@ -58,8 +58,8 @@ record Outbound(
                 new HttpPoster(context.vertx(), guard, config.delivery().timeout(), trust);
         shutdown.push(() -> poster.close().await());
         Sender http = new HttpSender(poster, envelopes, context.clock());
-        ConfiguredResources resources =
-                new ConfiguredResources(context.options(), context.listener(), envelopes, context.url(), trust);
+        ConfiguredResources resources = new ConfiguredResources(
+                context.options(), context.confinement(), context.listener(), envelopes, context.url(), trust);
         shutdown.push(resources::close);
         Providers providers = new Providers(context.options(), shards, context.vertx(), envelopes);
 

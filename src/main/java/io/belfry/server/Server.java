@@ -8,6 +8,7 @@ import io.belfry.cluster.Cluster;
 import io.belfry.common.meter.GuardMeters;
 import io.belfry.config.Config;
 import io.belfry.delivery.inbox.DevInbox;
+import io.belfry.delivery.lambda.Confinement;
 import io.belfry.delivery.signing.InitialSigningKey;
 import io.belfry.monitoring.Monitor;
 import io.belfry.storage.DataFolder;
@@ -39,6 +40,10 @@ public final class Server implements AutoCloseable {
                 : previous.shards().catalog().counted().guards();
         try {
             InetAddress address = Addresses.resolve(options.bind());
+            // Before the storage is opened, so that a refusal leaves the data folder as it was.
+            Confinement confinement = options.mode() == ServerOptions.Mode.PRODUCTION
+                    ? Confinement.of(options.config(), options.data(), options.environment())
+                    : Confinement.NONE;
             // The storage and the port each take about a third of the start, so they overlap.
             CompletableFuture<Storage> opening = CompletableFuture.supplyAsync(() -> new Storage(options));
             shutdown.push(() -> opening.thenAccept(Storage::close)
@@ -59,7 +64,7 @@ public final class Server implements AutoCloseable {
                 new CertificateWatch(tls, listener.vertx(), options.clock(), listener::useCertificate).start();
             }
             String url = Addresses.urlOf(address, listener.port(), options.config());
-            context = new ServerContext(options, address, url, listener, opening.join());
+            context = new ServerContext(options, confinement, address, url, listener, opening.join());
 
             Shards shards = new Shards(context.storage().newCatalog(options.config(), meters));
             outbound = Outbound.make(context, shards, firstKey, shutdown);

@@ -4,13 +4,20 @@ import io.belfry.api.http.connection.Listener;
 import io.belfry.common.crypto.Keyring;
 import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.delivery.lambda.Confinement;
 import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a server has before any of its parts is made: its options, its port and its storage. */
-record ServerContext(ServerOptions options, InetAddress address, String url, Listener listener, Storage storage) {
+record ServerContext(
+        ServerOptions options,
+        Confinement confinement,
+        InetAddress address,
+        String url,
+        Listener listener,
+        Storage storage) {
     Config config() {
         return options.config();
     }

@@ -29,7 +29,8 @@ public final class BelfryProcess implements AutoCloseable {
         this(Jvm.command(main), home, environment, arguments);
     }
 
-    private BelfryProcess(List<String> program, Path home, Map<String, String> environment, List<String> arguments)
+    /** @param program the command that starts the JVM */
+    public BelfryProcess(List<String> program, Path home, Map<String, String> environment, List<String> arguments)
             throws IOException {
         List<String> command = new ArrayList<>(program);
         command.addAll(arguments);

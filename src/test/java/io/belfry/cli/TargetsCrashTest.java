@@ -24,7 +24,7 @@ class TargetsCrashTest {
     void aKillLeavesNoProcessBehindAndLosesNoDelivery() throws Exception {
         String yaml = """
                 topics: {t: {subscriptions: [{function: f}, {stream: s}]}}
-                functions: {f: {command: %s, environment: {OWN: given}}}
+                functions: {f: {command: %s, environment: {OWN: given}, trusted: true}}
                 streams: {s: {directory: out, buffer-seconds: 900}}
                 """;
         Map<String, String> environment = new HashMap<>(TestServer.ENVIRONMENT);

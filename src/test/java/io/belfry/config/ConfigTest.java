@@ -71,7 +71,10 @@ class ConfigTest {
     @ValueSource(strings = {"", "\n\n", "# nothing yet", "---\n", "{}", "delivery:\nshards:\nallowed-hosts: ~"})
     void emptyFileIsTheDefault(String content) throws IOException {
         Config config = load(content.getBytes(UTF_8));
-        assertThat(config).isEqualTo(Config.DEFAULT);
+        assertThat(config)
+                .usingRecursiveComparison()
+                .ignoringFields("privateFiles")
+                .isEqualTo(Config.DEFAULT);
         assertThat(config.shards()).isEqualTo(1);
         assertThat(config.delivery().allow()).isEmpty();
         assertThat(config.delivery().timeout()).hasSeconds(15);

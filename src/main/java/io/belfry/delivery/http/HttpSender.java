@@ -7,6 +7,7 @@ import io.belfry.broker.topic.WebhookSecret;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.Content;
 import io.belfry.common.model.Form;
+import io.belfry.common.net.DeliveryMark;
 import io.belfry.common.net.HttpTarget;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.Sender;
@@ -19,7 +20,6 @@ import java.util.Map;
 
 /** SNS's POST to an HTTP or HTTPS endpoint. */
 public final class HttpSender implements Sender {
-    private static final CharSequence MESSAGE_TYPE = HttpHeaders.createOptimized("x-amz-sns-message-type");
     private static final CharSequence MESSAGE_ID = HttpHeaders.createOptimized("x-amz-sns-message-id");
     private static final CharSequence TOPIC = HttpHeaders.createOptimized("x-amz-sns-topic-arn");
     private static final CharSequence SUBSCRIPTION = HttpHeaders.createOptimized("x-amz-sns-subscription-arn");
@@ -58,7 +58,7 @@ public final class HttpSender implements Sender {
         Subscription subscription = attempt.subscription();
         String messageId = copy.requirePublication().messageId().toString();
         MultiMap headers = HttpHeaders.headers()
-                .add(MESSAGE_TYPE, Envelopes.typeOf(form))
+                .add(DeliveryMark.HEADER, Envelopes.typeOf(form))
                 .add(MESSAGE_ID, messageId)
                 .add(TOPIC, subscription.topic().toString());
         if (form.style() != Form.Style.SUBSCRIPTION_CONFIRMATION) {

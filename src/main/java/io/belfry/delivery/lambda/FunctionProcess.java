@@ -4,30 +4,38 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.common.model.Clock;
+import io.belfry.common.net.DeliveryMark;
 import io.belfry.config.FunctionConfig;
 import io.belfry.delivery.remote.ResponseReader;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.net.SocketAddress;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One process of a local function, and the Runtime API that it polls. Each has a port of its own, as that is all that
  * tells one runtime's requests from another's.
  */
 final class FunctionProcess {
+    private static final Logger LOG = LoggerFactory.getLogger(FunctionProcess.class);
     private static final Duration LEAST_START_TIME = Duration.ofSeconds(30);
     private static final Duration IDLE_TIME = Duration.ofMinutes(10);
     private static final String NEXT = "/2018-06-01/runtime/invocation/next";
@@ -39,6 +47,10 @@ final class FunctionProcess {
     private final ProcessPool pool;
     private final Clock clock;
     private final HttpServer server;
+
+    /** For each open connection, whether it comes from this process or one that it started. */
+    private final Map<HttpConnection, Future<Boolean>> callers = new HashMap<>();
+
     private Future<Launcher.Child> child = Future.failedFuture("not started");
 
     /** The runtime's request for an event, while it is idle. */
@@ -47,6 +59,7 @@ final class FunctionProcess {
     private @Nullable Running running;
     private long timer = -1;
     private boolean dead;
+    private boolean warned;
     /** Whether it has had an event under a KMS key. It could print that at any later time. */
     private volatile boolean muted;
 
@@ -66,7 +79,8 @@ final class FunctionProcess {
     void start(Launcher launcher) {
         awaitPoll();
         Executor loop = Mailbox.ofThisThread();
-        child = server.requestHandler(this::handle)
+        child = server.connectionHandler(connection -> connection.closeHandler(closed -> callers.remove(connection)))
+                .requestHandler(request -> admit(request, launcher))
                 .listen(0, Launcher.LOOPBACK)
                 .compose(bound -> vertx.executeBlocking(() -> launcher.launch(bound.actualPort()), false))
                 .onSuccess(started -> started.watch(() -> muted, how -> loop.execute(() -> end(how))))
@@ -119,10 +133,53 @@ final class FunctionProcess {
                 time.toMillis(), fired -> end(new InvocationResult.Faulted(reason + time.toSeconds() + " s")));
     }
 
+    /** Anything on this machine can reach the port: a delivery, a browser, another user's process, another function. */
+    private void admit(HttpServerRequest request, Launcher launcher) {
+        if (DeliveryMark.turnAway(request)) {
+            return;
+        }
+        if (isFromWebPage(request)) {
+            answer(request, 403);
+            return;
+        }
+        request.pause();
+        callers.computeIfAbsent(request.connection(), connection -> isOwn(connection, launcher))
+                .onComplete(own -> {
+                    if (request.response().closed()) {
+                        return;
+                    }
+                    if (own.succeeded() && own.result()) {
+                        handle(request);
+                    } else {
+                        warnOfStranger();
+                        answer(request, 403);
+                    }
+                    request.resume();
+                });
+    }
+
+    private Future<Boolean> isOwn(HttpConnection connection, Launcher launcher) {
+        if (!launcher.guardsRuntimeApi()) {
+            return Future.succeededFuture(true);
+        }
+        SocketAddress client = connection.remoteAddress();
+        SocketAddress port = connection.localAddress();
+        return child.compose(started -> vertx.executeBlocking(() -> started.holds(client, port), false));
+    }
+
+    private void warnOfStranger() {
+        if (!warned && !dead) {
+            warned = true;
+            LOG.warn(
+                    "{}: its Runtime API refused a process that is not the function's own. A command that hands over to a container or to another user needs 'open-runtime-api: true'.",
+                    function.name());
+        }
+    }
+
     private void handle(HttpServerRequest request) {
         Matcher result = RESULT.matcher(request.path());
         boolean post = request.method().equals(HttpMethod.POST);
-        if (dead || isFromWebPage(request)) {
+        if (dead) {
             answer(request, 403);
         } else if (request.method().equals(HttpMethod.GET) && request.path().equals(NEXT)) {
             next(request.response());
@@ -140,7 +197,6 @@ final class FunctionProcess {
         }
     }
 
-    /** The API has no authentication, and a browser on this machine can reach it. */
     private boolean isFromWebPage(HttpServerRequest request) {
         return !(Launcher.LOOPBACK + ":" + server.actualPort()).equals(request.getHeader("Host"))
                 || request.headers().contains("Origin")

@@ -37,6 +37,7 @@ public final class Functions implements Sender {
     /** @param environment the server's, of which a local function gets only a few harmless variables */
     public Functions(
             List<FunctionConfig> functions,
+            Confinement confinement,
             RemoteClients outside,
             Envelopes envelopes,
             Clock clock,
@@ -46,7 +47,10 @@ public final class Functions implements Sender {
         for (FunctionConfig function : functions) {
             Invoker invoker = function.host() instanceof FunctionConfig.LocalCommand command
                     ? new ProcessPool(
-                            outside.vertx(), function, new Launcher(function, command, serverUrl, environment), clock)
+                            outside.vertx(),
+                            function,
+                            new Launcher(function, command, confinement, serverUrl, environment),
+                            clock)
                     : new EndpointInvoker(outside, function, (FunctionConfig.InvokeApi) function.host());
             byArn.put(function.arn().toString(), new Target(function, invoker));
         }

@@ -7,9 +7,13 @@ import io.belfry.common.model.Printable;
 import io.belfry.config.FunctionConfig;
 import io.belfry.delivery.remote.ResponseReader;
 import io.vertx.core.Future;
+import io.vertx.core.net.SocketAddress;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -52,16 +56,21 @@ final class Launcher {
 
     private final FunctionConfig function;
     private final FunctionConfig.LocalCommand command;
+    private final @Nullable Sandbox sandbox;
+    private final boolean guardsRuntimeApi;
     private final Map<String, String> environment = new HashMap<>();
 
     /** @param serverUrl where the function's own SNS and SQS calls are to go */
     Launcher(
             FunctionConfig function,
             FunctionConfig.LocalCommand command,
+            Confinement confinement,
             String serverUrl,
             Function<String, @Nullable String> serverEnvironment) {
         this.function = function;
         this.command = command;
+        this.sandbox = confinement.sandboxOf(command);
+        this.guardsRuntimeApi = confinement.guardsRuntimeApi(command);
         for (String name : INHERITED) {
             String value = serverEnvironment.apply(name);
             if (value != null) {
@@ -81,16 +90,26 @@ final class Launcher {
         environment.putAll(command.environment());
     }
 
+    boolean guardsRuntimeApi() {
+        return guardsRuntimeApi;
+    }
+
     /** It blocks. */
     Child launch(int runtimePort) throws IOException {
+        for (Path folder : command.writable()) {
+            if (Files.notExists(folder)) {
+                Files.createDirectories(folder);
+            }
+        }
+        Map<String, String> variables = new HashMap<>(environment);
+        variables.put("AWS_LAMBDA_RUNTIME_API", LOOPBACK + ":" + runtimePort);
         List<String> words = new ArrayList<>(List.of("bash", "--norc", "-c", GUARDIAN, function.name()));
-        words.addAll(command.command());
+        words.addAll(sandbox == null ? command.command() : sandbox.words());
         ProcessBuilder builder = new ProcessBuilder(words)
-                .directory(command.directory().toFile())
+                .directory(sandbox == null ? command.directory().toFile() : new File("/"))
                 .redirectErrorStream(true);
         builder.environment().clear();
-        builder.environment().putAll(environment);
-        builder.environment().put("AWS_LAMBDA_RUNTIME_API", LOOPBACK + ":" + runtimePort);
+        builder.environment().putAll(sandbox == null ? variables : sandbox.environmentFor(variables));
         return new Child(builder.start());
     }
 
@@ -117,6 +136,11 @@ final class Launcher {
                     "belfry-function-" + function.name());
             thread.setDaemon(true);
             thread.start();
+        }
+
+        /** Whether the connection between these is one of the function's own. It blocks. */
+        boolean holds(SocketAddress client, SocketAddress server) {
+            return SocketOwners.isHeldUnder(process.toHandle(), client, server);
         }
 
         Future<Process> kill() {

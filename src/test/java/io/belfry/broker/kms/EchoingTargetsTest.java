@@ -51,7 +51,7 @@ class EchoingTargetsTest extends ProvidedTest {
                 push: {fcm: {endpoint: "%1$s"}}
                 functions:
                   remote: {endpoint: "%1$s", retries: 0}
-                  local: {command: %2$s, retries: 0, concurrency: 1}
+                  local: {command: %2$s, retries: 0, concurrency: 1, trusted: true}
                   fed: {endpoint: "%1$s", queue: plain}
                   fed-later: {endpoint: "%1$s", queue: once-keyed}
                 streams:

@@ -14,7 +14,7 @@ import software.amazon.awssdk.services.sqs.model.SqsException;
 class KeyConditionsTest extends Keyed {
     @Override
     String config() {
-        return "functions: {labels: {command: ['true'], queue: jobs}}\nqueues: {jobs: {}}";
+        return "functions: {labels: {command: ['true'], queue: jobs, trusted: true}}\nqueues: {jobs: {}}";
     }
 
     @ParameterizedTest

@@ -23,18 +23,27 @@ import java.util.stream.Stream;
 public final class Handlers {
     /** The YAML list that starts a runtime with one of them. */
     public static String command(String method) {
+        return command(method, Jvm.CLASS_PATH);
+    }
+
+    static String command(String method, String classPath) {
         List<String> words = List.of(
                 Jvm.JAVA,
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "-cp",
-                Stream.of(Jvm.CLASS_PATH.split(File.pathSeparator))
-                        .filter(entry -> !entry.endsWith(".jar") || entry.matches(".*(aws-lambda|joda|utils-lite).*"))
-                        .collect(Collectors.joining(File.pathSeparator)),
+                classPathIn(classPath),
                 "com.amazonaws.services.lambda.runtime.api.client.AWSLambda",
                 Handlers.class.getName() + "::" + method);
         return new String(Json.unbind(words), UTF_8);
+    }
+
+    /** The part of the tests' class path that a runtime needs. */
+    static String classPathIn(String classPath) {
+        return Stream.of(classPath.split(File.pathSeparator))
+                .filter(entry -> !entry.endsWith(".jar") || entry.matches(".*(aws-lambda|joda|utils-lite).*"))
+                .collect(Collectors.joining(File.pathSeparator));
     }
 
     public static List<String> notes(Path folder) throws IOException {

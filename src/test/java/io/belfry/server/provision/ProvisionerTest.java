@@ -55,7 +55,7 @@ class ProvisionerTest {
                   billing-dlq: {}
                 functions:
                   shipping: {endpoint: "%s"}
-                  labels: {command: [python3, runtime.py], queue: jobs}
+                  labels: {command: [python3, runtime.py], queue: jobs, trusted: true}
                 streams:
                   audit: {directory: ./audit, buffer-seconds: 1}
                 """.formatted(shipping.url()))) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.cluster.NodeIdentity;
 import io.belfry.common.model.SetupException;
+import io.belfry.common.net.DeliveryMark;
 import io.belfry.config.Config;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
@@ -167,7 +168,11 @@ public final class Listener implements AutoCloseable {
                         }
                         limited.handle(connection);
                     })
-                    .requestHandler(request -> handler.handle(request));
+                    .requestHandler(request -> {
+                        if (!DeliveryMark.turnAway(request)) {
+                            handler.handle(request);
+                        }
+                    });
             return server.listen(socket).onSuccess(bound -> {
                 port = bound.actualPort();
                 loops.add(this);
