@@ -86,23 +86,11 @@ public final class Envelopes {
 
     /** The copy as its receiver gets it. An envelope has the attributes inside it, and none beside it. */
     public Future<Content> render(Content shared, Form form) {
-        return render(shared, form, true);
-    }
-
-    /**
-     * As {@link #render}, for whoever reads a queue. A dead letter that was meant for another kind of endpoint lacks the
-     * secret of its unsubscribe link, which is that endpoint's alone.
-     */
-    public Future<Content> renderFromQueue(Content shared, Form form) {
-        return render(shared, form, form.protocol() == Protocol.SQS);
-    }
-
-    private Future<Content> render(Content shared, Form form, boolean withSecret) {
         Content content = shared.forProtocol(form.protocol());
         if (form.isRaw()) {
             return Future.succeededFuture(content);
         }
-        Envelope envelope = new Envelope(content, form, withSecret);
+        Envelope envelope = new Envelope(content, form);
         Publication publication = envelope.publication;
         if (!isSigned(publication, form)) {
             return Future.succeededFuture(envelope.render(null));
@@ -116,7 +104,7 @@ public final class Envelopes {
     /** As {@link #render}, for a receiver that has no use for a signature. */
     public Content renderUnsigned(Content shared, Form form) {
         Content content = shared.forProtocol(form.protocol());
-        return form.isRaw() ? content : new Envelope(content, form, true).render(null);
+        return form.isRaw() ? content : new Envelope(content, form).render(null);
     }
 
     private static boolean isSigned(Publication publication, Form form) {
@@ -134,13 +122,12 @@ public final class Envelopes {
         private final Publication publication;
         private final UUID subscriptionId;
         private final Links ownLinks;
-        private final boolean withSecret;
         private final String timestamp;
         /** Only a confirmation has one. */
         private final @Nullable String token;
 
-        Envelope(Content content, Form form, boolean withSecret) {
-            this.withSecret = withSecret;
+        Envelope(Content content, Form form) {
+
             this.content = content;
             this.form = form;
             this.publication = content.requirePublication();
@@ -201,7 +188,7 @@ public final class Envelopes {
                 json.writeStringField("SigningCertURL", ownLinks.certificate(signed.certificateFile()));
             }
             if (!form.isConfirmation()) {
-                String secret = withSecret ? unsubscribeSecret(subscriptionId) : null;
+                String secret = unsubscribeSecret(subscriptionId);
                 json.writeStringField(
                         "UnsubscribeURL", ownLinks.unsubscribe(publication.source(), subscriptionId, secret));
             }

@@ -5,7 +5,6 @@ import io.belfry.common.model.Protocol;
 import io.belfry.config.Signing;
 import java.util.Objects;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The links that Belfry sends to others. They come from the configuration or the bound address, never from a request.
@@ -50,10 +49,9 @@ public record Links(String base, String certificateBase, String envelopeBase) {
         return base + UNSUBSCRIBE_PAGE + "?SubscriptionArn=" + subscription + '&' + SECRET + '=' + secret;
     }
 
-    /** @param secret null for a link that names the subscription but cannot end it */
-    public String unsubscribe(Arn topic, UUID subscriptionId, @Nullable String secret) {
-        return base + "/?" + UNSUBSCRIBE_QUERY + "SubscriptionArn=" + topic + ':' + subscriptionId
-                + (secret == null ? "" : '&' + SECRET + '=' + secret);
+    public String unsubscribe(Arn topic, UUID subscriptionId, String secret) {
+        return base + "/?" + UNSUBSCRIBE_QUERY + "SubscriptionArn=" + topic + ':' + subscriptionId + '&' + SECRET + '='
+                + secret;
     }
 
     public String certificate(String fileName) {

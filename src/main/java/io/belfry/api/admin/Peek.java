@@ -61,7 +61,7 @@ public final class Peek implements AdminAction<Peek.Request, Peek.Answer> {
         CopyHeader header = peeked.header();
         return call.backend()
                 .envelopes()
-                .renderFromQueue(call.read(peeked.body(), queue), header.form())
+                .render(call.read(peeked.body(), queue), header.form())
                 .map(copy -> {
                     Publication publication = copy.publication();
                     return new Seen(

@@ -52,7 +52,7 @@ final class ReceiveAnswer {
                 transport.noteKeyedMessage();
             }
             Future<Content> copy = backend.envelopes()
-                    .renderFromQueue(message.body().content(), message.header().form());
+                    .render(message.body().content(), message.header().form());
             rendered.add(new Rendered(message, copy));
             if (!copy.succeeded()) {
                 unfinished.add(copy);

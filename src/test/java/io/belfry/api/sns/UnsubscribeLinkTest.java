@@ -93,21 +93,6 @@ class UnsubscribeLinkTest extends SharedTopicTest {
     }
 
     @Test
-    void aDeadLetterDoesNotGiveAwayTheEndpointsLink() {
-        String deadLetters = aws.createQueueFor(topic, uniqueName());
-        String subscription =
-                webhook.subscribeTo(aws, topic, Map.of("RedrivePolicy", deadLettersTo(aws.arnOf(deadLetters))));
-        webhook.answerWith(post -> 400);
-        publish(topic, "news");
-
-        assertThat(PlainHttp.get(
-                                takeEnvelope(deadLetters).path("UnsubscribeURL").asText())
-                        .status())
-                .isEqualTo(403);
-        assertThat(listedArns()).containsExactly(subscription);
-    }
-
-    @Test
     void onlyTheLinkThatFollowedACancellationUndoesIt() {
         String subscription = webhook.subscribeTo(aws, topic, Map.of());
         String restoring = cancelByLink();
