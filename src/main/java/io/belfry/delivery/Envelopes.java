@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import io.belfry.common.crypto.ConfirmationTokens;
+import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.model.Content;
 import io.belfry.common.model.Form;
 import io.belfry.common.model.Ids;
@@ -40,14 +40,13 @@ public final class Envelopes {
     private final Links links;
     private final Function<UUID, Links> bySubscription;
     private final EnvelopeSigner signer;
-    private final ConfirmationTokens tokens;
+    private final LinkTokens tokens;
 
-    public Envelopes(Links links, EnvelopeSigner signer, ConfirmationTokens tokens) {
+    public Envelopes(Links links, EnvelopeSigner signer, LinkTokens tokens) {
         this(links, subscriptionId -> links, signer, tokens);
     }
 
-    public Envelopes(
-            Links links, Function<UUID, Links> bySubscription, EnvelopeSigner signer, ConfirmationTokens tokens) {
+    public Envelopes(Links links, Function<UUID, Links> bySubscription, EnvelopeSigner signer, LinkTokens tokens) {
         this.links = links;
         this.bySubscription = bySubscription;
         this.signer = signer;

@@ -14,7 +14,7 @@ import io.belfry.broker.topic.Subscribers;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.crypto.ConfirmationTokens;
+import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * What the links in a mail show. Scanners fetch such links unasked, so a page only asks, and its button acts. The links
  * that are API calls too, SubscribeURL and UnsubscribeURL, show the page to a browser and act at once for a script.
  */
-public record MailPages(Shards shards, ConfirmationTokens tokens, Access access, RequestAuthorizer authorizer) {
+public record MailPages(Shards shards, LinkTokens tokens, Access access, RequestAuthorizer authorizer) {
     private static final WebPage DEAD_LINK = new WebPage(
             404,
             "This link no longer works",
@@ -59,7 +59,7 @@ public record MailPages(Shards shards, ConfirmationTokens tokens, Access access,
         SubscriptionName name();
     }
 
-    private record Confirming(SubscriptionName name, String token, ConfirmationTokens.Claim claim) implements Link {}
+    private record Confirming(SubscriptionName name, String token, LinkTokens.Claim claim) implements Link {}
 
     private record Unsubscribing(SubscriptionName name, String secret) implements Link {}
 
@@ -156,7 +156,7 @@ public record MailPages(Shards shards, ConfirmationTokens tokens, Access access,
             return tokens.isUnsubscribeSecret(name.id(), secret) ? new Unsubscribing(name, secret) : new Unproven(name);
         }
         String token = fields.getOrDefault("Token", "");
-        ConfirmationTokens.Claim claim = token.chars().allMatch(HexFormat::isHexDigit)
+        LinkTokens.Claim claim = token.chars().allMatch(HexFormat::isHexDigit)
                 ? tokens.claimOf(token, access.clock().wallMillis())
                 : null;
         return claim == null ? null : new Confirming(new SubscriptionName(arn, claim.subscriptionId()), token, claim);

@@ -7,7 +7,7 @@ import io.belfry.api.SubscribeRecheck;
 import io.belfry.broker.topic.SnsErrors;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.Subscription.Trust;
-import io.belfry.common.crypto.ConfirmationTokens;
+import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
@@ -33,7 +33,7 @@ final class ConfirmSubscription implements Action {
         if (token.isEmpty() || !token.chars().allMatch(HexFormat::isHexDigit)) {
             throw ErrorCode.INVALID_PARAMETER.with("Invalid token");
         }
-        ConfirmationTokens.Claim claim = call.backend().keys().tokens().claimOf(token, call.nowMillis());
+        LinkTokens.Claim claim = call.backend().keys().tokens().claimOf(token, call.nowMillis());
         if (claim == null) {
             throw SnsErrors.invalid("Token");
         }

@@ -4,7 +4,7 @@ import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.topic.Subscription.Standing;
 import io.belfry.broker.topic.Subscription.Status;
 import io.belfry.broker.topic.Subscription.Trust;
-import io.belfry.common.crypto.ConfirmationTokens;
+import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
@@ -199,10 +199,7 @@ public final class Subscribers {
      * @param check throws if the subscription may not start to get this topic's messages
      */
     public Subscription confirm(
-            ConfirmationTokens.Claim token,
-            Trust trust,
-            @Nullable String account,
-            BiConsumer<TopicInfo, Subscription> check) {
+            LinkTokens.Claim token, Trust trust, @Nullable String account, BiConsumer<TopicInfo, Subscription> check) {
         Subscriber subscriber = byId.get(token.subscriptionId());
         if (subscriber == null || subscriber.subscription().status() == Status.REMOVED) {
             throw SnsErrors.invalid("Token");

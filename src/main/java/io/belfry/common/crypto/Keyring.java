@@ -8,14 +8,14 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
  *
  * @param nodeSeed the private key by which the nodes of a cluster know each other
  */
-public record Keyring(Sealer sealer, BlockAuthenticator receipts, ConfirmationTokens tokens, byte[] nodeSeed) {
+public record Keyring(Sealer sealer, BlockAuthenticator receipts, LinkTokens tokens, byte[] nodeSeed) {
     private static final int DATA_KEY_ID = 1;
 
     public static Keyring from(byte[] secret) {
         return new Keyring(
                 new Sealer(DATA_KEY_ID, derive(secret, "data")),
                 new BlockAuthenticator(derive(secret, "receipts")),
-                new ConfirmationTokens(derive(secret, "confirmations")),
+                new LinkTokens(derive(secret, "confirmations")),
                 derive(secret, "node identity"));
     }
 

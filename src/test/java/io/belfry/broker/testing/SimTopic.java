@@ -9,7 +9,7 @@ import io.belfry.broker.topic.Subscribers;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.Topic;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.crypto.ConfirmationTokens;
+import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
@@ -64,7 +64,7 @@ public record SimTopic(Simulation sim, Arn arn) {
 
     /** By the newest link, on a topic whose policy allows it. */
     public static void confirm(Topic topic, UUID id) {
-        var token = new ConfirmationTokens.Claim(id, Long.MAX_VALUE);
+        var token = new LinkTokens.Claim(id, Long.MAX_VALUE);
         topic.subscribers().confirm(token, Subscription.Trust.UNSIGNED, null, (info, subscription) -> {});
     }
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The proofs that a subscription's links carry: the token that confirms it, and the secret that unsubscribes it. They
  * are derived from a key, so none is stored and a restart keeps them valid. Safe for any thread.
  */
-public final class ConfirmationTokens {
+public final class LinkTokens {
     private static final long LIFETIME_MILLIS = Duration.ofDays(2).toMillis();
     private static final int CLAIM_BYTES = 3 * Long.BYTES;
     private static final int TOKEN_BYTES = CLAIM_BYTES + 32;
@@ -33,7 +33,7 @@ public final class ConfirmationTokens {
 
     private record CachedSecret(UUID subscriptionId, String secret) {}
 
-    ConfirmationTokens(byte[] hmacKey) {
+    LinkTokens(byte[] hmacKey) {
         this.hmacKey = hmacKey;
         // No claim has the length of this label, so no token gives the derived key away.
         this.unsubscribing = new BlockAuthenticator(Primitives.hmac(hmacKey, "unsubscribe".getBytes(US_ASCII)));

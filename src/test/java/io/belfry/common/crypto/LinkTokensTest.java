@@ -6,29 +6,29 @@ import java.time.Duration;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
-class ConfirmationTokensTest {
+class LinkTokensTest {
     private static final long ISSUED = 1_900_000_000_000L;
     private static final UUID ID = new UUID(-7, 7);
 
     private final byte[] key = Primitives.randomKey();
-    private final String token = new ConfirmationTokens(key).issue(ID, ISSUED);
-    private final ConfirmationTokens tokens = new ConfirmationTokens(key);
+    private final String token = new LinkTokens(key).issue(ID, ISSUED);
+    private final LinkTokens tokens = new LinkTokens(key);
 
     @Test
     void aTokenLastsTwoDays() {
         long last = ISSUED + Duration.ofDays(2).toMillis();
-        assertThat(tokens.claimOf(token, last)).isEqualTo(new ConfirmationTokens.Claim(ID, ISSUED));
+        assertThat(tokens.claimOf(token, last)).isEqualTo(new LinkTokens.Claim(ID, ISSUED));
         assertThat(tokens.claimOf(token, last + 1)).isNull();
     }
 
     @Test
     void anUnsubscribeSecretIsItsSubscriptionsAloneAndOutlivesARestart() {
-        String secret = new ConfirmationTokens(key).unsubscribeSecret(ID);
+        String secret = new LinkTokens(key).unsubscribeSecret(ID);
         UUID withTheSameHash = new UUID(7, -7);
         assertThat(tokens.isUnsubscribeSecret(ID, secret)).isTrue();
         assertThat(tokens.isUnsubscribeSecret(withTheSameHash, secret)).isFalse();
         assertThat(tokens.isUnsubscribeSecret(ID, secret)).isTrue();
-        assertThat(new ConfirmationTokens(Primitives.randomKey()).isUnsubscribeSecret(ID, secret))
+        assertThat(new LinkTokens(Primitives.randomKey()).isUnsubscribeSecret(ID, secret))
                 .isFalse();
     }
 
@@ -39,7 +39,7 @@ class ConfirmationTokensTest {
             assertThat(tokens.claimOf(changed, ISSUED)).isNull();
             assertThat(tokens.claimOf(token.substring(0, i), ISSUED)).isNull();
         }
-        assertThat(new ConfirmationTokens(Primitives.randomKey()).claimOf(token, ISSUED))
+        assertThat(new LinkTokens(Primitives.randomKey()).claimOf(token, ISSUED))
                 .isNull();
     }
 }
