@@ -28,7 +28,7 @@ public final class BelfryOptions {
 
     BelfryOptions() {}
 
-    /** In place of a free one. */
+    /** Listens on this port instead of a free one. */
     public BelfryOptions port(int number) {
         if (number < 0 || number > 65_535) {
             throw new IllegalArgumentException("A port is from 0 to 65535, and not " + number + ".");
@@ -37,7 +37,7 @@ public final class BelfryOptions {
         return this;
     }
 
-    /** Keeps everything in this folder, synced. It needs {@code org.rocksdb:rocksdbjni} on the class path. */
+    /** Stores everything durably in this folder. It needs {@code org.rocksdb:rocksdbjni} on the class path. */
     public BelfryOptions data(Path folder) {
         try {
             data = LocalPaths.parse(folder.toString());
@@ -69,14 +69,17 @@ public final class BelfryOptions {
         return mode(ServerOptions.Mode.DEV_LENIENT);
     }
 
-    /** An environment variable for this server alone. The process's own count too, but for Belfry's keys. */
+    /**
+     * Sets an environment variable for this server alone. The process's own variables also apply, except those for the
+     * root access key and the master key.
+     */
     public BelfryOptions environment(String name, String value) {
         variables.put(name, requireNonNull(value));
         return this;
     }
 
     /**
-     * The server answers when this returns.
+     * Starts the server. It is ready for requests when this returns.
      *
      * @throws SetupException for a port that is taken, a folder that is unusable or a mistake in the config
      */
@@ -93,7 +96,7 @@ public final class BelfryOptions {
                 Map.of(RootAccessKey.ID_VARIABLE, rootKey.id(), RootAccessKey.SECRET_VARIABLE, rootKey.secret()));
 
         MovableClock clock = new MovableClock();
-        // Given its root key, a server in memory never touches its folder.
+        // Given its root access key, a server in memory never touches its folder.
         Path folder = requireNonNullElse(data, Path.of("unused"));
         return new Belfry(
                 new ServerOptions(

@@ -7,17 +7,21 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
 /**
- * Bounds the work that the server has taken on and not finished, so that overload means refusals that SDKs retry, and
- * neither a full heap nor waits without end. Work counts until it is done, even if its caller has hung up.
+ * Limits the memory in work that the server has accepted and not finished. Under overload it refuses requests with an
+ * error that SDKs retry, so the heap does not fill and waits do not grow. Work counts until it is done, even if its
+ * caller has disconnected.
  */
 public final class AdmissionControl {
-    /** Heap beyond the body, roughly: for a call, for each header and parameter, and for a message that is handed out. */
+    /**
+     * Estimates of the heap used besides the body: by a call, by each header or parameter, and by each received
+     * message.
+     */
     private static final int CALL_BYTES = 512;
 
     private static final int ITEM_BYTES = 100;
     private static final int MESSAGE_BYTES = 2 << 10;
 
-    /** Deletes, and receives that wait, are no larger. */
+    /** Deletes and long polls are no larger than this. */
     private static final int SMALL_CALL_BYTES = 6 << 10;
 
     private final long most;
@@ -27,10 +31,14 @@ public final class AdmissionControl {
     private final AtomicLong inCalls = new AtomicLong();
     private final AtomicLong inMessages = new AtomicLong();
 
-    /** @param most the bytes of large bodies; received messages may have as many, and all calls together twice that */
+    /**
+     * @param most the limit in bytes for large bodies, and also for received messages; all calls together may use twice
+     *     as much
+     */
     AdmissionControl(long most, BooleanSupplier readersLag) {
         this.most = most;
-        // Escaping can make an answer seven times its messages, and it is in the heap twice while it is written.
+        // Escaping can make a response seven times as large as its messages, and it is in the heap twice while it is
+        // written.
         this.mostInOneAnswer = Math.min(most * 3 / 2, Runtime.getRuntime().maxMemory() / 64);
         this.readersLag = readersLag;
         this.largeBodies = new LargeBodyLimiter(most);
@@ -45,14 +53,17 @@ public final class AdmissionControl {
         return largeBodies;
     }
 
-    /** One call's share. */
+    /** The memory that one call has reserved. */
     public final class Ticket {
         private long call;
 
         /** The shard adds to it, and the event loop reads it only after the shard's answer. */
         private long messages;
 
-        /** Comes before the signature is checked, so that a refusal is cheap. The last quarter is kept for small calls. */
+        /**
+         * Throws if the server is too busy. It runs before the signature is checked, so that a refusal is cheap. The
+         * last quarter of the room is kept for small calls.
+         */
         public void requireRoom(int bodyBytes) {
             if (inCalls.get() > (bodyBytes > SMALL_CALL_BYTES ? most * 3 / 2 : most * 2)) {
                 throw busy();
@@ -63,12 +74,15 @@ public final class AdmissionControl {
             change(CALL_BYTES + bodyBytes + (long) ITEM_BYTES * headersAndParameters);
         }
 
-        /** A usual receive that waits is no work, and the limit on connections bounds those. */
+        /**
+         * Releases a small call's memory while it long-polls. Waiting is no work, and the connection limit already
+         * bounds such calls.
+         */
         public void waitForMessages() {
             change(-Math.min(call, SMALL_CALL_BYTES));
         }
 
-        /** Takes room for a message, if there is any.  */
+        /** Reserves memory for a received message. Returns false if there is no room. */
         public boolean takeMessage(int bytes) {
             long wanted = messages + bytes + MESSAGE_BYTES;
             if (inMessages.get() - messages > most

@@ -30,7 +30,10 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The port and its event loops. It is bound first, since links need its number, and answers 503 until it has a handler. */
+/**
+ * The listening port and its event loops. It is bound early, because URLs need the port number, and it answers 503
+ * until it is given a handler.
+ */
 public final class Listener implements AutoCloseable {
     private static final int MAX_HEAD_BYTES = 16 << 10;
     private static final long STOP_SECONDS = 2;
@@ -115,7 +118,7 @@ public final class Listener implements AutoCloseable {
         nodes.accept(identity);
     }
 
-    /** For new connections. Not to be called on an event loop. */
+    /** Applies to new connections only. It blocks, so an event loop must not call it. */
     public void useCertificate(PemKeyCertOptions pair) {
         for (Loop loop : loops) {
             loop.server
@@ -126,7 +129,7 @@ public final class Listener implements AutoCloseable {
         }
     }
 
-    /** Lets the answers that are on their way go out first. */
+    /** Waits briefly for responses that are being sent. */
     @Override
     public void close() {
         Future.join(loops.stream()
