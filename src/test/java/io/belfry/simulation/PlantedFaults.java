@@ -1,5 +1,6 @@
 package io.belfry.simulation;
 
+import io.belfry.testing.Patches;
 import java.io.File;
 import java.io.IOException;
 import java.net.MalformedURLException;
@@ -8,11 +9,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.tools.ToolProvider;
 
 /** Shows that the simulation notices faults. Each is compiled into a copy of one class, which is loaded in its place. */
 public final class PlantedFaults {
@@ -34,12 +31,7 @@ public final class PlantedFaults {
 
         /** Null unless the text occurs once. */
         String plant() throws IOException {
-            Pattern pattern = Pattern.compile(find.replace(" ", "")
-                    .chars()
-                    .mapToObj(c -> Pattern.quote(Character.toString(c)))
-                    .collect(Collectors.joining("\\s*")));
-            Matcher matcher = pattern.matcher(Files.readString(source));
-            return matcher.results().count() == 1 ? matcher.replaceFirst(Matcher.quoteReplacement(replacement)) : null;
+            return Patches.replaceOnce(Files.readString(source), find, replacement);
         }
     }
 
@@ -99,20 +91,7 @@ public final class PlantedFaults {
         }
         Path folder = Files.createTempDirectory(Files.createDirectories(SCRATCH), "");
         Path copy = Files.writeString(folder.resolve(fault.source.getFileName()), text);
-        int status = ToolProvider.getSystemJavaCompiler()
-                .run(
-                        null,
-                        null,
-                        null,
-                        "-proc:none",
-                        "-encoding",
-                        "UTF-8",
-                        "-cp",
-                        CLASS_PATH,
-                        "-d",
-                        folder.toString(),
-                        copy.toString());
-        return status == 0 ? folder : null;
+        return Patches.compile(List.of(copy), folder) ? folder : null;
     }
 
     private static String search(Path classes) throws IOException, ReflectiveOperationException {
