@@ -2,6 +2,7 @@ package io.belfry.api;
 
 import io.belfry.api.Access.Reach;
 import io.belfry.api.ResourceLink.Need;
+import io.belfry.broker.mobile.DeviceArn;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.queue.QueueSettings;
 import io.belfry.broker.queue.RedrivePolicy;
@@ -41,7 +42,8 @@ public record ResourceLinks(Call call) {
             case SQS -> requireQueueOfTopic(topic, Arn.parse(endpoint.address()));
             case LAMBDA -> requireConfigured(topic, endpoint, "lambda:InvokeFunction", "lambda:AddPermission");
             case FIREHOSE -> requireConfigured(topic, endpoint, "firehose:PutRecord", "firehose:PutRecordBatch");
-            case APPLICATION -> requirePublish(Arn.parse(endpoint.address()));
+            case APPLICATION ->
+                requirePublish(DeviceArn.parse(Arn.parse(endpoint.address())).arn());
             case SMS -> requirePublish(call.caller().own("sms", "*"));
             case HTTP, HTTPS, EMAIL, EMAIL_JSON -> {
                 // These get nothing until they have confirmed.

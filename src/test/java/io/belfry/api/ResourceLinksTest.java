@@ -237,6 +237,24 @@ class ResourceLinksTest extends ServedTest {
     }
 
     @Test
+    void aDenyOnADeviceHoldsHoweverItsArnIsSpelled() {
+        String device = sns.createPlatformEndpoint(call -> call.platformApplicationArn(newApplication(aws, Map.of()))
+                        .token("t"))
+                .endpointArn();
+        String misspelled = device.replace("arn:aws:", "arn:other:");
+        Clients user = user(allow("sns:*", "*"), deny("sns:Publish", device)).clients;
+
+        assertRefused(
+                "AuthorizationError",
+                "explicit deny",
+                () -> user.subscribe(newTopic(), "application", misspelled, Map.of()));
+        assertRefused(
+                "AuthorizationError",
+                "explicit deny",
+                () -> user.sns().publish(call -> call.targetArn(misspelled).message("x")));
+    }
+
+    @Test
     void anAlarmsTopicsNeedLeaveToBeNamedEnabledOrSetOff() {
         User user = confined();
         String pager = newTopic();

@@ -18,11 +18,11 @@ final class PushCalls {
     private PushCalls() {}
 
     static ApplicationArn application(Call call) {
-        return owned(call, "PlatformApplicationArn", ApplicationArn::parse);
+        return owned(call, "PlatformApplicationArn", ApplicationArn::parse, ApplicationArn::arn);
     }
 
     static DeviceArn device(Call call, String parameter) {
-        return owned(call, parameter, DeviceArn::parse);
+        return owned(call, parameter, DeviceArn::parse, DeviceArn::arn);
     }
 
     /** The Query protocol cannot tell an empty map from none, so AWS refuses both. */
@@ -42,10 +42,11 @@ final class PushCalls {
         return call.shards().tell(Mobile.homeOf(application.arn()), answer, state -> step.accept(state.mobile()));
     }
 
-    private static <T> T owned(Call call, String parameter, Function<Arn, T> parse) {
+    /** Policies are asked about the canonical ARN, since other spellings name the same resource. */
+    private static <T> T owned(Call call, String parameter, Function<Arn, T> parse, Function<T, Arn> canonical) {
         Arn arn = Sns.arn(call, parameter);
         T parsed = SnsErrors.reading(parameter + " Reason: ", () -> parse.apply(arn));
-        call.permit().require(arn);
+        call.permit().require(canonical.apply(parsed));
         return parsed;
     }
 }
