@@ -166,7 +166,10 @@ final class AccessKeyCommand {
         }
     }
 
-    /** By name: a file's own, without its extension. The AWS CLI's {@code file://} may come first. */
+    /**
+     * Reads policies from files or inline JSON, and names each after its file without the extension. A path may start
+     * with {@code file://}, as in the AWS CLI.
+     */
     private static Map<String, String> read(List<String> given) {
         Map<String, String> documents = new LinkedHashMap<>();
         for (String each : given) {

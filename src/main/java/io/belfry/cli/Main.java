@@ -52,12 +52,13 @@ public final class Main implements CommandLine.IVersionProvider {
             CompletionCommand.class,
             CommandLine.HelpCommand.class);
 
-    /** These describe the others. */
-    private static final List<Class<?>> OF_ALL = List.of(CompletionCommand.class, CommandLine.HelpCommand.class);
+    /** These commands describe the others, so they need all commands to be registered. */
+    private static final List<Class<?>> NEED_ALL_COMMANDS =
+            List.of(CompletionCommand.class, CommandLine.HelpCommand.class);
 
     final Function<String, @Nullable String> environment;
 
-    /** For picocli, which makes one to ask for the version. */
+    /** Picocli creates an instance with this constructor to ask for the version. */
     Main() {
         this(System::getenv);
     }
@@ -71,8 +72,9 @@ public final class Main implements CommandLine.IVersionProvider {
     }
 
     /**
-     * @param environment where client commands look for their server and their key
-     * @param arguments if they name a command, no other is added: reading all their options would take a quarter of a start
+     * @param environment where client commands look for their server and access key
+     * @param arguments if they name a command, only that one is registered, because reading the options of all commands
+     *     would take a quarter of the startup time
      */
     static CommandLine commandLine(Function<String, @Nullable String> environment, String... arguments) {
         CommandLine root = new CommandLine(new Main(environment));
@@ -80,7 +82,7 @@ public final class Main implements CommandLine.IVersionProvider {
                 .filter(command -> arguments.length > 0
                         && command.getAnnotation(Command.class).name().equals(arguments[0]))
                 .findFirst()
-                .filter(named -> !OF_ALL.contains(named))
+                .filter(named -> !NEED_ALL_COMMANDS.contains(named))
                 .map(List::<Class<?>>of)
                 .orElse(COMMANDS)
                 .forEach(root::addSubcommand);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param listed null for every topic of the target's own account
  */
 public record AllowedTopics(Arn target, @Nullable Set<Arn> listed) {
-    static AllowedTopics read(Arn target, ConfigValue list, Names topics) {
+    static AllowedTopics read(Arn target, ConfigValue list, ResourceNames topics) {
         return new AllowedTopics(
                 target, list.isAbsent() ? null : Set.copyOf(list.list(topic -> topics.resolve(topic, target))));
     }

@@ -15,7 +15,7 @@ public final class Attributes {
     private final Map<String, ConfigLocation> locations = new LinkedHashMap<>();
 
     Attributes(ConfigValue resource) {
-        resourceLocation = resource.place();
+        resourceLocation = resource.location();
     }
 
     Attributes(ConfigValue resource, Section keys) {
@@ -66,6 +66,6 @@ public final class Attributes {
         if (values.put(name, text) != null) {
             throw source.error("this sets " + name + ", which is also under attributes");
         }
-        locations.put(name, source.place());
+        locations.put(name, source.location());
     }
 }

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The config file's {@code cluster}.
  *
- * @param name starts the names of its topics, its group and its transactions in Kafka
- * @param shards null for as many as the cluster has, or else the usual number
+ * @param name the prefix of its Kafka topics, consumer group and transactional ids
+ * @param shards null for the existing cluster's number, or the default in a new cluster
  * @param replicas null for three
  * @param client settings for every Kafka client, by Kafka's own names
  */
@@ -48,7 +48,7 @@ public record ClusterConfig(
                         .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    /** The client's settings may hold a password. */
+    /** Omits the Kafka client settings, which may hold a password. */
     @Override
     public String toString() {
         return "ClusterConfig[" + name + " on " + kafka + "]";

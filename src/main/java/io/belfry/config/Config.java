@@ -10,9 +10,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The config file. A key is declared, with its type and default, by the line that reads it.
+ * The config file. Each config key is declared, with its type and default, by the line that reads it.
  *
- * @param privateFiles the file itself, and the files with keys or policies that it names
+ * @param privateFiles the file itself, and the files with secrets or policies that it names
  */
 public record Config(
         @Nullable URI publicUrl,
@@ -40,7 +40,7 @@ public record Config(
         return new ConfigFile(file, environment).read().section(Config::read);
     }
 
-    /** As {@link #load}, for text that stands for a file in the working directory. */
+    /** As {@link #load}, for YAML text. Relative paths start at the working directory. */
     public static Config parse(String yaml, Function<String, @Nullable String> environment) {
         return new ConfigFile(Path.of("the config"), environment)
                 .read(new StringReader(yaml))

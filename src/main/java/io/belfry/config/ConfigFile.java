@@ -82,14 +82,14 @@ record ConfigFile(Path path, Function<String, @Nullable String> environment, Lis
         }
     }
 
-    /** Replaces references in text that is already parsed, so that a variable can never add YAML of its own. */
+    /** Expands environment variables in a value that is already parsed, so that a variable cannot inject YAML. */
     String substitute(String text) {
         return REFERENCE.matcher(text).replaceAll(reference -> Matcher.quoteReplacement(valueOf(reference)));
     }
 
     SetupException error(@Nullable Mark mark, String problem) {
-        String place = mark == null ? path.toString() : path + ", line " + (mark.getLine() + 1);
-        return new SetupException(LINE_BREAKS.matcher(place + ": " + problem).replaceAll(" "));
+        String location = mark == null ? path.toString() : path + ", line " + (mark.getLine() + 1);
+        return new SetupException(LINE_BREAKS.matcher(location + ": " + problem).replaceAll(" "));
     }
 
     private String valueOf(MatchResult reference) {

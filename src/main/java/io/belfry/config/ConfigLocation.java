@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;
 
-/** Where something stands in the config file, so that a fault which shows later can name its line. */
+/** A position in the config file, kept so that an error which is found later can name its line. */
 public final class ConfigLocation {
     private final ConfigFile file;
     private final @Nullable Mark mark;

@@ -19,9 +19,9 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
 /**
- * A place in the config file, read as the type that its key calls for. A key with nothing after it counts as left out.
+ * A value in the config file, which the caller reads as the type it expects. An empty value counts as absent.
  *
- * @param name the dotted path of the key, empty for the whole file
+ * @param name the dotted path of its config key, empty for the whole file
  */
 record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
     private static final String SECTION = "keys with values";
@@ -32,13 +32,15 @@ record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
         return new ConfigValue(new ConfigFile(Path.of(""), variable -> null), "", null);
     }
 
-    /** The parser refuses text with an InvalidDocumentException that does not quote it. */
+    /**
+     * Parses a scalar. The parser rejects text by throwing an InvalidDocumentException, which must not quote the text.
+     */
     <T> T text(Function<String, T> parser) {
         String written = as(ScalarNode.class, SCALAR).getValue();
         return checked(() -> parser.apply(file.substitute(written)));
     }
 
-    /** Gives a refusal this value's place. */
+    /** Turns an InvalidDocumentException into an error that names this value's line. */
     <T> T checked(Supplier<T> read) {
         try {
             return read.get();
@@ -59,14 +61,14 @@ record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
         return isAbsent() ? fallback : text(Formats::flag);
     }
 
-    /** A mapping whose keys are the user's own, in the order of the file. */
+    /** Reads a mapping whose entries the user names, in the order of the file. */
     <T> List<T> named(BiFunction<String, ConfigValue, T> reader) {
         return section(keys -> keys.names().stream()
                 .map(key -> reader.apply(key, keys.get(key)))
                 .toList());
     }
 
-    ConfigLocation place() {
+    ConfigLocation location() {
         return new ConfigLocation(file, node == null ? null : node.getStartMark(), name);
     }
 
@@ -77,7 +79,7 @@ record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
                 .toList();
     }
 
-    /** As {@link #named(BiFunction)}, by names that must pass a check. */
+    /** As {@link #named(BiFunction)}, but checks each name and returns a map. */
     <T> Map<String, T> named(Function<String, String> checkName, BiFunction<String, ConfigValue, T> reader) {
         Map<String, T> read = new LinkedHashMap<>();
         named(Map::entry)
@@ -115,7 +117,7 @@ record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
         return isAbsent() ? null : section(reader);
     }
 
-    /** Any key that the reader does not ask for is an error. */
+    /** Reads a mapping. Any config key that the reader does not ask for is an error. */
     <T> T section(Function<Section, T> reader) {
         List<NodeTuple> entries =
                 isAbsent() ? List.of() : as(MappingNode.class, SECTION).getValue();
@@ -145,6 +147,6 @@ record ConfigValue(ConfigFile file, String name, @Nullable Node node) {
     }
 
     SetupException error(String problem) {
-        return place().error(problem);
+        return location().error(problem);
     }
 }

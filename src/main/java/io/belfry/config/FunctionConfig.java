@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * @param concurrency how many invocations may run at once
- * @param retries what follows an error or a timeout of the function itself
+ * @param retries the retry schedule for an error or a timeout of the function itself
  * @param signed whether its events carry SNS's signature
  */
 public record FunctionConfig(
@@ -33,7 +33,7 @@ public record FunctionConfig(
     /** What runs the function. */
     public sealed interface Host {}
 
-    /** @param waits whether a topic's event is sent as RequestResponse, where SNS sends it as Event */
+    /** @param waits whether a topic's event uses the invocation type RequestResponse; SNS itself uses Event */
     public record InvokeApi(Remote remote, String name, boolean waits) implements Host {}
 
     /**
@@ -49,16 +49,20 @@ public record FunctionConfig(
             List<Path> readable,
             List<Path> writable,
             boolean openRuntimeApi,
-            ConfigLocation place)
+            ConfigLocation location)
             implements Host {
-        /** Arguments and variables may be secrets. */
+        /** Omits the arguments and environment variables, which may be secrets. */
         @Override
         public String toString() {
             return command.get(0);
         }
     }
 
-    /** @param partialFailures whether the function's reply can fail some messages of a batch */
+    /**
+     * The event source mapping from a queue to the function.
+     *
+     * @param partialFailures whether the function's reply can fail some messages of a batch
+     */
     public record Feed(Arn queue, int batchSize, Duration window, boolean partialFailures) {}
 
     public String name() {
@@ -99,7 +103,7 @@ public record FunctionConfig(
         return Stream.of(names).map(keys::get).toList().stream().anyMatch(value -> !value.isAbsent());
     }
 
-    private static @Nullable Feed readFeed(Arn function, Section keys, Names queues) {
+    private static @Nullable Feed readFeed(Arn function, Section keys, ResourceNames queues) {
         ConfigValue name = keys.get("queue");
         boolean tuned = anyGiven(keys, "batch-size", "batch-window-seconds", "report-batch-item-failures");
         if (name.isAbsent()) {
@@ -130,7 +134,7 @@ public record FunctionConfig(
             }
             environment.put(variable.getKey(), variable.getValue().text(FunctionConfig::withoutNul));
         });
-        Path directory = keys.get("directory").optional(words.place()::resolve);
+        Path directory = keys.get("directory").optional(words.location()::resolve);
         boolean trusted = keys.get("trusted").flag(false);
         ConfigValue open = keys.get("open-runtime-api");
         if (open.flag(false) && !trusted) {
@@ -138,13 +142,13 @@ public record FunctionConfig(
         }
         return new LocalCommand(
                 command,
-                requireNonNullElse(directory, words.place().resolve(".")),
+                requireNonNullElse(directory, words.location().resolve(".")),
                 environment,
                 trusted,
-                keys.get("readable").list(path -> path.text(words.place()::resolve)),
-                keys.get("writable").list(path -> path.text(words.place()::resolve)),
+                keys.get("readable").list(path -> path.text(words.location()::resolve)),
+                keys.get("writable").list(path -> path.text(words.location()::resolve)),
                 open.flag(false),
-                words.place());
+                words.location());
     }
 
     private static InvokeApi readEndpoint(Arn arn, Section keys) {

@@ -10,7 +10,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The keys {@code email}, {@code sms} and {@code push}. */
+/** The config sections {@code email}, {@code sms} and {@code push}. */
 public record ProviderConfig(@Nullable EmailConfig email, SmsConfig sms, PushConfig push) {
     private static final Pattern MAILBOX =
             Pattern.compile("(?:\"?(?<name>[^\"<>\\p{Cc}]*?)\"? *<)?(?<address>[\\w.+=-]+@[A-Za-z0-9.-]+)>?");
@@ -67,7 +67,7 @@ public record ProviderConfig(@Nullable EmailConfig email, SmsConfig sms, PushCon
                 Accounts.allowedIn(keys, "email", "mail relay"));
     }
 
-    /** An endpoint of one's own stands for all of the provider's hosts, so that a test set-up reaches none of them. */
+    /** A custom endpoint replaces all of the provider's hosts, so that a test setup reaches none of them. */
     private static PushConfig.Apns apns(Section keys) {
         URI own = keys.get("endpoint").optional(Formats::baseUrl);
         return new PushConfig.Apns(
@@ -101,7 +101,7 @@ public record ProviderConfig(@Nullable EmailConfig email, SmsConfig sms, PushCon
                 value.optional(text -> Boolean.valueOf(matching(text, "(?i)true|false", "true or false"))), usual);
     }
 
-    /** For a key that must be left out here. */
+    /** Fails if the value is present. */
     static void refuse(ConfigValue value, String reason) {
         value.optional(text -> {
             throw new InvalidDocumentException(reason);

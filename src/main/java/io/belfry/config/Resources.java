@@ -17,14 +17,14 @@ public record Resources(
         List<FunctionConfig> functions,
         List<StreamConfig> streams) {
     /** The declared names of each kind, for resolving references between resources. */
-    record Index(Names topics, Names queues, Names functions, Names streams) {}
+    record Index(ResourceNames topics, ResourceNames queues, ResourceNames functions, ResourceNames streams) {}
 
     static Resources read(Section keys) {
         Index index = new Index(
-                new Names(ResourceKind.TOPIC, keys.get("topics")),
-                new Names(ResourceKind.QUEUE, keys.get("queues")),
-                new Names(ResourceKind.FUNCTION, keys.get("functions")),
-                new Names(ResourceKind.STREAM, keys.get("streams")));
+                new ResourceNames(ResourceKind.TOPIC, keys.get("topics")),
+                new ResourceNames(ResourceKind.QUEUE, keys.get("queues")),
+                new ResourceNames(ResourceKind.FUNCTION, keys.get("functions")),
+                new ResourceNames(ResourceKind.STREAM, keys.get("streams")));
         List<FunctionConfig> functions =
                 index.functions.read((arn, value, own) -> FunctionConfig.read(arn, value, own, index));
         List<StreamConfig> streams = index.streams.read((arn, value, own) -> StreamConfig.read(arn, value, own, index));

@@ -17,7 +17,7 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 
-/** The keys of one mapping. Those that its reader asks for are the known ones. */
+/** One YAML mapping. The config keys that its reader asks for are the known ones, and any other is an error. */
 final class Section {
     private final ConfigFile file;
     private final String prefix;
@@ -68,7 +68,7 @@ final class Section {
         });
     }
 
-    /** A key that is left out stands where its section starts, so that missing it names a line. */
+    /** An absent value is located at the start of its section, so that an error about it can name a line. */
     private ScalarNode nothing() {
         return new ScalarNode(Tag.NULL, "", start, start, DumperOptions.ScalarStyle.PLAIN);
     }

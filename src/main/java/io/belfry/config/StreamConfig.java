@@ -57,7 +57,7 @@ public record StreamConfig(Arn arn, Destination destination, int bufferBytes, Du
         }
         Layout layout = new Layout(requireNonNullElse(prefix.optional(StreamConfig::prefix), ""), gzip.flag(false));
         Destination destination = s3.isAbsent()
-                ? new Folder(directory.text(directory.place()::resolve), layout)
+                ? new Folder(directory.text(directory.location()::resolve), layout)
                 : s3.section(own -> readBucket(arn, own, layout));
         return new StreamConfig(
                 arn,

@@ -5,7 +5,7 @@ import io.belfry.cluster.ClusterView;
 import io.vertx.core.Future;
 import java.util.List;
 
-/** The nodes and shards of a cluster. One machine has none of either to show. */
+/** The nodes and shards of a cluster. Both lists are empty on a single server. */
 public final class DescribeCluster implements AdminAction<DescribeCluster.Request, ClusterView> {
     public static final Operation<Request, ClusterView> OPERATION =
             new Operation<>("DescribeCluster", Request.class, ClusterView.class);

@@ -65,7 +65,7 @@ public final class Confinement {
         for (Path named : pathsOf(command)) {
             Path real = ServerFiles.real(named);
             if (Sandbox.makesItsOwn(real) || files.secretPlaces().stream().anyMatch(real::startsWith)) {
-                throw command.place()
+                throw command.location()
                         .error("a sandboxed function cannot be given " + named + ", which holds the server's data,"
                                 + " settings, keys or audit log, or is in /proc or /dev. Give it a folder of its own.");
             }
@@ -74,7 +74,7 @@ public final class Confinement {
             Path real = ServerFiles.real(named);
             for (Path file : files.allPlaces()) {
                 if (file.startsWith(real) && !file.equals(real)) {
-                    throw command.place()
+                    throw command.location()
                             .error("a sandboxed function cannot write to " + named + ", because " + file
                                     + " is in it. Give it a folder of its own.");
                 }
@@ -89,7 +89,7 @@ public final class Confinement {
             for (Path named : pathsOf(other)) {
                 for (Path above = named.getParent(); above != null; above = above.getParent()) {
                     if (ServerFiles.real(above).startsWith(real)) {
-                        throw writer.place()
+                        throw writer.location()
                                 .error("a sandboxed function cannot write to " + writable + ", because " + named
                                         + ", which a function is given, is in it. Keep the two apart.");
                     }
@@ -105,7 +105,7 @@ public final class Confinement {
             Path program = programOf(command);
             if (failure == null && program != null && !sandbox.mounts().shows(program)) {
                 Path real = ServerFiles.real(program);
-                throw command.place()
+                throw command.location()
                         .error("the program " + program + (real.equals(program) ? "" : ", a link to " + real + ",")
                                 + " is outside the function's sandbox. List the folder that it is installed in under"
                                 + " 'readable'.");
@@ -114,7 +114,7 @@ public final class Confinement {
             failure = e.getMessage();
         }
         if (failure != null) {
-            throw command.place()
+            throw command.location()
                     .error("this command cannot be put in a sandbox here (" + failure + "). Either install bubblewrap"
                             + " on Linux and let it make user namespaces, or run the function elsewhere and give its"
                             + " 'endpoint', or set 'trusted: true' if it may read every message and key."

@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 
 /** The resources of one kind that the config file declares. It resolves references to them. */
-final class Names {
+final class ResourceNames {
     private final ResourceKind kind;
     private final ConfigValue section;
     private final Map<String, Arn> byKey = new HashMap<>();
@@ -30,7 +30,7 @@ final class Names {
     }
 
     /** Collects all the names first, so that a reference may come before the declaration. */
-    Names(ResourceKind kind, ConfigValue section) {
+    ResourceNames(ResourceKind kind, ConfigValue section) {
         this.kind = kind;
         this.section = section;
         section.named(Map::entry).forEach(entry -> declare(entry.getKey(), entry.getValue()));
