@@ -6,6 +6,7 @@ import io.belfry.storage.Kind;
 import io.belfry.storage.Row;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreException;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.LongConsumer;
 import org.apache.kafka.common.KafkaException;
@@ -73,6 +74,12 @@ final class ChangelogStore implements Store {
     @Override
     public boolean hasCostlyCommits() {
         return true;
+    }
+
+    /** Kafka drops its own copies when it compacts the changelog. */
+    @Override
+    public void eraseFormerValues(Collection<Kind> kinds) {
+        replica.cache().eraseFormerValues(kinds);
     }
 
     boolean isResponsive() {

@@ -76,7 +76,13 @@ public final class ClusterStorage {
                                 .toList());
                     }
                     checkFormat(secrets.get(FORMAT));
-                    return reader.apply(secrets);
+                    // Reading comes first, so that a wrong master key leaves the topics to the older release.
+                    T read = reader.apply(secrets);
+                    if (version == Format.FIRST) {
+                        FormatUpgrade.run(kafka, secrets, follower);
+                        checkFormat(secrets.get(FORMAT));
+                    }
+                    return read;
                 } catch (KafkaException | IllegalStateException perhapsFencedByARival) {
                     if (attempt == FOUNDING_TRIES) {
                         throw new SetupException(
@@ -165,7 +171,7 @@ public final class ClusterStorage {
         if (version > Format.VERSION) {
             throw ClusterVersion.tooOldFor(version);
         }
-        if (version < ClusterVersion.FIRST_ROLLING) {
+        if (version < Format.FIRST) {
             throw new SetupException("The cluster " + config.name() + " has format version " + version
                     + ", which this Belfry cannot open.");
         }

@@ -98,7 +98,10 @@ final class PeerCodec {
                         bytes -> Arn.parse(new String(bytes, UTF_8))),
                 new StoredForm<>("body", Body.class, Body::sealed, bytes -> Body.stored(bytes, sealer)),
                 StoredForm.of(
-                        "queue copy", QueueCopy.class, copy -> copy.writeTo(new RecordWriter(256)), QueueCopy::read),
+                        "queue copy",
+                        QueueCopy.class,
+                        copy -> copy.writeTo(new RecordWriter(256), sealer),
+                        in -> QueueCopy.read(in, sealer)),
                 StoredForm.of("subscription", Subscription.class, Subscription::encode, Subscription::decode),
                 StoredForm.of("KMS key", KmsKey.class, KmsKey::encode, KmsKey::decode));
     }

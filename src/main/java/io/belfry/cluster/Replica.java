@@ -8,6 +8,7 @@ import io.belfry.storage.MemoryStore;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.ShardFormat;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreException;
 import java.nio.file.Files;
@@ -108,6 +109,12 @@ final class Replica implements AutoCloseable {
         warm |= lag == 0;
         if (offset == 0) {
             completeAt = clock.wallMillis();
+        }
+        if (changes.stream().anyMatch(ShardFormat::endsUpgrade)) {
+            // Before the position is stored, so that a crash repeats it.
+            cache.commit(List.copyOf(changes));
+            changes.clear();
+            cache.eraseFormerValues(List.of(Kind.values()));
         }
         if (last != null) {
             apply(changes, last.offset() + 1, last.timestamp(), lag == 0);

@@ -94,8 +94,8 @@ public final class MasterKey {
                 outcome = next == null
                         ? toNewFile(folder, store, environment)
                         : toVariable(folder, store, environment, next);
+                store.eraseFormerValues(List.of(Kind.SECRET));
             }
-            folder.eraseFormerValues(0, Kind.SECRET);
             return outcome;
         } catch (Sealer.BrokenSealException e) {
             throw mismatch(data, e);

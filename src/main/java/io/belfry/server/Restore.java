@@ -35,18 +35,19 @@ public final class Restore {
                     + ", or put the server's file " + MasterKey.FILE + " in the backup's folder.");
         }
         try {
-            DataFolder.fill(data, backup.manifest().shards().size(), folder -> {
-                for (int shard = 0; shard < folder.shardCount(); shard++) {
-                    int index = shard;
-                    backup.restore(shard, () -> folder.openStore(index));
-                }
-                Secrets.writeRootKey(
-                        backup.secrets(), requireNonNull(MasterKey.find(from, environment)), folder.path());
-                String key = MasterKey.textInFile(from, environment);
-                if (key != null) {
-                    PrivateFiles.write(folder.path().resolve(MasterKey.FILE), key + "\n");
-                }
-            });
+            DataFolder.fill(
+                    data, backup.manifest().shards().size(), backup.manifest().version(), folder -> {
+                        for (int shard = 0; shard < folder.shardCount(); shard++) {
+                            int index = shard;
+                            backup.restore(shard, () -> folder.openStore(index));
+                        }
+                        Secrets.writeRootKey(
+                                backup.secrets(), requireNonNull(MasterKey.find(from, environment)), folder.path());
+                        String key = MasterKey.textInFile(from, environment);
+                        if (key != null) {
+                            PrivateFiles.write(folder.path().resolve(MasterKey.FILE), key + "\n");
+                        }
+                    });
         } catch (StoreException e) {
             throw DataFolder.unusable(e);
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.backup.Backups;
 import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.ShardUpgrade;
 import io.belfry.cluster.ClusterStorage;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.meter.GuardMeters;
@@ -15,11 +16,14 @@ import io.belfry.config.Config;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.DiskRoom;
 import io.belfry.storage.DiskStore;
+import io.belfry.storage.Kind;
 import io.belfry.storage.MemoryStore;
 import io.belfry.storage.Snapshot;
 import io.belfry.storage.Store;
+import io.belfry.storage.StoreKeys;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a server keeps its shards: a data folder, memory, or Kafka with caches in a data folder. */
@@ -57,11 +61,29 @@ final class Storage implements Backups.Source, AutoCloseable {
             }
             masterKeyInFile = folder == null ? null : MasterKey.textInFile(folder.path(), options.environment());
             if (folder != null) {
-                folder.markInitialised();
+                folder.markCurrent();
+                upgrade(folder);
             }
         } catch (RuntimeException e) {
             close();
             throw e;
+        }
+    }
+
+    private void upgrade(DataFolder data) {
+        boolean hasKmsKeys = data.shardCount() > 0
+                && Stream.of(Kind.KMS_KEY, Kind.OUTSIDE_KEY)
+                        .anyMatch(kind -> !requireNonNull(opened.get(0))
+                                .scan(kind.prefix(), StoreKeys.endOf(kind.prefix()), 1)
+                                .isEmpty());
+        for (int shard = 0; shard < data.shardCount(); shard++) {
+            Store store = requireNonNull(opened.get(shard));
+            if (ShardUpgrade.isDue(store)) {
+                ShardUpgrade.runIfDue(shard, store, secrets.keyring().sealer(), hasKmsKeys);
+                // Opening it again erases the last of what it held before.
+                opened.remove(shard);
+                store.close();
+            }
         }
     }
 

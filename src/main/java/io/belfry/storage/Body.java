@@ -71,6 +71,11 @@ public sealed class Body permits LockedBody {
         return sealed == null ? encode(requireNonNull(content)).sealedBy(sealer) : sealed;
     }
 
+    /** As {@link #sealed}, for the store, where nothing may give the message away. */
+    public byte[] toRecord(Sealer serverKey) {
+        return sealed();
+    }
+
     /** Bodies are encoded outside a shard's turn, so the shard checks them when it takes them. */
     public void checkWritable() {
         WritableFormat.check(formatVersion, "A message");

@@ -19,8 +19,6 @@ import java.util.function.Consumer;
 
 /** The folder that holds a server's stores. While this is open, no other server can use it. */
 public final class DataFolder implements AutoCloseable {
-    /** Rises with every change to what is stored that an older release could misread. */
-    public static final int FORMAT_VERSION = 1;
 
     /** In place of a number of shards: the folder is a node's, and holds only caches. */
     public static final int OF_A_NODE = 0;
@@ -75,7 +73,9 @@ public final class DataFolder implements AutoCloseable {
 
     /** For work on the folder of a stopped server, with however many shards it has. */
     public static DataFolder openExisting(Path path) {
-        int shards = Files.exists(path.resolve(FormatFile.NAME)) ? FormatFile.readShardCount(path) : OF_A_NODE;
+        int shards = Files.exists(path.resolve(FormatFile.NAME))
+                ? FormatFile.read(path).shards()
+                : OF_A_NODE;
         if (shards == OF_A_NODE) {
             throw new SetupException(
                     path + " is not a data folder: it has no usable '" + FormatFile.NAME + "' file. Check --data.");
@@ -99,8 +99,12 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
-    /** Makes a data folder out of a new or empty one, or leaves it empty. */
-    public static void fill(Path path, int shardCount, Consumer<DataFolder> work) {
+    /**
+     * Makes a data folder out of a new or empty one, or leaves it empty.
+     *
+     * @param version the format of the records that the work stores
+     */
+    public static void fill(Path path, int shardCount, int version, Consumer<DataFolder> work) {
         try (DataFolder folder = open(path, shardCount)) {
             if (!contentsOf(path).isEmpty()) {
                 throw notEmpty(path);
@@ -108,7 +112,7 @@ public final class DataFolder implements AutoCloseable {
             try {
                 PrivateFiles.write(path.resolve(FILLING_FILE), "");
                 work.accept(folder);
-                folder.markInitialised();
+                FormatFile.write(folder.path, version, shardCount);
             } catch (RuntimeException e) {
                 contentsOf(path).stream()
                         .filter(name -> !name.equals(FILLING_FILE))
@@ -126,13 +130,6 @@ public final class DataFolder implements AutoCloseable {
 
     public static SetupException unusable(StoreException failure) {
         return new SetupException("The data folder cannot be used: " + failure.getMessage(), failure);
-    }
-
-    /** Rids a closed store's files of the values that this kind's records had before. */
-    public void eraseFormerValues(int shard, Kind kind) {
-        try (RocksStore rocks = RocksStore.open(storeIn(path, shard), false, shardCount)) {
-            rocks.compact(kind);
-        }
     }
 
     public int shardCount() {
@@ -172,10 +169,15 @@ public final class DataFolder implements AutoCloseable {
         return store;
     }
 
-    /** To be called once every store exists, and before any takes a request. */
-    public void markInitialised() {
-        if (fresh) {
-            FormatFile.write(path, shardCount);
+    /**
+     * Records this build's format version, so that older releases refuse the folder. Call it once every store exists,
+     * and before any gets a record of that version.
+     */
+    public void markCurrent() {
+        // A node's version is the one in the cluster's topics, which lets a node go back while the others are older.
+        int version = shardCount == OF_A_NODE ? Format.FIRST : Format.VERSION;
+        if (fresh || FormatFile.read(path).version() < version) {
+            FormatFile.write(path, version, shardCount);
         }
     }
 
@@ -222,7 +224,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     private static void checkFormat(Path path, int shardCount) {
-        int shards = FormatFile.readShardCount(path);
+        int shards = FormatFile.read(path).shards();
         if ((shards == OF_A_NODE) != (shardCount == OF_A_NODE)) {
             throw new SetupException("The data folder " + path
                     + (shardCount == OF_A_NODE

@@ -4,6 +4,7 @@ import io.belfry.common.crypto.Primitives;
 import io.belfry.common.model.Invariant;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -146,6 +147,16 @@ public final class DiskStore implements Store {
             if (journal.position() > JOURNAL_BYTES / shares || writeBuffer.bytes() > WRITE_BUFFER_BYTES / shares) {
                 checkpoint();
             }
+        });
+    }
+
+    /** RocksDB's manifest can still name a former key until the store is next opened. */
+    @Override
+    public void eraseFormerValues(Collection<Kind> kinds) {
+        writing(() -> {
+            checkpoint();
+            journal.empty();
+            rocks.eraseFormerValues(kinds);
         });
     }
 

@@ -11,29 +11,31 @@ public final class FormatFile {
 
     private FormatFile() {}
 
+    record Contents(int version, int shards) {}
+
     /** @param what has this version, as the start of a sentence */
     public static void requireVersion(String what, int version) {
-        if (version != DataFolder.FORMAT_VERSION) {
-            throw new SetupException(what + " has format version " + version + ", and this Belfry reads version "
-                    + DataFolder.FORMAT_VERSION + ". Use the release that wrote it, or a newer one.");
+        if (version < Format.FIRST || version > Format.VERSION) {
+            throw new SetupException(what + " has format version " + version + ", and this Belfry reads versions "
+                    + Format.FIRST + " to " + Format.VERSION + ". Use the release that wrote it, or a newer one.");
         }
     }
 
-    static void write(Path folder, int shardCount) {
-        PrivateFiles.write(
-                folder.resolve(NAME), "version=" + DataFolder.FORMAT_VERSION + "\nshards=" + shardCount + "\n");
+    static void write(Path folder, int version, int shardCount) {
+        PrivateFiles.write(folder.resolve(NAME), "version=" + version + "\nshards=" + shardCount + "\n");
     }
 
-    static int readShardCount(Path folder) {
+    static Contents read(Path folder) {
         Path file = folder.resolve(NAME);
         Properties format = PrivateFiles.readProperties(file);
-        requireVersion("The data folder " + folder, number(file, format, "version"));
+        int version = number(file, format, "version");
+        requireVersion("The data folder " + folder, version);
         int shards = number(file, format, "shards");
         // Going on with too few would hide the other stores' messages.
         if (Files.exists(DataFolder.storeIn(folder, shards))) {
             throw damaged(file, "it counts " + shards + " shards, and there is a store shard-" + shards);
         }
-        return shards;
+        return new Contents(version, shards);
     }
 
     private static int number(Path file, Properties format, String name) {

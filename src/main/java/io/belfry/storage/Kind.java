@@ -30,13 +30,15 @@ public enum Kind implements Versioned {
     LEASE('~'),
     /** The shard's clock and its counter. */
     SHARD('#'),
+    /** The shard's {@link ShardFormat}. */
+    SHARD_FORMAT('*', false, 2),
     /** First key: a range of keys that is still to be deleted. */
     GARBAGE('X'),
     /** Body id: sealed content. */
     BODY('B'),
     /** Body id: how many records hold the body, where that is more than one. */
     BODY_HOLDERS('H'),
-    /** Period, generation, scope, id: what a deduplicated call was answered. */
+    /** Period, generation, 0xFF, digest of a scope and an id: what a deduplicated call was answered. */
     RECENT('R'),
     /** Target shard, 0, number: a message on its way to another shard. */
     OUTBOX('O', true),

@@ -11,6 +11,7 @@ import io.belfry.common.model.Invariant;
 import io.belfry.common.model.Publication;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LockedBody extends Body {
     /** A body under the server's key starts with that key's id, whose first byte is 0. */
-    static final byte MARK = 1;
+    public static final byte MARK = 1;
 
     private static final byte[] NO_LOCK = {};
     private static final int LABEL_BYTES = 256;
@@ -55,7 +56,7 @@ public final class LockedBody extends Body {
         return bare.withLock(bare.newLock(key));
     }
 
-    static LockedBody decode(byte[] stored, Sealer untilOpened) {
+    static LockedBody decode(byte[] stored, Sealer serverKey) {
         RecordReader in = new RecordReader(stored);
         in.number();
         byte[] lock = in.bytes();
@@ -68,10 +69,10 @@ public final class LockedBody extends Body {
                         0,
                         false,
                         in.optionalText(),
-                        in.optionalText(),
+                        SealedText.openNullable(in.optionalSealedText(Field.SEALED_DEDUPLICATION_ID), serverKey),
                         Map.of())
                 : null;
-        return new LockedBody(new Body(untilOpened, in.bytes(), null), lock, label, null, false);
+        return new LockedBody(new Body(serverKey, in.bytes(), null), lock, label, null, false);
     }
 
     public byte[] lock() {
@@ -130,6 +131,16 @@ public final class LockedBody extends Body {
 
     @Override
     public byte[] sealed() {
+        return encode(SealedText::inClear);
+    }
+
+    /** The label is read without the KMS key, so its deduplication id is under the server's. */
+    @Override
+    public byte[] toRecord(Sealer serverKey) {
+        return encode(id -> SealedText.of(id, serverKey));
+    }
+
+    private byte[] encode(Function<String, SealedText> hide) {
         byte[] ciphertext = super.sealed();
         RecordWriter out = new RecordWriter(ciphertext.length + LABEL_BYTES)
                 .number(MARK)
@@ -137,7 +148,9 @@ public final class LockedBody extends Body {
                 .flag(label != null);
         if (label != null) {
             out.arn(label.source()).uuid(label.messageId()).number(label.timestampMillis());
-            out.optionalText(label.group()).optionalText(label.deduplicationId());
+            String id = label.deduplicationId();
+            out.optionalText(label.group())
+                    .optionalSealedText(Field.SEALED_DEDUPLICATION_ID, id == null ? null : hide.apply(id));
         }
         return out.bytes(ciphertext).toBytes();
     }

@@ -49,6 +49,11 @@ public final class RecordReader {
         return buffer.hasRemaining();
     }
 
+    /** How many bytes have been read. */
+    public int position() {
+        return buffer.position();
+    }
+
     public int integer() {
         return Math.toIntExact(number());
     }
@@ -93,6 +98,16 @@ public final class RecordReader {
 
     public @Nullable String optionalText() {
         return flag() ? text() : null;
+    }
+
+    public SealedText sealedText(Field field) {
+        String clear = text();
+        byte[] sealed = added(field, RecordReader::bytes);
+        return sealed == null ? SealedText.inClear(clear) : SealedText.stored(sealed);
+    }
+
+    public @Nullable SealedText optionalSealedText(Field field) {
+        return flag() ? sealedText(field) : null;
     }
 
     public Arn arn() {

@@ -69,7 +69,7 @@ public final class RecordWriter {
         }
         Invariant.check(lastNumberAt >= 0, "a field can be added only after a number, flag, choice or text");
         use(field);
-        RecordWriter inner = new RecordWriter();
+        RecordWriter inner = new RecordWriter(128);
         write.accept(inner, value);
         formatVersion = Math.max(formatVersion, inner.formatVersion);
 
@@ -101,6 +101,16 @@ public final class RecordWriter {
     public RecordWriter optionalText(@Nullable String value) {
         flag(value != null);
         return value == null ? this : text(value);
+    }
+
+    /** Takes the place of a {@link #text}, so it can replace one that an older format has in clear. */
+    public RecordWriter sealedText(Field field, SealedText value) {
+        return text(value.clearPart()).added(field, value.sealed(), RecordWriter::bytes);
+    }
+
+    public RecordWriter optionalSealedText(Field field, @Nullable SealedText value) {
+        flag(value != null);
+        return value == null ? this : sealedText(field, value);
     }
 
     public RecordWriter arn(Arn value) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -164,10 +166,16 @@ public final class RocksStore implements Store {
         snapshots.remove(snapshot);
     }
 
-    void compact(Kind kind) {
-        try (CompactRangeOptions options = new CompactRangeOptions()
-                .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce)) {
-            db.compactRange(familyOf(kind.prefix()), kind.prefix(), StoreKeys.endOf(kind.prefix()), options);
+    @Override
+    public void eraseFormerValues(Collection<Kind> kinds) {
+        try (FlushOptions flush = new FlushOptions().setWaitForFlush(true);
+                CompactRangeOptions options = new CompactRangeOptions()
+                        .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce)) {
+            // RocksDB deletes its log only once both families have left it.
+            db.flush(flush, List.of(records, bodies));
+            for (Kind kind : kinds) {
+                db.compactRange(familyOf(kind.prefix()), kind.prefix(), StoreKeys.endOf(kind.prefix()), options);
+            }
         } catch (RocksDBException e) {
             throw failed("compact", e);
         }

@@ -1,5 +1,6 @@
 package io.belfry.storage;
 
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,9 @@ public interface Store extends AutoCloseable {
     default boolean hasCostlyCommits() {
         return false;
     }
+
+    /** Rids this machine's files of the values that records of these kinds had before. It can take long. */
+    default void eraseFormerValues(Collection<Kind> kinds) {}
 
     @Override
     void close();

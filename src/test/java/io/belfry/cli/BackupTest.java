@@ -15,6 +15,7 @@ import io.belfry.common.net.HttpTarget;
 import io.belfry.config.Config;
 import io.belfry.server.ServerOptions;
 import io.belfry.storage.DataFolder;
+import io.belfry.storage.Format;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Damage;
@@ -202,8 +203,8 @@ class BackupTest {
         String manifest = Files.readString(backup.resolve("manifest"));
         Files.writeString(backup.resolve("manifest"), manifest.replaceFirst("shard-1.*\n", ""));
         assertThat(restore(1, "--check")).contains("its manifest does not match its own checksum");
-        Files.writeString(backup.resolve("manifest"), manifest.replace("version=1", "version=2"));
-        assertThat(restore(1)).contains("has format version 2, and this Belfry reads version 1");
+        Files.writeString(backup.resolve("manifest"), manifest.replace("version=" + Format.VERSION, "version=99"));
+        assertThat(restore(1)).contains("has format version 99, and this Belfry reads versions 1 to " + Format.VERSION);
         Files.writeString(backup.resolve("manifest"), "\uFEFF" + manifest.replace("\n", "\r\n"));
         assertThat(restore(0, "--check")).contains("The master key opens it");
         backup = home.resolve("data");
@@ -227,7 +228,7 @@ class BackupTest {
     @Test
     void halfARestoreIsNeverServed() throws IOException {
         Path killed = home.resolve("killed");
-        assertThatThrownBy(() -> DataFolder.fill(restored, 1, folder -> {
+        assertThatThrownBy(() -> DataFolder.fill(restored, 1, Format.VERSION, folder -> {
                     folder.openStore(0).close();
                     assertThatCode(() -> Folders.copy(restored, killed)).doesNotThrowAnyException();
                     throw new SetupException("The disk is full.");

@@ -8,6 +8,7 @@ import io.belfry.common.model.Clock;
 import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.storage.DataFolder;
+import io.belfry.storage.Format;
 import io.belfry.storage.Kind;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.testing.Clients;
@@ -122,11 +123,12 @@ class DamagedFolderTest {
     @Test
     void aNewerFormatIsNamedWhateverElseItsFileSaysAndNothingIsChanged() throws IOException {
         Folders.copy(whole, home);
-        Files.writeString(home.resolve("format"), "version=2\nlayout=other\n");
+        Files.writeString(home.resolve("format"), "version=99\nlayout=other\n");
         List<Path> before = Folders.filesIn(home);
         assertThatThrownBy(() -> start(home))
-                .hasMessageContaining("has format version 2, and this Belfry reads version 1");
-        assertThatThrownBy(() -> MasterKey.rotate(home, variable -> null)).hasMessageContaining("has format version 2");
+                .hasMessageContaining("has format version 99, and this Belfry reads versions 1 to " + Format.VERSION);
+        assertThatThrownBy(() -> MasterKey.rotate(home, variable -> null))
+                .hasMessageContaining("has format version 99");
         assertThat(Folders.filesIn(home)).isEqualTo(before);
     }
 

@@ -73,6 +73,9 @@ class StoredFolderTest {
         Folders.copy(FrozenData.FOLDER, data);
 
         FrozenContents.check(this::start);
+
+        // By now this build has itself written entries, kept deliveries and recent answers with those texts.
+        assertThat(ClearTexts.in(data)).isEmpty();
     }
 
     @Test

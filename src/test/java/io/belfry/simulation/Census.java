@@ -79,7 +79,7 @@ final class Census {
     /** Of a server that has no queues or topics left. */
     void checkNothingIsLeft() {
         for (MemoryStore store : stores) {
-            for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.SHARD, Kind.INBOX_MARK))) {
+            for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.SHARD, Kind.SHARD_FORMAT, Kind.INBOX_MARK))) {
                 Violation.unless(rows(store, kind).isEmpty(), "a drained store holds orphans", kind);
             }
         }
@@ -120,7 +120,9 @@ final class Census {
         }
         Form form = switch (kind) {
             case OUTBOX ->
-                QueueCopy.read(new RecordReader(row.value())).header().form();
+                QueueCopy.read(new RecordReader(row.value()), Simulation.SEALER)
+                        .header()
+                        .form();
             case DELIVERY -> StoredForms.ofWaiting(row);
             case KEPT -> StoredForms.ofKept(row);
             default -> Form.DIRECT;

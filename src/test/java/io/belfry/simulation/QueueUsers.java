@@ -16,6 +16,7 @@ import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
 import io.belfry.common.model.Tags;
+import io.belfry.storage.SealedText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -75,7 +76,11 @@ final class QueueUsers {
             Note note = notes.next(queue);
             Integer delay = !queue.isFifo() && dice.oneIn(5) ? Integer.valueOf(dice.oneOf(0, 1, 120)) : null;
             CopyHeader header = CopyHeader.fresh(
-                    dice.id(), Form.DIRECT, world.sim.clock.wallMillis(), note.group(), note.deduplicationId());
+                    dice.id(),
+                    Form.DIRECT,
+                    world.sim.clock.wallMillis(),
+                    note.group(),
+                    SealedText.ofNullable(note.deduplicationId(), Simulation.SEALER));
             world.call(queue, note, state -> {
                 Accepted answer = in(state).send(header, note.body(null), delay);
                 long now = state.context().now();

@@ -235,7 +235,7 @@ final class World {
         for (Change change : changes) {
             Kind kind = Kind.of(change.key());
             // Nonces are the one thing that does not come from the seed.
-            boolean sealed = kind == Kind.BODY || kind == Kind.SUBSCRIPTION;
+            boolean sealed = kind == Kind.BODY || kind == Kind.SUBSCRIPTION || kind == Kind.REDRIVE || kind.holdsBody();
             fingerprint = 1_000_003 * fingerprint
                     + 31L * Arrays.hashCode(change.key())
                     + (sealed ? 0 : Arrays.hashCode(change.value()));

@@ -7,7 +7,7 @@ import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.delivery.Envelopes;
 import io.belfry.policy.access.Identity;
-import io.belfry.storage.DataFolder;
+import io.belfry.storage.Format;
 import io.vertx.core.Future;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +62,7 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
         String given = request.withMasterKey && call.permit().who().key() != null ? inFile : null;
         return call.backups().start().map(id -> {
             call.permit().note("backup " + id + (given == null ? ", without" : ", with") + " the master key");
-            return new Started(
-                    id, DataFolder.FORMAT_VERSION, taken, call.catalog().shardCount(), inFile != null, given);
+            return new Started(id, Format.VERSION, taken, call.catalog().shardCount(), inFile != null, given);
         });
     }
 

@@ -92,7 +92,11 @@ final class ReceiveAnswer {
                 message.sequenceNumber() == 0 ? null : message.sequenceNumber(),
                 Ids::sequenceNumber);
         show(all, "MessageGroupId", header.group(), text -> text);
-        show(all, "MessageDeduplicationId", header.deduplicationId(), text -> text);
+        show(
+                all,
+                "MessageDeduplicationId",
+                header.deduplicationId(),
+                id -> id.open(backend.keys().sealer()));
         show(all, "DeadLetterQueueSourceArn", header.deadLetterSource(), Arn::toString);
         show(all, MessageAttributes.TRACE_HEADER, copy.traceHeader(), text -> text);
         if (!systemNames.contains("All")) {

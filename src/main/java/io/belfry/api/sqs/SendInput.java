@@ -24,6 +24,7 @@ import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
 import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
+import io.belfry.storage.SealedText;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
@@ -108,7 +109,11 @@ final class SendInput {
             deduplicationId = Digests.sha256Hex(content.text());
         }
         CopyHeader header = CopyHeader.fresh(
-                Ids.random(ThreadLocalRandom.current()), Form.DIRECT, call.nowMillis(), group, deduplicationId);
+                Ids.random(ThreadLocalRandom.current()),
+                Form.DIRECT,
+                call.nowMillis(),
+                group,
+                SealedText.ofNullable(deduplicationId, call.backend().keys().sealer()));
         if (keyWrap != null) {
             LockedBody body = LockedBody.of(content);
             return new Outgoing(header.withLock(body.newLock(keyWrap)), body, delay, systemAttributes);

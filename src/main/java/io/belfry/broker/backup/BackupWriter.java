@@ -52,8 +52,9 @@ public final class BackupWriter implements AutoCloseable {
         PrivateFiles.write(folder.resolve(name), text);
     }
 
-    public void finish(String taken) {
-        new Manifest(taken, parts).write(folder);
+    /** @param version the format of the server that the records came from */
+    public void finish(int version, String taken) {
+        new Manifest(version, taken, parts).write(folder);
         unfinished.clear();
     }
 

@@ -3,7 +3,7 @@ package io.belfry.broker.backup;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.common.model.Digests;
-import io.belfry.storage.DataFolder;
+import io.belfry.storage.Format;
 import io.belfry.storage.FormatFile;
 import io.belfry.storage.PrivateFiles;
 import java.nio.file.Path;
@@ -17,9 +17,10 @@ import java.util.regex.Pattern;
 /**
  * What a backup holds. Its file is written last, so a backup without it is unfinished.
  *
+ * @param version the format of its records
  * @param taken when the server took its snapshots
  */
-public record Manifest(String taken, List<Part> shards) {
+public record Manifest(int version, String taken, List<Part> shards) {
     static final String FILE = "manifest";
     private static final Pattern VERSION = Pattern.compile("version=([0-9]{1,9})\n");
     private static final Pattern PART = Pattern.compile("([0-9]{1,18}) ([0-9]{1,18}) ([0-9a-f]{64})");
@@ -57,10 +58,11 @@ public record Manifest(String taken, List<Part> shards) {
         Path file = folder.resolve(FILE);
         String text = PrivateFiles.read(file).replace("\r\n", "\n") + "\n";
         Matcher version = VERSION.matcher(text);
-        if (version.lookingAt()) {
-            FormatFile.requireVersion("The backup " + folder, Integer.parseInt(version.group(1)));
-        }
+        // Without its version, the text fails the check below.
+        int number = version.lookingAt() ? Integer.parseInt(version.group(1)) : Format.VERSION;
+        FormatFile.requireVersion("The backup " + folder, number);
         Manifest manifest = new Manifest(
+                number,
                 PrivateFiles.readProperties(file).getProperty("taken", ""),
                 PART.matcher(text)
                         .results()
@@ -78,7 +80,7 @@ public record Manifest(String taken, List<Part> shards) {
     }
 
     private String text() {
-        StringBuilder text = new StringBuilder("version=" + DataFolder.FORMAT_VERSION + "\ntaken=" + taken + "\n");
+        StringBuilder text = new StringBuilder("version=" + version + "\ntaken=" + taken + "\n");
         for (int shard = 0; shard < shards.size(); shard++) {
             Part part = shards.get(shard);
             text.append(fileOf(shard) + "=" + part.records + " " + part.bytes + " " + part.sha256 + "\n");

@@ -6,6 +6,7 @@ import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.share.Budget;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
@@ -36,8 +37,8 @@ final class Backlog {
         }
 
         @Override
-        public byte[] encode() {
-            return entry.encode();
+        public byte[] encode(Sealer sealer) {
+            return entry.encode(sealer);
         }
     }
 

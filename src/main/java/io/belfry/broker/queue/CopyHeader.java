@@ -3,9 +3,11 @@ package io.belfry.broker.queue;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
 import io.belfry.storage.Body;
+import io.belfry.storage.Field;
 import io.belfry.storage.LockedBody;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.SealedText;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -20,14 +22,14 @@ public record CopyHeader(
         Form form,
         long sentAtMillis,
         @Nullable String group,
-        @Nullable String deduplicationId,
+        @Nullable SealedText deduplicationId,
         int receiveCount,
         long firstReceivedAtMillis,
         @Nullable Arn deadLetterSource,
         byte @Nullable [] lock) {
 
     public static CopyHeader fresh(
-            UUID id, Form form, long nowMillis, @Nullable String group, @Nullable String deduplicationId) {
+            UUID id, Form form, long nowMillis, @Nullable String group, @Nullable SealedText deduplicationId) {
         return new CopyHeader(id, form, nowMillis, group, deduplicationId, 0, 0, null, null);
     }
 
@@ -37,7 +39,7 @@ public record CopyHeader(
                 in.form(),
                 in.number(),
                 in.optionalText(),
-                in.optionalText(),
+                in.optionalSealedText(Field.SEALED_DEDUPLICATION_ID),
                 in.integer(),
                 in.number(),
                 in.optionalArn(),
@@ -49,7 +51,7 @@ public record CopyHeader(
                 .form(form)
                 .number(sentAtMillis)
                 .optionalText(group)
-                .optionalText(deduplicationId)
+                .optionalSealedText(Field.SEALED_DEDUPLICATION_ID, deduplicationId)
                 .number(receiveCount)
                 .number(firstReceivedAtMillis)
                 .optionalArn(deadLetterSource)
@@ -85,14 +87,22 @@ public record CopyHeader(
     CopyHeader deadLettered(Arn source, long nowMillis) {
         return source.isFifo()
                 ? new CopyHeader(
-                        id, form, nowMillis, group, id.toString(), receiveCount, firstReceivedAtMillis, source, lock)
+                        id,
+                        form,
+                        nowMillis,
+                        group,
+                        SealedText.inClear(id.toString()),
+                        receiveCount,
+                        firstReceivedAtMillis,
+                        source,
+                        lock)
                 : new CopyHeader(
                         id, form, sentAtMillis, group, null, receiveCount, firstReceivedAtMillis, source, lock);
     }
 
     /** A move task makes a new message of it. */
     CopyHeader moved(UUID newId, long nowMillis) {
-        return fresh(newId, form, nowMillis, group, deduplicationId == null ? null : id.toString())
+        return fresh(newId, form, nowMillis, group, deduplicationId == null ? null : SealedText.inClear(id.toString()))
                 .withLock(lock);
     }
 }

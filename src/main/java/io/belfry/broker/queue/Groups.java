@@ -3,6 +3,7 @@ package io.belfry.broker.queue;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
 import io.belfry.storage.StoreKeys;
@@ -39,7 +40,7 @@ final class Groups {
 
     private record Ticket(long number, String group) implements Positioned {
         @Override
-        public byte[] encode() {
+        public byte[] encode(Sealer sealer) {
             return new RecordWriter().text(group).toBytes();
         }
     }

@@ -13,6 +13,7 @@ import io.belfry.common.model.ApiException;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.share.Budget;
 import io.belfry.storage.Body;
+import io.belfry.storage.SealedText;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +70,8 @@ public final class Queue {
     /** @param delaySeconds null for the queue's own delay */
     public Accepted send(CopyHeader header, Body body, @Nullable Integer delaySeconds) {
         int delay = requireNonNullElse(delaySeconds, info.settings().delaySeconds());
-        Accepted accepted = enqueue(header, context.bodies().add(body), 0, delay, header.deduplicationId(), null);
+        String deduplicationId = SealedText.openNullable(header.deduplicationId(), context.sealer());
+        Accepted accepted = enqueue(header, context.bodies().add(body), 0, delay, deduplicationId, null);
         meter.sent(body.content().size());
         return accepted;
     }

@@ -1,10 +1,13 @@
 package io.belfry.broker.queue;
 
 import io.belfry.broker.state.RecentAnswers;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
+import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.SealedText;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,23 +33,28 @@ public record QueueCopy(long bodyId, Arn queue, CopyHeader header, long ageMilli
         public static final int LATE = 0;
     }
 
-    public static QueueCopy read(RecordReader in) {
+    public static QueueCopy read(RecordReader in, Sealer sealer) {
         long bodyId = in.number();
         Arn queue = in.arn();
         CopyHeader header = CopyHeader.read(in);
         long age = in.number();
         Arn sender = in.arn();
-        Origin origin =
-                in.flag() ? new FromTopic(sender, in.integer(), in.optionalText(), in.number()) : new FromQueue(sender);
+        Origin origin = in.flag()
+                ? new FromTopic(
+                        sender,
+                        in.integer(),
+                        SealedText.openNullable(in.optionalSealedText(Field.SEALED_REASON), sealer),
+                        in.number())
+                : new FromQueue(sender);
         return new QueueCopy(bodyId, queue, header, age, origin);
     }
 
-    public RecordWriter writeTo(RecordWriter out) {
+    public RecordWriter writeTo(RecordWriter out, Sealer sealer) {
         header.writeTo(out.number(bodyId).arn(queue)).number(ageMillis).arn(origin.arn());
         return origin instanceof FromTopic topic
                 ? out.flag(true)
                         .number(topic.attempts)
-                        .optionalText(topic.failure)
+                        .optionalSealedText(Field.SEALED_REASON, SealedText.ofNullable(topic.failure, sealer))
                         .number(topic.sentAt)
                 : out.flag(false);
     }
@@ -65,7 +73,7 @@ public record QueueCopy(long bodyId, Arn queue, CopyHeader header, long ageMilli
      * a deduplication id and be different messages.
      */
     @Nullable
-    String deduplicationKey(FromTopic topic, Content content) {
+    String deduplicationKey(FromTopic topic, Content content, Sealer sealer) {
         if (header.deduplicationId() == null
                 || topic.failure != null
                 || header.form().replayed()) {
@@ -73,7 +81,7 @@ public record QueueCopy(long bodyId, Arn queue, CopyHeader header, long ageMilli
         }
         return topic.attempts == FromTopic.LATE
                 ? content.requirePublication().messageId().toString()
-                : header.deduplicationId();
+                : header.deduplicationId().open(sealer);
     }
 
     /** Null unless a topic sent it as it was published. */

@@ -3,6 +3,7 @@ package io.belfry.broker.queue;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.state.Positioned;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 
@@ -37,8 +38,11 @@ final class QueueEntry implements Positioned {
     }
 
     @Override
-    public byte[] encode() {
-        RecordWriter out = new RecordWriter(128).number(bodyId).number(bornAt).number(sequenceNumber);
+    public byte[] encode(Sealer sealer) {
+        RecordWriter out = new RecordWriter(header.deduplicationId() == null ? 128 : 256)
+                .number(bodyId)
+                .number(bornAt)
+                .number(sequenceNumber);
         return header.writeTo(out).number(receivedAt).number(visibleAt).toBytes();
     }
 

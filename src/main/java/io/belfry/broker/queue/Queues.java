@@ -152,7 +152,7 @@ public final class Queues {
             return queue.accept(
                     keys.fromTopic(copy, body, queue.info()),
                     content.sizeAs(copy.header().form()),
-                    copy.deduplicationKey(topic, content));
+                    copy.deduplicationKey(topic, content, context.sealer()));
         } catch (KmsRefusal byQueuesKey) {
             if (!byQueuesKey.isTransient()) {
                 return refused(copy, byQueuesKey.getMessage());

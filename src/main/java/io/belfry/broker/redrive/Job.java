@@ -14,12 +14,15 @@ import io.belfry.broker.topic.Topic;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Form;
+import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.SealedText;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -71,14 +74,19 @@ final class Job {
         this.position = position;
     }
 
-    static Job decode(Shards shards, byte[] stored) {
+    static Job decode(Shards shards, byte[] stored, Sealer sealer) {
         RecordReader in = new RecordReader(stored);
         Order order = Order.read(in);
         Job job = new Job(
                 shards,
                 order,
                 new Redrive(
-                        order.source(), in.choice(State.values()), in.number(), in.number(), in.number(), in.text()),
+                        order.source(),
+                        in.choice(State.values()),
+                        in.number(),
+                        in.number(),
+                        in.number(),
+                        in.sealedText(Field.SEALED_REASON).open(sealer)),
                 in.bytes());
         job.horizon = in.number();
         return job;
@@ -125,16 +133,21 @@ final class Job {
 
     /** The record goes with its topic. */
     Future<Redrive> save() {
-        RecordWriter out = order.writeTo(new RecordWriter());
-        out.choice(progress.state())
-                .number(progress.delivered())
-                .number(progress.failed())
-                .number(progress.ofOthers())
-                .text(progress.problem())
-                .bytes(position)
-                .number(horizon);
+        Redrive reached = progress;
+        byte[] at = position;
+        long upTo = horizon;
         return shards.tell(order.subscription().topic(), progress, state -> {
             if (state.topics().find(order.subscription().topic()) != null) {
+                RecordWriter out = order.writeTo(new RecordWriter())
+                        .choice(reached.state())
+                        .number(reached.delivered())
+                        .number(reached.failed())
+                        .number(reached.ofOthers())
+                        .sealedText(
+                                Field.SEALED_REASON,
+                                SealedText.of(reached.problem(), state.context().sealer()))
+                        .bytes(at)
+                        .number(upTo);
                 state.context().transaction().put(keyOf(order.subscription()), out.toBytes());
             }
         });

@@ -53,7 +53,10 @@ public final class Redrives implements ShardHost.Watcher {
                     List<Job> jobs = new ArrayList<>();
                     state.context()
                             .transaction()
-                            .forEach(Kind.REDRIVE.prefix(), row -> jobs.add(Job.decode(shards, row.value())));
+                            .forEach(
+                                    Kind.REDRIVE.prefix(),
+                                    row -> jobs.add(Job.decode(
+                                            shards, row.value(), state.context().sealer())));
                     return jobs;
                 })
                 .onSuccess(jobs -> jobs.stream().filter(Job::isRunning).forEach(job -> {
@@ -104,7 +107,7 @@ public final class Redrives implements ShardHost.Watcher {
             if (stored == null) {
                 throw ErrorCode.NOT_FOUND.with("The subscription has had no redrive or replay.");
             }
-            return Job.decode(shards, stored).progress();
+            return Job.decode(shards, stored, state.context().sealer()).progress();
         });
     }
 

@@ -5,6 +5,7 @@ import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -29,8 +30,8 @@ final class KmsWaitList {
 
     private record Item(long number, QueueCopy copy) implements Positioned {
         @Override
-        public byte[] encode() {
-            return copy.writeTo(new RecordWriter(256)).toBytes();
+        public byte[] encode(Sealer sealer) {
+            return copy.writeTo(new RecordWriter(256), sealer).toBytes();
         }
     }
 
@@ -42,7 +43,9 @@ final class KmsWaitList {
         Line(Arn queue) {
             this.queue = queue;
             this.items = new PagedRange<>(
-                    context, prefixOf(queue), (time, number, in) -> new Item(number, QueueCopy.read(in)));
+                    context,
+                    prefixOf(queue),
+                    (time, number, in) -> new Item(number, QueueCopy.read(in, context.sealer())));
             timer.noLaterThan(context.now() + RETRY_MILLIS);
         }
 
@@ -69,7 +72,8 @@ final class KmsWaitList {
         this.handOver = handOver;
         byte[] end = StoreKeys.endOf(Kind.AWAITING_KEY.prefix());
         for (List<Row> first = context.transaction().scan(Kind.AWAITING_KEY.prefix(), end, 1); !first.isEmpty(); ) {
-            Arn queue = QueueCopy.read(new RecordReader(first.get(0).value())).queue();
+            Arn queue = QueueCopy.read(new RecordReader(first.get(0).value()), context.sealer())
+                    .queue();
             lines.computeIfAbsent(queue, Line::new).items.resumeFrom(0, 0);
             first = context.transaction().scan(StoreKeys.endOf(prefixOf(queue)), end, 1);
         }

@@ -5,9 +5,13 @@ import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.storage.Body;
+import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.SealedText;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +35,18 @@ final class Outbox {
 
     private record Item(
             long number, QueueCopy copy, @Nullable String refusal) implements Positioned {
+        static Item decode(long number, RecordReader in, Sealer sealer) {
+            return new Item(
+                    number,
+                    QueueCopy.read(in, sealer),
+                    SealedText.openNullable(in.optionalSealedText(Field.SEALED_REASON), sealer));
+        }
+
         @Override
-        public byte[] encode() {
-            return copy.writeTo(new RecordWriter(256)).optionalText(refusal).toBytes();
+        public byte[] encode(Sealer sealer) {
+            return copy.writeTo(new RecordWriter(256), sealer)
+                    .optionalSealedText(Field.SEALED_REASON, SealedText.ofNullable(refusal, sealer))
+                    .toBytes();
         }
     }
 
@@ -43,9 +56,7 @@ final class Outbox {
         this.source = source;
         this.target = target;
         this.items = new PagedRange<>(
-                context,
-                Kind.OUTBOX.key(target),
-                (time, number, in) -> new Item(number, QueueCopy.read(in), in.optionalText()));
+                context, Kind.OUTBOX.key(target), (time, number, in) -> Item.decode(number, in, context.sealer()));
         this.wake = context.oncePerTurn(this::startBatch);
         this.repeat = context.timers().create(this::send);
         items.resumeFrom(0, 0);

@@ -82,6 +82,7 @@ public final class Shard implements AutoCloseable {
 
     private void loadState() {
         store = opener.get();
+        ShardUpgrade.runIfDue(index, store, environment.sealer(), true);
         Incarnation later = new Incarnation();
         ShardContext context = new ShardContext(
                 store,

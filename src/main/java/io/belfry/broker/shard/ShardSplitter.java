@@ -32,6 +32,7 @@ public final class ShardSplitter {
                 forEachPage(source, kind, target::commit);
             }
         }
+        ShardUpgrade.runIfDue(index, target, sealer, true);
         Catalog catalog = new Catalog(count, Long.MAX_VALUE);
         // No turn ever runs, so nothing is delivered, moved or expired.
         ShardContext context = new ShardContext(

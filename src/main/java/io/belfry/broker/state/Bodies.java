@@ -142,7 +142,7 @@ public final class Bodies {
         Invariant.check(holders >= 0, "a body was released more often than it was held");
         if (slot.storedHolders == 0) {
             Body body = requireNonNull(slot.body);
-            transaction.insert(Kind.BODY.key(slot.id), body.sealed());
+            transaction.insert(Kind.BODY.key(slot.id), body.toRecord(sealer));
             slot.body = body.compact();
         } else if (holders == 0) {
             transaction.delete(Kind.BODY.key(slot.id));

@@ -2,6 +2,7 @@ package io.belfry.broker.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.common.crypto.Sealer;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.Row;
 import io.belfry.storage.StoreKeys;
@@ -23,6 +24,7 @@ public final class PagedRange<T extends Positioned> {
     private static final int LARGEST_PAGE = 512;
 
     private final Transaction transaction;
+    private final Sealer sealer;
     private final WindowBudget budget;
     private final byte[] prefix;
     private final Decoder<T> decoder;
@@ -40,6 +42,7 @@ public final class PagedRange<T extends Positioned> {
     /** A range that is known to be empty. Call {@link #resumeFrom} for one that may have stored items. */
     public PagedRange(ShardContext context, byte[] prefix, Decoder<T> decoder) {
         this.transaction = context.transaction();
+        this.sealer = context.sealer();
         this.budget = context.windows();
         this.prefix = prefix;
         this.decoder = decoder;
@@ -51,7 +54,7 @@ public final class PagedRange<T extends Positioned> {
 
     public void add(T item) {
         byte[] key = keyOf(item);
-        transaction.insert(key, item.encode());
+        transaction.insert(key, item.encode(sealer));
         if (cursor != null && StoreKeys.ORDER.compare(key, cursor) >= 0) {
             return;
         }
@@ -88,11 +91,11 @@ public final class PagedRange<T extends Positioned> {
 
     /** Stores a new item that this range will not hand out: it counts as taken, or is for a later reader. */
     public void addAside(T item) {
-        transaction.insert(keyOf(item), item.encode());
+        transaction.insert(keyOf(item), item.encode(sealer));
     }
 
     public void update(T taken) {
-        transaction.put(keyOf(taken), taken.encode());
+        transaction.put(keyOf(taken), taken.encode(sealer));
     }
 
     public void delete(T taken) {

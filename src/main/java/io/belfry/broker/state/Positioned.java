@@ -1,5 +1,7 @@
 package io.belfry.broker.state;
 
+import io.belfry.common.crypto.Sealer;
+
 /** An item of a {@link PagedRange}. Its position is a time and then a number, and does not change. */
 public interface Positioned {
     /** Zero in a range that is ordered by number alone. */
@@ -9,5 +11,6 @@ public interface Positioned {
 
     long number();
 
-    byte[] encode();
+    /** @param sealer for the parts that could give a message away */
+    byte[] encode(Sealer sealer);
 }

@@ -2,11 +2,11 @@ package io.belfry.broker.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Accepted;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
-import io.belfry.storage.StoreKeys;
 import io.belfry.storage.Transaction;
 import java.time.Duration;
 import java.util.HashMap;
@@ -26,6 +26,7 @@ public final class RecentAnswers {
     private final Transaction transaction;
     private final SteadyTime time;
     private final Reaper reaper;
+    private final RecentKeys keys;
     private final Timers.Timer timer;
     /** The periods that have records and are not yet discarded. */
     private final NavigableSet<Long> periods;
@@ -40,7 +41,9 @@ public final class RecentAnswers {
      */
     public record Id(long generation, String scope, String id) {}
 
-    RecentAnswers(Transaction transaction, SteadyTime time, Timers timers, Reaper reaper, int filterBytes) {
+    RecentAnswers(
+            Transaction transaction, SteadyTime time, Timers timers, Reaper reaper, Sealer sealer, int filterBytes) {
+        this.keys = new RecentKeys(sealer);
         this.filterBytes = filterBytes;
         this.transaction = transaction;
         this.time = time;
@@ -58,7 +61,8 @@ public final class RecentAnswers {
 
     /** The answer that an earlier message with this id got. If there is none, the given one is remembered. */
     public Accepted deduplicate(Id id, Accepted answer, @Nullable Departure departure) {
-        RecordReader earlier = find(id);
+        byte[] name = keys.nameOf(id);
+        RecordReader earlier = find(name);
         if (earlier != null) {
             Accepted first = new Accepted(earlier.uuid(), earlier.number());
             boolean farApart = departure != null
@@ -69,7 +73,7 @@ public final class RecentAnswers {
                 return first;
             }
         }
-        remember(id, out -> {
+        remember(name, out -> {
             out.uuid(answer.messageId()).number(answer.sequenceNumber()).flag(departure != null);
             if (departure != null) {
                 out.number(departure.topic).number(departure.time);
@@ -79,9 +83,17 @@ public final class RecentAnswers {
     }
 
     public @Nullable RecordReader find(Id id) {
+        return find(keys.nameOf(id));
+    }
+
+    public void remember(Id id, Consumer<RecordWriter> answer) {
+        remember(keys.nameOf(id), answer);
+    }
+
+    private @Nullable RecordReader find(byte[] name) {
         long current = time.now() / WINDOW_MILLIS;
         for (long period = current; period >= current - 1; period--) {
-            byte[] stored = periods.contains(period) ? read(period, key(period, id)) : null;
+            byte[] stored = periods.contains(period) ? read(period, RecentKeys.key(period, name)) : null;
             if (stored != null) {
                 RecordReader in = new RecordReader(stored);
                 return time.now() - in.number() < WINDOW_MILLIS ? in : null;
@@ -90,11 +102,11 @@ public final class RecentAnswers {
         return null;
     }
 
-    public void remember(Id id, Consumer<RecordWriter> answer) {
+    private void remember(byte[] name, Consumer<RecordWriter> answer) {
         long period = time.now() / WINDOW_MILLIS;
         RecordWriter out = new RecordWriter().number(time.now());
         answer.accept(out);
-        byte[] key = key(period, id);
+        byte[] key = RecentKeys.key(period, name);
         transaction.put(key, out.toBytes());
         if (periods.add(period)) {
             filters.put(period, new BloomFilter(filterBytes));
@@ -124,9 +136,5 @@ public final class RecentAnswers {
 
     private static long uselessFrom(long period) {
         return (period + 2) * WINDOW_MILLIS;
-    }
-
-    private static byte[] key(long period, Id id) {
-        return StoreKeys.append(StoreKeys.append(Kind.RECENT.key(period), id.generation), id.scope + ' ' + id.id);
     }
 }

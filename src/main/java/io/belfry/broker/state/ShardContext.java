@@ -5,6 +5,7 @@ import io.belfry.common.model.Clock;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.ShardFormat;
 import io.belfry.storage.Store;
 import io.belfry.storage.Transaction;
 import io.belfry.storage.WritableFormat;
@@ -64,6 +65,7 @@ public final class ShardContext {
         this.inbox = inbox;
         byte[] stored = store.get(Kind.SHARD.prefix());
         if (stored == null) {
+            transaction.put(Kind.SHARD_FORMAT.prefix(), ShardFormat.NEW.encode());
             time = new SteadyTime(clock, clock.wallMillis(), clock.wallMillis());
         } else {
             RecordReader in = new RecordReader(stored);
@@ -72,7 +74,7 @@ public final class ShardContext {
         }
         bodies = new Bodies(transaction, sealer, this::nextNumber, time, cacheBytes);
         reaper = new Reaper(transaction, bodies, timers);
-        recentAnswers = new RecentAnswers(transaction, time, timers, reaper, (int) (cacheBytes / 8));
+        recentAnswers = new RecentAnswers(transaction, time, timers, reaper, sealer, (int) (cacheBytes / 8));
     }
 
     /** Steady time, for deadlines. It stands still during a turn. */

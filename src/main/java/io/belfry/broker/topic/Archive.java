@@ -4,6 +4,7 @@ import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
 import java.util.List;
@@ -23,7 +24,7 @@ final class Archive {
      */
     record Item(long time, long number, long bodyId, long archivedAt) implements Positioned {
         @Override
-        public byte[] encode() {
+        public byte[] encode(Sealer sealer) {
             return new RecordWriter(24).number(bodyId).number(archivedAt).toBytes();
         }
     }

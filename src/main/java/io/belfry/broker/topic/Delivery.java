@@ -1,9 +1,12 @@
 package io.belfry.broker.topic;
 
 import io.belfry.broker.state.Positioned;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Form;
+import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.SealedText;
 import java.util.UUID;
 
 /**
@@ -27,7 +30,7 @@ record Delivery(
         int attemptsApart)
         implements Positioned {
 
-    static Delivery decode(long time, long number, RecordReader in) {
+    static Delivery decode(long time, long number, RecordReader in, Sealer sealer) {
         return new Delivery(
                 time,
                 number,
@@ -36,19 +39,19 @@ record Delivery(
                 in.form(),
                 in.integer(),
                 in.number(),
-                in.text(),
+                in.sealedText(Field.SEALED_REASON).open(sealer),
                 in.hasMore() ? in.integer() : 0);
     }
 
     @Override
-    public byte[] encode() {
+    public byte[] encode(Sealer sealer) {
         return new RecordWriter()
                 .number(bodyId)
                 .uuid(messageId)
                 .form(form)
                 .number(attempts)
                 .number(since)
-                .text(lastFailure)
+                .sealedText(Field.SEALED_REASON, SealedText.of(lastFailure, sealer))
                 .number(attemptsApart)
                 .toBytes();
     }

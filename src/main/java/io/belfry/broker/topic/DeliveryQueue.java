@@ -56,7 +56,10 @@ final class DeliveryQueue {
         this.services = services;
         this.subscriber = subscriber;
         this.generation = subscriber.subscription().generation();
-        this.waiting = new PagedRange<>(context, Kind.DELIVERY.key(generation), Delivery::decode);
+        this.waiting = new PagedRange<>(
+                context,
+                Kind.DELIVERY.key(generation),
+                (time, number, in) -> Delivery.decode(time, number, in, context.sealer()));
         this.wake = context.oncePerTurn(this::finishTurn);
         this.timer = context.timers().create(wake);
         this.slots =

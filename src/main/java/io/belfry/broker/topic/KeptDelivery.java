@@ -1,9 +1,12 @@
 package io.belfry.broker.topic;
 
 import io.belfry.broker.state.Positioned;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Form;
+import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.SealedText;
 import java.util.UUID;
 
 /**
@@ -24,27 +27,27 @@ public record KeptDelivery(
         int bytes)
         implements Positioned {
 
-    static KeptDelivery decode(long number, RecordReader in) {
+    static KeptDelivery decode(long number, RecordReader in, Sealer sealer) {
         return new KeptDelivery(
                 number,
                 in.number(),
                 in.uuid(),
                 in.form(),
                 in.integer(),
-                in.text(),
+                in.sealedText(Field.SEALED_REASON).open(sealer),
                 in.number(),
                 in.number(),
                 in.integer());
     }
 
     @Override
-    public byte[] encode() {
+    public byte[] encode(Sealer sealer) {
         return new RecordWriter(256)
                 .number(bodyId)
                 .uuid(messageId)
                 .form(form)
                 .number(attempts)
-                .text(reason)
+                .sealedText(Field.SEALED_REASON, SealedText.of(reason, sealer))
                 .number(keptAt)
                 .number(keptAtMillis)
                 .number(bytes)

@@ -65,7 +65,9 @@ final class KeptLog {
         this.label = label;
         this.generation = generation;
         this.items = new PagedRange<>(
-                context, Kind.KEPT.key(generation), (time, number, in) -> KeptDelivery.decode(number, in));
+                context,
+                Kind.KEPT.key(generation),
+                (time, number, in) -> KeptDelivery.decode(number, in, context.sealer()));
         this.changed = context.oncePerTurn(this::finishTurn);
         this.timer = context.timers().create(changed);
     }

@@ -7,6 +7,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.Publication;
+import io.belfry.storage.SealedText;
 import org.jspecify.annotations.Nullable;
 
 /** Addresses a topic's message to a queue. */
@@ -30,7 +31,7 @@ final class QueueCopies {
                 form,
                 context.wallTime(),
                 group,
-                fifo ? publication.deduplicationId() : null);
+                fifo ? SealedText.ofNullable(publication.deduplicationId(), context.sealer()) : null);
         return new QueueCopy(
                 bodyId,
                 queue,

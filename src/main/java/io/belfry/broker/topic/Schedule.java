@@ -5,6 +5,7 @@ import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Printable;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -38,7 +39,7 @@ final class Schedule {
         }
 
         @Override
-        public byte[] encode() {
+        public byte[] encode(Sealer sealer) {
             return new RecordWriter(32).number(bodyId).uuid(messageId).toBytes();
         }
     }

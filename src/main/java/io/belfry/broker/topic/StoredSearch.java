@@ -67,7 +67,7 @@ public final class StoredSearch {
             return Optional.of(new MessageTrace.Scheduled(topic, time));
         }
         if (kind == Kind.DELIVERY) {
-            Delivery waiting = Delivery.decode(time, 0, in);
+            Delivery waiting = Delivery.decode(time, 0, in, context.sealer());
             long toWall = context.wallTime() - context.now();
             TraceStep step = new TraceStep(
                     Stage.FAILED,
@@ -82,7 +82,7 @@ public final class StoredSearch {
                     waiting.since() + toWall,
                     waiting.lastFailure().isEmpty() ? TraceStep.of(Stage.WAITING, "") : step);
         }
-        KeptDelivery delivery = KeptDelivery.decode(0, in);
+        KeptDelivery delivery = KeptDelivery.decode(0, in, context.sealer());
         return kept.labelOf(StoreKeys.generationOf(row.key()))
                 .flatMap(label -> stepped(
                         topic,

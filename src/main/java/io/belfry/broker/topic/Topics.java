@@ -18,6 +18,7 @@ import io.belfry.common.model.Form;
 import io.belfry.common.model.Tags;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
+import io.belfry.storage.SealedText;
 import io.belfry.storage.StoreKeys;
 import io.belfry.storage.Transaction;
 import java.util.HashMap;
@@ -209,7 +210,10 @@ public final class Topics {
                     "the queue had "
                             + (origin.attempts() == QueueCopy.FromTopic.LATE
                                     ? "this very message"
-                                    : "the deduplication id " + copy.header().deduplicationId())
+                                    : "the deduplication id "
+                                            + SealedText.openNullable(
+                                                    copy.header().deduplicationId(),
+                                                    services.context().sealer()))
                             + " within five minutes");
         } else {
             step = origin.attempts() == 1 ? TraceStep.FIRST_DELIVERY : TraceStep.of(Stage.DELIVERED, "");

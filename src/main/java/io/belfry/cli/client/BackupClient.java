@@ -43,7 +43,7 @@ public final class BackupClient {
                 if (backup.masterKey() != null) {
                     writer.addFile(MasterKey.FILE, backup.masterKey() + "\n");
                 }
-                writer.finish(backup.taken());
+                writer.finish(backup.formatVersion(), backup.taken());
                 return backup.masterKey() != null;
             } finally {
                 end(server, backup.id());

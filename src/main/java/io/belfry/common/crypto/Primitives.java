@@ -40,10 +40,14 @@ public final class Primitives {
     }
 
     public static byte[] hmac(byte[] key, byte[] data) {
+        return newHmac(key).doFinal(data);
+    }
+
+    static Mac newHmac(byte[] key) {
         try {
             Mac mac = Mac.getInstance("HmacSHA256");
             mac.init(new SecretKeySpec(key, "HmacSHA256"));
-            return mac.doFinal(data);
+            return mac;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }

@@ -1,9 +1,11 @@
 package io.belfry.common.crypto;
 
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
+import javax.crypto.Mac;
 import javax.crypto.SecretKey;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
@@ -46,6 +48,11 @@ public final class Sealer {
     /** A sealer for one message's data key. It is used too little to be worth a cipher of its own on each thread. */
     public static Sealer forOneMessage(byte[] key) {
         return new Sealer(0, key, SHARED_STATES);
+    }
+
+    /** An HMAC under a key that is derived from this one for the purpose. It is for one thread. */
+    public Mac newMac(String purpose) {
+        return Primitives.newHmac(Primitives.hmac(key.getEncoded(), purpose.getBytes(StandardCharsets.US_ASCII)));
     }
 
     public byte[] seal(byte[] plain, int length) {

@@ -31,7 +31,9 @@ class RepeatedSliceTest extends AdministeredTest {
             Job resumed = shards.ask(
                             name.topic(),
                             state -> Job.decode(
-                                    shards, state.context().transaction().get(Job.keyOf(name))))
+                                    shards,
+                                    state.context().transaction().get(Job.keyOf(name)),
+                                    state.context().sealer()))
                     .await();
             resumed.runSlice(System.currentTimeMillis()).await();
             sns.publish(call -> call.topicArn(topic)

@@ -17,6 +17,7 @@ import io.belfry.common.model.Ids;
 import io.belfry.common.model.Json;
 import io.belfry.common.model.Tags;
 import io.belfry.storage.Body;
+import io.belfry.storage.SealedText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -77,7 +78,7 @@ public record SimQueue(Simulation sim, Arn arn) {
                 Form.DIRECT,
                 sim.clock.wallMillis(),
                 group,
-                arn.isFifo() ? deduplicationId : null);
+                arn.isFifo() ? SealedText.ofNullable(deduplicationId, Simulation.SEALER) : null);
         Content content = new Content(text.getBytes(UTF_8), List.of(), OWNER.account(), null, null);
         return in(state).send(header, Body.seal(content, Simulation.SEALER), delaySeconds);
     }

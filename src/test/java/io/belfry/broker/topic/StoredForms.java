@@ -1,5 +1,6 @@
 package io.belfry.broker.topic;
 
+import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Form;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.Row;
@@ -9,10 +10,12 @@ public final class StoredForms {
     private StoredForms() {}
 
     public static Form ofWaiting(Row row) {
-        return Delivery.decode(0, 0, new RecordReader(row.value())).form();
+        return Delivery.decode(0, 0, new RecordReader(row.value()), Simulation.SEALER)
+                .form();
     }
 
     public static Form ofKept(Row row) {
-        return KeptDelivery.decode(0, new RecordReader(row.value())).form();
+        return KeptDelivery.decode(0, new RecordReader(row.value()), Simulation.SEALER)
+                .form();
     }
 }
