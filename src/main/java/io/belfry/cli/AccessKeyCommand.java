@@ -3,6 +3,7 @@ package io.belfry.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.admin.CreateAccessKey;
+import io.belfry.api.admin.EnableAccessKeys;
 import io.belfry.api.admin.ListAccessKeys;
 import io.belfry.api.admin.PutUserPolicies;
 import io.belfry.api.admin.RevokeAccessKey;
@@ -32,6 +33,7 @@ import picocli.CommandLine.Spec;
             AccessKeyCommand.Create.class,
             AccessKeyCommand.Listing.class,
             AccessKeyCommand.Revoke.class,
+            AccessKeyCommand.Enable.class,
             AccessKeyCommand.SetPolicy.class
         })
 final class AccessKeyCommand {
@@ -96,7 +98,7 @@ final class AccessKeyCommand {
         }
     }
 
-    @Command(name = "list", description = "Lists the keys in force, without their secrets.")
+    @Command(name = "list", description = "Lists the keys, without their secrets.")
     static final class Listing extends AdminCommand {
         @Option(names = "--user", paramLabel = "NAME", description = "Only this user's.")
         @Nullable
@@ -110,20 +112,27 @@ final class AccessKeyCommand {
         int run(Session server) {
             ListAccessKeys.Answer answer =
                     server.admin(ListAccessKeys.OPERATION, new ListAccessKeys.Request(account, user));
-            options.print(
-                    answer,
-                    () -> Terminal.table(
-                            List.of("ACCESS KEY ID", "PRINCIPAL", "POLICIES", "ORIGIN", "CREATED"),
-                            answer.keys(),
-                            key -> List.of(
-                                    key.accessKeyId(),
-                                    key.principal() + (key.sourceArn() == null ? "" : " for " + key.sourceArn()),
-                                    key.policies() == null || key.policies().isEmpty()
-                                            ? "-"
-                                            : String.join(",", key.policies()),
-                                    key.origin(),
-                                    requireNonNullElse(key.createdAt(), "-"))));
+            options.print(answer, () -> {
+                table(answer.keys());
+                if (!answer.disabled().isEmpty()) {
+                    Terminal.line("");
+                    Terminal.line("Disabled by a restore. Use 'belfry key enable' or 'belfry key revoke' on each.");
+                    table(answer.disabled());
+                }
+            });
             return 0;
+        }
+
+        private static void table(List<ListAccessKeys.Listed> keys) {
+            Terminal.table(
+                    List.of("ACCESS KEY ID", "PRINCIPAL", "POLICIES", "ORIGIN", "CREATED"),
+                    keys,
+                    key -> List.of(
+                            key.accessKeyId(),
+                            key.principal() + (key.sourceArn() == null ? "" : " for " + key.sourceArn()),
+                            key.policies() == null || key.policies().isEmpty() ? "-" : String.join(",", key.policies()),
+                            key.origin(),
+                            requireNonNullElse(key.createdAt(), "-")));
         }
     }
 
@@ -136,6 +145,20 @@ final class AccessKeyCommand {
         int run(Session server) {
             RevokeAccessKey.Answer answer = server.admin(RevokeAccessKey.OPERATION, new RevokeAccessKey.Request(id));
             options.print(answer, () -> Terminal.line("Revoked " + answer.accessKeyId() + "."));
+            return 0;
+        }
+    }
+
+    @Command(name = "enable", description = "Enables keys that a restore has disabled.")
+    static final class Enable extends AdminCommand {
+        @Parameters(arity = "1..*", paramLabel = "ACCESS_KEY_ID", description = "Their ids, from 'belfry key list'.")
+        List<String> ids = new ArrayList<>();
+
+        @Override
+        int run(Session server) {
+            EnableAccessKeys.Answer answer =
+                    server.admin(EnableAccessKeys.OPERATION, new EnableAccessKeys.Request(ids));
+            options.print(answer, () -> Terminal.line("Enabled " + String.join(", ", answer.enabled()) + "."));
             return 0;
         }
     }

@@ -1,9 +1,13 @@
 package io.belfry.cli;
 
-import io.belfry.broker.backup.BackupFolder;
-import io.belfry.broker.backup.Manifest;
 import io.belfry.server.Restore;
+import io.belfry.server.RestoredKeys;
+import io.belfry.storage.DataFolder;
 import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -13,9 +17,12 @@ import picocli.CommandLine.ParentCommand;
         name = "restore",
         description = {
             "Makes a new data folder from a backup. It needs no server.",
-            "The master key is BELFRY_MASTER_KEY, or else the file master.key in the backup."
+            "Keys may have been revoked since the backup, so it puts them out of use and makes a new root key."
         },
-        footer = {"  belfry restore /backups/monday --data /var/lib/belfry", "  belfry restore /backups/monday --check"
+        sortOptions = false,
+        footer = {
+            "  belfry restore /backups/monday --check --master-key-file /safe/master.key",
+            "  belfry restore /backups/monday --data /var/lib/belfry"
         })
 final class RestoreCommand implements Runnable {
     @Parameters(paramLabel = "DIR", description = "The folder that 'belfry backup' wrote.")
@@ -28,8 +35,26 @@ final class RestoreCommand implements Runnable {
             description = "The data folder to make: new or empty. Default: ${DEFAULT-VALUE}.")
     Path data = Path.of("./belfry-data");
 
-    @Option(names = "--check", description = "Only verify the backup and its master key, and write nothing.")
+    @Option(
+            names = "--master-key-file",
+            paramLabel = "FILE",
+            description = "Your copy of master.key. Default: BELFRY_MASTER_KEY, or else the backup's own.")
+    @Nullable
+    Path masterKeyFile;
+
+    @Option(names = "--check", description = "Only verify the backup and its master key, and list its keys.")
     boolean check;
+
+    @Option(names = "--keep-access-keys", description = "Leave access keys working, those revoked since too.")
+    boolean keepAccessKeys;
+
+    @Option(names = "--keep-signing-keys", description = "Go on using the signing keys, those revoked since too.")
+    boolean keepSigningKeys;
+
+    @Option(
+            names = "--keep-kms-keys",
+            description = "Leave KMS keys as they were, those disabled or deleted since too.")
+    boolean keepKmsKeys;
 
     @ParentCommand
     @SuppressWarnings("NullAway.Init")
@@ -37,20 +62,85 @@ final class RestoreCommand implements Runnable {
 
     @Override
     public void run() {
+        if (!check) {
+            // Before the backup is read, which can take long.
+            DataFolder.requireEmpty(data);
+        }
+        Restore restore = new Restore(folder, masterKeyFile, main.environment);
+        String backup = BackupCommand.describe(restore.manifest());
         if (check) {
-            BackupFolder backup = BackupFolder.verify(folder);
-            boolean hasMasterKey = Restore.checkKey(backup, main.environment);
-            Terminal.line("The backup is whole: " + BackupCommand.describe(backup.manifest()) + ".");
-            Terminal.line(
-                    hasMasterKey
-                            ? "The master key opens it."
-                            : "It holds no master key, and none was given. A restore needs it.");
+            Terminal.line("The backup is whole: " + backup + ".");
+            if (restore.hasMasterKey()) {
+                Terminal.line("The master key opens it.");
+                list(restore.keys());
+            } else {
+                Terminal.line("It holds no master key, and none was given. A restore needs it. " + Restore.KEY_SOURCES);
+            }
             return;
         }
-        Manifest manifest = Restore.run(folder, data, main.environment);
-        int shards = manifest.shards().size();
-        Terminal.line("Restored and verified " + BackupCommand.describe(manifest) + ".");
+        RestoredKeys keys = restore.into(data, kept());
+        Terminal.line("Restored and verified " + backup + ".");
+        list(keys);
+        Terminal.line("");
+        explain(keys);
+        int shards = restore.manifest().shards().size();
         Terminal.line("Start it with 'belfry serve --data " + data + "'"
                 + (shards == 1 ? "" : ", and 'shards: " + shards + "' in its config file") + ".");
+    }
+
+    private Set<RestoredKeys.Type> kept() {
+        Set<RestoredKeys.Type> kept = EnumSet.noneOf(RestoredKeys.Type.class);
+        if (keepAccessKeys) {
+            kept.add(RestoredKeys.Type.ACCESS);
+        }
+        if (keepSigningKeys) {
+            kept.add(RestoredKeys.Type.SIGNING);
+        }
+        if (keepKmsKeys) {
+            kept.add(RestoredKeys.Type.KMS);
+        }
+        return kept;
+    }
+
+    private static void list(RestoredKeys keys) {
+        if (!keys.accessKeys().isEmpty()) {
+            Terminal.line("");
+            Terminal.table(
+                    List.of("ACCESS KEY ID", "ACCOUNT", "OWNER"),
+                    keys.accessKeys(),
+                    key -> List.of(key.id(), key.account(), key.user() == null ? "root" : "user/" + key.user()));
+        }
+        if (!keys.kmsKeys().isEmpty()) {
+            Terminal.line("");
+            Terminal.table(
+                    List.of("KMS KEY", "AT THE BACKUP"),
+                    keys.kmsKeys(),
+                    key -> List.of(key.arn(), key.life().deletion() == null ? "enabled" : "pending deletion"));
+        }
+    }
+
+    private void explain(RestoredKeys keys) {
+        if (keepAccessKeys) {
+            Terminal.line("The backup's access keys work, and so do the config file's and the environment's."
+                    + " Revoke again any that were revoked since the backup.");
+        } else {
+            Terminal.line("All access keys are disabled, the config file's and the environment's too, as some may have"
+                    + " been revoked since the backup.");
+            Terminal.line("A new root key is in " + data.resolve("credentials")
+                    + ". With it, run 'belfry key list', and 'belfry key enable ID...' for those that should work.");
+        }
+        if (keys.signingKeyCount() > 0) {
+            Terminal.line(
+                    keepSigningKeys
+                            ? "The backup's signing keys are in use. Revoke again any that were revoked since."
+                            : "The backup's signing keys are left out. The server makes a new one when it starts.");
+        }
+        if (!keys.kmsKeys().isEmpty()) {
+            Terminal.line(
+                    keepKmsKeys
+                            ? "The KMS keys are as at the backup. Repeat any change to them that was made since."
+                            : "The KMS keys are disabled, and none is pending deletion. Call EnableKey for those that"
+                                    + " should work, then 'belfry redrive' the deliveries that failed meanwhile.");
+        }
     }
 }

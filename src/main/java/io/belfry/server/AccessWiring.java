@@ -27,7 +27,12 @@ final class AccessWiring {
         config.quotas().forEach(AccessWiring::checkAction);
         Path directory = config.audit().directory();
         return new Access(
-                new AccessKeys(shards, secrets.keyring().sealer(), secrets.rootKey(), config.accounts()),
+                new AccessKeys(
+                        shards,
+                        secrets.keyring().sealer(),
+                        secrets.rootKey(),
+                        secrets.replacedRootKey(),
+                        config.accounts()),
                 new Quotas(config.quotas(), options.clock(), meters),
                 new AuditLog(
                         directory != null || options.inMemory() ? directory : options.data(),

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * them all, so the store is always under exactly one key, and that key is always somewhere else too.
  */
 public final class MasterKey {
-    static final String VARIABLE = "BELFRY_MASTER_KEY";
+    public static final String VARIABLE = "BELFRY_MASTER_KEY";
     public static final String FILE = "master.key";
     private static final String NEXT_VARIABLE = "BELFRY_NEW_MASTER_KEY";
     /** Written before the commit, and renamed after it. */
@@ -161,7 +161,7 @@ public final class MasterKey {
         PrivateFiles.write(file, Digests.hex(Primitives.randomKey()) + "\n");
     }
 
-    private static Sealer read(Path file) {
+    static Sealer read(Path file) {
         return parse(PrivateFiles.read(file), "The master key in " + file);
     }
 

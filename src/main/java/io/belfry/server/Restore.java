@@ -1,56 +1,86 @@
 package io.belfry.server;
 
-import static java.util.Objects.requireNonNull;
-
 import io.belfry.broker.backup.BackupFolder;
 import io.belfry.broker.backup.Manifest;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.SetupException;
 import io.belfry.storage.DataFolder;
+import io.belfry.storage.Kind;
 import io.belfry.storage.PrivateFiles;
+import io.belfry.storage.Store;
 import io.belfry.storage.StoreException;
 import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a data folder from a backup. No server is needed. */
 public final class Restore {
-    private Restore() {}
+    /** What a restore needs when the backup does not hold its master key. */
+    public static final String KEY_SOURCES =
+            "Give the server's file " + MasterKey.FILE + " with --master-key-file, or set " + MasterKey.VARIABLE + ".";
 
-    /** Gives whether there is a master key for the backup, in the environment or in its folder. A wrong one is refused. */
-    public static boolean checkKey(BackupFolder backup, Function<String, @Nullable String> environment) {
-        Sealer master = MasterKey.find(backup.path(), environment);
+    private final BackupFolder backup;
+    private final @Nullable Sealer master;
+
+    /** Null if the key is the environment's, which is never written to a file. */
+    private final @Nullable Path keyFile;
+
+    /**
+     * Verifies the backup, and refuses a wrong master key. The key is the given file's, or else the environment's, or
+     * else the backup's own.
+     */
+    public Restore(Path from, @Nullable Path masterKeyFile, Function<String, @Nullable String> environment) {
+        backup = BackupFolder.verify(from);
+        master = masterKeyFile == null ? MasterKey.find(from, environment) : MasterKey.read(masterKeyFile);
+        keyFile = masterKeyFile == null && environment.apply(MasterKey.VARIABLE) == null
+                ? from.resolve(MasterKey.FILE)
+                : masterKeyFile;
         if (master != null) {
-            Secrets.keyringIn(backup.secrets(), master, backup.path());
+            Secrets.keyringIn(backup.recordsOf(EnumSet.of(Kind.SECRET)), master, from);
         }
+    }
+
+    public Manifest manifest() {
+        return backup.manifest();
+    }
+
+    public boolean hasMasterKey() {
         return master != null;
     }
 
-    /** If it fails, the data folder is left empty. */
-    public static Manifest run(Path from, Path data, Function<String, @Nullable String> environment) {
-        DataFolder.requireEmpty(data);
-        BackupFolder backup = BackupFolder.verify(from);
-        if (!checkKey(backup, environment)) {
-            throw new SetupException("The backup " + from + " needs its master key. Set " + MasterKey.VARIABLE
-                    + ", or put the server's file " + MasterKey.FILE + " in the backup's folder.");
+    /** @throws SetupException if there is no master key */
+    public RestoredKeys keys() {
+        if (master == null) {
+            throw new SetupException("The backup " + backup.path() + " needs its master key. " + KEY_SOURCES);
         }
+        return new RestoredKeys(backup, master);
+    }
+
+    /**
+     * If it fails, the data folder is left empty.
+     *
+     * @param kept the types of key that are to work as they did at the backup
+     */
+    public RestoredKeys into(Path data, Set<RestoredKeys.Type> kept) {
+        RestoredKeys keys = keys();
         try {
-            DataFolder.fill(
-                    data, backup.manifest().shards().size(), backup.manifest().version(), folder -> {
-                        for (int shard = 0; shard < folder.shardCount(); shard++) {
-                            int index = shard;
-                            backup.restore(shard, () -> folder.openStore(index));
-                        }
-                        Secrets.writeRootKey(
-                                backup.secrets(), requireNonNull(MasterKey.find(from, environment)), folder.path());
-                        String key = MasterKey.textInFile(from, environment);
-                        if (key != null) {
-                            PrivateFiles.write(folder.path().resolve(MasterKey.FILE), key + "\n");
-                        }
-                    });
+            DataFolder.fill(data, manifest().shards().size(), manifest().version(), folder -> {
+                for (int shard = 0; shard < folder.shardCount(); shard++) {
+                    int index = shard;
+                    backup.restore(shard, () -> folder.openStore(index));
+                }
+                try (Store first = folder.openStore(0)) {
+                    keys.settle(kept, first, folder.path());
+                }
+                if (keyFile != null) {
+                    PrivateFiles.write(folder.path().resolve(MasterKey.FILE), PrivateFiles.read(keyFile) + "\n");
+                }
+            });
         } catch (StoreException e) {
             throw DataFolder.unusable(e);
         }
-        return backup.manifest();
+        return keys;
     }
 }

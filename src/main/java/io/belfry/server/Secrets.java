@@ -28,11 +28,13 @@ final class Secrets {
 
     private final Keyring keyring;
     private final @Nullable AccessKey rootKey;
+    private final @Nullable AccessKey storedRootKey;
 
-    private Secrets(Keyring keyring, @Nullable AccessKey rootKey) {
+    private Secrets(Keyring keyring, @Nullable AccessKey rootKey, @Nullable AccessKey storedRootKey) {
 
         this.keyring = keyring;
         this.rootKey = rootKey;
+        this.storedRootKey = storedRootKey;
     }
 
     /** @param folder null for an in-memory server */
@@ -51,7 +53,7 @@ final class Secrets {
             if (rootKey == null && (folder != null || options.mode() == ServerOptions.Mode.PRODUCTION)) {
                 rootKey = loadRootKey(store, master, options.data());
             }
-            return new Secrets(keyring, rootKey);
+            return new Secrets(keyring, rootKey, rootKeyIn(store, master));
         } catch (Sealer.BrokenSealException e) {
             throw MasterKey.mismatch(options.data(), e);
         }
@@ -65,21 +67,18 @@ final class Secrets {
                     List<Change> fresh =
                             new ArrayList<>(List.of(new Change(KEYRING, master.seal(Primitives.randomKey()))));
                     if (given == null) {
-                        fresh.add(new Change(
-                                ROOT_KEY,
-                                master.seal(RootAccessKey.encode(AccessKey.generate(Caller.DEFAULT_ACCOUNT)))));
+                        fresh.add(storingRootKey(AccessKey.generate(Caller.DEFAULT_ACCOUNT), master));
                     }
                     return fresh;
                 },
                 store -> {
                     Keyring keyring = keyringIn(store, master, options.data());
-                    byte[] stored = store.get(ROOT_KEY);
+                    AccessKey stored = rootKeyIn(store, master);
                     if (given != null || stored == null) {
-                        return new Secrets(keyring, given);
+                        return new Secrets(keyring, given, stored);
                     }
-                    AccessKey root = RootAccessKey.decode(master.open(stored));
-                    RootAccessKey.write(options.data(), root);
-                    return new Secrets(keyring, root);
+                    RootAccessKey.write(options.data(), stored);
+                    return new Secrets(keyring, stored, stored);
                 });
     }
 
@@ -91,12 +90,22 @@ final class Secrets {
         }
     }
 
-    /** Makes the credentials file, unless the store has only ever been run with the environment's root key. */
-    static void writeRootKey(Store store, Sealer master, Path folder) {
+    /** Null if the store has only ever been run with the environment's root key. */
+    static @Nullable AccessKey rootKeyIn(Store store, Sealer master) {
         byte[] sealed = store.get(ROOT_KEY);
-        if (sealed != null) {
-            RootAccessKey.write(folder, RootAccessKey.decode(master.open(sealed)));
-        }
+        return sealed == null ? null : RootAccessKey.decode(master.open(sealed));
+    }
+
+    static Change storingRootKey(AccessKey key, Sealer master) {
+        return new Change(ROOT_KEY, master.seal(RootAccessKey.encode(key)));
+    }
+
+    /** The stored root key, where the environment gives one with another id. */
+    @Nullable
+    AccessKey replacedRootKey() {
+        return rootKey == null || storedRootKey == null || rootKey.id().equals(storedRootKey.id())
+                ? null
+                : storedRootKey;
     }
 
     Keyring keyring() {
@@ -119,8 +128,7 @@ final class Secrets {
     }
 
     private static AccessKey loadRootKey(Store store, Sealer master, Path folder) {
-        byte[] sealed = store.get(ROOT_KEY);
-        AccessKey stored = sealed == null ? null : RootAccessKey.decode(master.open(sealed));
+        AccessKey stored = rootKeyIn(store, master);
         AccessKey key = RootAccessKey.fromFolder(folder, stored);
         if (stored != null && !key.equals(stored)) {
             // It would otherwise become a root key that is easy to guess.
@@ -133,7 +141,7 @@ final class Secrets {
                     folder.resolve("credentials"));
         }
         if (!key.equals(stored)) {
-            store.commit(List.of(new Change(ROOT_KEY, master.seal(RootAccessKey.encode(key)))));
+            store.commit(List.of(storingRootKey(key, master)));
         }
         return key;
     }

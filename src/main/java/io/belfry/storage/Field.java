@@ -23,12 +23,15 @@ public enum Field implements Versioned {
     /** When a subscription was cancelled by its link, in wall time. */
     SUBSCRIPTION_CANCELLED_AT(12, 2),
 
-// Tags 30 to 49: queues and messages.
+    // Tags 30 to 49: queues and messages.
 
-// Tags 50 to 69: deliveries, redrives and move tasks.
+    // Tags 50 to 69: deliveries, redrives and move tasks.
 
-// Tags from 70: all else.
-;
+    // Tags from 70: all else.
+
+    /** In the default account's root: the access keys that a restore has disabled. */
+    DISABLED_ACCESS_KEYS(80, 2),
+    ;
 
     private static final Field[] ALL = values();
 

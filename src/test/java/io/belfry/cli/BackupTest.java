@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.api.admin.BackupAction;
+import io.belfry.api.admin.SigningKeyAction;
 import io.belfry.cli.client.BackupClient;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.Json;
@@ -21,6 +23,7 @@ import io.belfry.testing.Clients;
 import io.belfry.testing.Damage;
 import io.belfry.testing.Folders;
 import io.belfry.testing.Keyed;
+import io.belfry.testing.PlainHttp;
 import io.belfry.testing.TestServer;
 import io.belfry.trial.Traffic;
 import java.io.ByteArrayOutputStream;
@@ -42,6 +45,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code belfry backup} and {@code belfry restore}, against real servers. */
 class BackupTest {
@@ -74,7 +78,7 @@ class BackupTest {
                         traffic.awaitMore(50);
                         backup = home.resolve("backup-" + i);
                         promises.put(backup, traffic.acknowledged());
-                        takeBackup(server);
+                        takeBackup(server, "--with-master-key");
                     }
                     traffic.awaitMore(10);
                 }
@@ -83,7 +87,7 @@ class BackupTest {
             }
             for (Map.Entry<Path, Set<String>> promise : promises.entrySet()) {
                 backup = promise.getKey();
-                assertThat(restore(0)).contains("'shards: 4'");
+                assertThat(restore(0, "--keep-access-keys")).contains("'shards: 4'");
                 try (TestServer server = TestServer.configured(restored.getParent(), "shards: 4")) {
                     traffic.audit(server.clients(), promise.getValue());
                 }
@@ -93,7 +97,7 @@ class BackupTest {
     }
 
     @Test
-    void theRealCommandsBringBackMessagesAndKeysWithNoOptions() throws Exception {
+    void theRealCommandsBringBackMessagesAndKeys() throws Exception {
         Path data = BelfryProcess.dataIn(home);
         String credentials;
         try (TestServer server = start(data, Map.of(), ServerOptions.Mode.PRODUCTION)) {
@@ -105,15 +109,11 @@ class BackupTest {
                     server.url(),
                     "AWS_SHARED_CREDENTIALS_FILE",
                     data + "/credentials");
-            Properties key = PrivateFiles.readSection(data.resolve("credentials"), "default");
-            try (Clients aws = new Keyed(
-                            server.url(),
-                            key.getProperty("aws_access_key_id"),
-                            key.getProperty("aws_secret_access_key"))
-                    .clients()) {
+            try (Clients aws = rootIn(data, server).clients()) {
                 send(aws);
             }
-            try (BelfryProcess command = new BelfryProcess(Main.class, home, byFile, List.of("backup", "backup"))) {
+            try (BelfryProcess command =
+                    new BelfryProcess(Main.class, home, byFile, List.of("backup", "backup", "--with-master-key"))) {
                 assertThat(command.exitCode()).as(command.output()).isZero();
                 assertThat(command.output()).contains("Backed up and verified", "It holds the master key");
             }
@@ -131,7 +131,7 @@ class BackupTest {
             assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("kept safe");
         }
 
-        restore(0);
+        restore(0, "--keep-access-keys");
         assertThat(restored.resolve("credentials")).hasContent(credentials);
         assertHasTheMessage(Map.of());
     }
@@ -141,6 +141,8 @@ class BackupTest {
         Map<String, String> withKey = Map.of("BELFRY_MASTER_KEY", MASTER_KEY);
         try (TestServer server = start(home.resolve("data"), withKey, ServerOptions.Mode.DEV)) {
             send(server.clients());
+            assertThat(belfry(1, "backup", backup.toString(), "--endpoint-url", server.url(), "--with-master-key"))
+                    .contains("which no backup holds");
             assertThat(Json.parse(takeBackup(server, "--json"))
                             .path("holdsMasterKey")
                             .asBoolean(true))
@@ -162,7 +164,9 @@ class BackupTest {
     @Test
     void aServerThatChecksNoKeysKeepsItsMasterKey() throws IOException {
         try (TestServer server = start(home.resolve("data"), Map.of(), ServerOptions.Mode.DEV)) {
-            assertThat(takeBackup(server)).contains("does not hold the master key");
+            assertThat(belfry(1, "backup", backup.toString(), "--endpoint-url", server.url(), "--with-master-key"))
+                    .contains("Under --dev");
+            assertThat(takeBackup(server, "--without-master-key")).contains("does not hold the master key");
         }
         assertThat(backup.resolve("master.key")).doesNotExist();
     }
@@ -173,9 +177,119 @@ class BackupTest {
             send(server.clients());
             assertThat(takeBackup(server, "--without-master-key")).contains("does not hold the master key");
         }
-        restore(1);
-        Files.copy(home.resolve("data/master.key"), backup.resolve("master.key"));
-        restore(0);
+        assertThat(restore(1)).contains("--master-key-file");
+        String wrong = Files.writeString(home.resolve("other.key"), MASTER_KEY).toString();
+        assertThat(restore(1, "--check", "--master-key-file", wrong)).contains("The master key is not the one");
+        String right = home.resolve("data/master.key").toString();
+        assertThat(restore(0, "--check", "--master-key-file", right)).contains("The master key opens it");
+
+        restore(0, "--master-key-file", right);
+        assertHasTheMessage(Map.of());
+        assertThat(backup.toFile().list()).containsExactlyInAnyOrder("manifest", "shard-0.records");
+    }
+
+    @Test
+    void aKeyInTheDataFolderNeedsAChoice() {
+        try (TestServer server = TestServer.start(home.resolve("data"))) {
+            environment.put("AWS_ENDPOINT_URL", server.url());
+
+            assertThat(belfry(1, "backup", backup.toString())).contains("--with-master-key", "--without-master-key");
+            assertThat(belfry(2, "backup", backup.toString(), "--with-master-key", "--without-master-key"))
+                    .contains("not both");
+            assertThat(Keyed.rootOf(server)
+                            .tryAdmin(BackupAction.START.operation(), new BackupAction.Start(null))
+                            .body())
+                    .contains("set withMasterKey");
+        }
+        assertThat(backup).isEmptyDirectory();
+    }
+
+    @Test
+    void aRestoreRevivesNoAccessKeyUntilItIsEnabled() throws IOException {
+        String yaml =
+                "accounts: {'111111111111': {root-keys: [{id: KEPT, secret: kept-secret}, {id: GONE, secret: gone-secret}%s]}}";
+        Config config = Config.parse(yaml.formatted(""), name -> null);
+        Keyed first;
+        Keyed wanted;
+        Keyed leaked;
+        try (TestServer server = start(home.resolve("data"), Map.of(), ServerOptions.Mode.PRODUCTION, config)) {
+            first = rootIn(home.resolve("data"), server);
+            wanted = first.newUser("wanted");
+            leaked = first.newUser("leaked");
+            signAs(first);
+            takeBackup(server, "--with-master-key");
+        }
+        Keyed kept = new Keyed("", "KEPT", "kept-secret");
+        Keyed gone = new Keyed("", "GONE", "gone-secret");
+        Keyed later = new Keyed("", "LATER", "later-secret");
+        Keyed ofEnvironment = new Keyed("", TestServer.KEY_ID, TestServer.SECRET);
+        List<Keyed> all = List.of(first, wanted, leaked, kept, gone, later, ofEnvironment);
+
+        assertThat(restore(0, "--check")).contains(first.id(), wanted.id(), "user/leaked");
+        assertThat(restore(0))
+                .contains(first.id(), wanted.id(), leaked.id(), "belfry key enable")
+                .doesNotContain(first.secret(), wanted.secret());
+
+        // A first start by hand, without the usual config file and variables, must not let their keys through later.
+        try (TestServer server = start(restored, Map.of(), ServerOptions.Mode.PRODUCTION)) {
+            assertThat(working(server, all)).isEmpty();
+            Keyed root = rootIn(restored, server);
+            signAs(root);
+            assertThat(belfry(1, "key", "revoke", root.id())).contains("last root key");
+            belfry(1, "key", "enable", leaked.id(), "UNKNOWN");
+            belfry(0, "key", "enable", wanted.id());
+            assertThat(working(server, all)).containsExactly(wanted);
+        }
+        try (TestServer server = start(restored, TestServer.ENVIRONMENT, ServerOptions.Mode.PRODUCTION, config)) {
+            assertThat(working(server, all)).containsExactly(wanted);
+            signAs(rootIn(restored, server));
+            assertThat(belfry(0, "key", "list"))
+                    .containsSubsequence(wanted.id(), "Disabled by a restore", TestServer.KEY_ID, "GONE");
+            belfry(0, "key", "enable", "KEPT", first.id(), TestServer.KEY_ID);
+            belfry(0, "key", "revoke", leaked.id());
+            belfry(1, "key", "enable", leaked.id());
+
+            signAs(new Keyed(server.url(), kept.id(), kept.secret()));
+            assertThat(belfry(1, "key", "enable", "GONE")).contains("only the root of the account 000000000000");
+        }
+        Config extended = Config.parse(yaml.formatted(", {id: LATER, secret: later-secret}"), name -> null);
+        try (TestServer server = start(restored, TestServer.ENVIRONMENT, ServerOptions.Mode.PRODUCTION, extended)) {
+            assertThat(working(server, all)).containsExactly(first, wanted, kept, later, ofEnvironment);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRestoreRevivesSigningAndKmsKeysOnlyIfToldTo(boolean keep) {
+        String signingKey;
+        String inUse;
+        String doomed;
+        try (TestServer server = TestServer.start(home.resolve("data"))) {
+            signingKey = signingKeysOf(server).get(0);
+            inUse = kms(server, "CreateKey", "{}").at("/KeyMetadata/Arn").asText();
+            doomed = kms(server, "CreateKey", "{}").at("/KeyMetadata/Arn").asText();
+            kms(server, "ScheduleKeyDeletion", naming(doomed));
+            Clients aws = server.clients();
+            String queue = aws.createQueue("jobs", Map.of("KmsMasterKeyId", inUse));
+            aws.sqs().sendMessage(call -> call.queueUrl(queue).messageBody("kept safe"));
+            takeBackup(server, "--with-master-key");
+        }
+
+        assertThat(
+                        keep
+                                ? restore(0, "--keep-access-keys", "--keep-signing-keys", "--keep-kms-keys")
+                                : restore(0, "--keep-access-keys"))
+                .contains(inUse, doomed, "pending deletion");
+
+        try (TestServer server = TestServer.start(restored)) {
+            assertThat(signingKeysOf(server)).singleElement().matches(id -> id.equals(signingKey) == keep);
+            assertThat(Stream.of(inUse, doomed)
+                            .map(key -> kms(server, "DescribeKey", naming(key))
+                                    .at("/KeyMetadata/KeyState")
+                                    .asText()))
+                    .containsExactly(keep ? "Enabled" : "Disabled", keep ? "PendingDeletion" : "Disabled");
+            kms(server, "EnableKey", naming(inUse));
+        }
         assertHasTheMessage(Map.of());
     }
 
@@ -183,7 +297,7 @@ class BackupTest {
     void aDamagedUnfinishedOrNewerBackupIsRefused() throws IOException {
         try (TestServer server = TestServer.configured(home, "shards: 2")) {
             send(server.clients());
-            takeBackup(server);
+            takeBackup(server, "--with-master-key");
         }
         Path whole = backup;
         for (Path file : Folders.filesIn(whole)) {
@@ -214,7 +328,7 @@ class BackupTest {
     @Test
     void neitherCommandTouchesAFolderThatHoldsAnything() throws IOException {
         try (TestServer server = TestServer.start(home.resolve("data"))) {
-            takeBackup(server);
+            takeBackup(server, "--with-master-key");
             assertThat(belfry(1, "backup", backup.toString())).contains("is not empty");
         }
         Files.createDirectories(restored.resolve("lost+found"));
@@ -246,7 +360,7 @@ class BackupTest {
                     .id();
             environment.put("AWS_ENDPOINT_URL", server.url());
             for (Keyed other : List.of(root.newUser("admin", Keyed.allow("*", "*")), root.newRoot("111111111111"))) {
-                environment.putAll(Map.of("AWS_ACCESS_KEY_ID", other.id(), "AWS_SECRET_ACCESS_KEY", other.secret()));
+                signAs(other);
                 assertThat(belfry(1, "backup", backup.toString()))
                         .contains("only the root of the account 000000000000");
                 assertThat(other.tryAdmin(BackupAction.READ.operation(), new BackupAction.PageRequest(id, 0, null))
@@ -288,8 +402,51 @@ class BackupTest {
     }
 
     private static TestServer start(Path data, Map<String, String> variables, ServerOptions.Mode mode) {
+        return start(data, variables, mode, Config.DEFAULT);
+    }
+
+    private static Keyed rootIn(Path data, TestServer server) {
+        Properties key = PrivateFiles.readSection(data.resolve("credentials"), "default");
+        return new Keyed(server.url(), key.getProperty("aws_access_key_id"), key.getProperty("aws_secret_access_key"));
+    }
+
+    private void signAs(Keyed key) {
+        environment.putAll(Map.of(
+                "AWS_ENDPOINT_URL", key.url(), "AWS_ACCESS_KEY_ID", key.id(), "AWS_SECRET_ACCESS_KEY", key.secret()));
+    }
+
+    private static List<Keyed> working(TestServer server, List<Keyed> keys) {
+        return keys.stream()
+                .filter(key -> new Keyed(server.url(), key.id(), key.secret())
+                                .query("sts", "GetCallerIdentity")
+                                .status()
+                        == 200)
+                .toList();
+    }
+
+    private static List<String> signingKeysOf(TestServer server) {
+        return Keyed.rootOf(server)
+                .admin(SigningKeyAction.LIST.operation(), new SigningKeyAction.Nothing())
+                .keys()
+                .stream()
+                .map(key -> key.id())
+                .toList();
+    }
+
+    private static JsonNode kms(TestServer server, String action, String request) {
+        PlainHttp.Reply reply =
+                Keyed.rootOf(server).post("kms", "/", Map.of("x-amz-target", "TrentService." + action), request);
+        assertThat(reply.status()).as(reply.body()).isEqualTo(200);
+        return Json.parse(reply.body().isEmpty() ? "{}" : reply.body());
+    }
+
+    private static String naming(String kmsKey) {
+        return "{\"KeyId\": \"" + kmsKey + "\"}";
+    }
+
+    private static TestServer start(Path data, Map<String, String> variables, ServerOptions.Mode mode, Config config) {
         return new TestServer(
-                new ServerOptions("127.0.0.1", 0, data, false, mode, Config.DEFAULT, Clock.SYSTEM, variables::get));
+                new ServerOptions("127.0.0.1", 0, data, false, mode, config, Clock.SYSTEM, variables::get));
     }
 
     private static void send(Clients aws) {

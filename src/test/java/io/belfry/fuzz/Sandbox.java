@@ -128,7 +128,7 @@ final class Sandbox implements AutoCloseable {
             start(shards, disk.open(), clock);
             GuardMeters meters = new GuardMeters();
             Access access = new Access(
-                    new AccessKeys(shards, KEYS.sealer(), null, Config.DEFAULT.accounts()),
+                    new AccessKeys(shards, KEYS.sealer(), null, null, Config.DEFAULT.accounts()),
                     new Quotas(List.of(), clock, meters),
                     new AuditLog(null, 1, clock, meters),
                     clock,

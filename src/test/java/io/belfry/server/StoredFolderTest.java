@@ -80,7 +80,8 @@ class StoredFolderTest {
 
     @Test
     void theBackupRestoresWhole() {
-        Restore.run(FrozenData.BACKUP, data, FrozenData.ENVIRONMENT::get);
+        new Restore(FrozenData.BACKUP, null, FrozenData.ENVIRONMENT::get)
+                .into(data, EnumSet.allOf(RestoredKeys.Type.class));
 
         FrozenContents.check(this::start);
     }

@@ -50,11 +50,17 @@ public final class AccessKeys implements SettingsSink {
         }
     }
 
-    public AccessKeys(Shards shards, Sealer sealer, @Nullable AccessKey root, Accounts declared) {
+    /** @param replacedRoot the credentials file's key, where the environment gives another root key */
+    public AccessKeys(
+            Shards shards,
+            Sealer sealer,
+            @Nullable AccessKey root,
+            @Nullable AccessKey replacedRoot,
+            Accounts declared) {
         this.sealer = sealer;
         this.root = root;
         this.shards = shards;
-        this.view = new ActiveAccessKeys(root, declared);
+        this.view = new ActiveAccessKeys(root, replacedRoot, declared);
     }
 
     @Override
@@ -76,17 +82,29 @@ public final class AccessKeys implements SettingsSink {
 
     /** On one machine, once the shards run. A cluster's nodes follow the settings instead. */
     public void load() {
-        shards.askFirst(state -> StoredPrincipal.readAll(state.context()))
+        shards.askFirst(state -> StoredPrincipal.readAll(state.context().transaction(), sealer))
                 .await()
                 .forEach(view::show);
-        if (root != null && view.find(root.id()) == null && list().stream().noneMatch(AccessKeys::isOperators)) {
+        int disabled = listDisabled().size();
+        if (disabled > 0) {
             LOG.warn(
-                    "The root key has been revoked, and there is no other. Set a new one with BELFRY_ROOT_ACCESS_KEY_ID and BELFRY_ROOT_SECRET_ACCESS_KEY.");
+                    "Access keys that a restore has left disabled: {}. 'belfry key list' shows them. Enable or revoke each.",
+                    disabled);
+        }
+        if (root != null && find(root.id()) == null && list().stream().noneMatch(AccessKeys::isOperators)) {
+            LOG.warn(
+                    "The root key has been revoked or disabled, and there is no other. Write a new one, with a new id, where that one is: in the file credentials, or in BELFRY_ROOT_ACCESS_KEY_ID and BELFRY_ROOT_SECRET_ACCESS_KEY.");
         }
     }
 
     /** The same object for as long as the key and its policies stay as they are. */
     public @Nullable AccessKey find(String id) {
+        AccessKeyInfo found = view.find(id);
+        return found == null || view.isDisabled(found) ? null : found.key();
+    }
+
+    /** As {@link #find}, whether or not a restore has disabled it. */
+    public @Nullable AccessKey findEvenIfDisabled(String id) {
         AccessKeyInfo found = view.find(id);
         return found == null ? null : found.key();
     }
@@ -105,7 +123,17 @@ public final class AccessKeys implements SettingsSink {
 
     /** By account, user and id. */
     public List<AccessKeyInfo> list() {
+        return list(false);
+    }
+
+    /** Those that a restore has disabled, in the same order. */
+    public List<AccessKeyInfo> listDisabled() {
+        return list(true);
+    }
+
+    private List<AccessKeyInfo> list(boolean disabled) {
         return view.all().stream()
+                .filter(info -> view.isDisabled(info) == disabled)
                 .sorted(Comparator.comparing((AccessKeyInfo info) -> info.key().account())
                         .thenComparing(info -> requireNonNullElse(info.user(), ""))
                         .thenComparing(info -> info.key().id()))
@@ -152,6 +180,17 @@ public final class AccessKeys implements SettingsSink {
         });
     }
 
+    /** A key that works already stays as it is. */
+    public Future<?> enable(List<String> ids) {
+        return change(state -> {
+            if (ids.stream().anyMatch(id -> view.find(id) == null)) {
+                throw noSuchKey();
+            }
+            StoredPrincipal operator = StoredPrincipal.read(state.context(), Caller.DEFAULT_ACCOUNT, null);
+            save(state, operator.with(view.enabling(operator.disabled(), ids)));
+        });
+    }
+
     public Future<?> revoke(String id) {
         return change(state -> {
             AccessKeyInfo info = view.find(id);
@@ -182,7 +221,8 @@ public final class AccessKeys implements SettingsSink {
                 .filter(info -> isOperators(info) && info.origin() != AccessKeyInfo.Origin.COMMAND)
                 .map(info -> info.key().id());
         return Stream.concat(declared, root.keys().stream().map(StoredPrincipal.Secret::id))
-                .anyMatch(other -> !other.equals(id) && !root.revoked().contains(other));
+                .filter(other -> !other.equals(id) && !root.revoked().contains(other))
+                .anyMatch(other -> view.find(other) == null || find(other) != null);
     }
 
     private static boolean isOperators(AccessKeyInfo info) {

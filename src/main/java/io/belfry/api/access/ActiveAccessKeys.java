@@ -8,19 +8,29 @@ import io.belfry.policy.access.Identity;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The keys that are in force: those declared, and what the first shard has committed.  */
+/** The keys that exist: those declared, and what the first shard has committed. A restore may have disabled some. */
 final class ActiveAccessKeys {
     private final Map<String, AccessKeyInfo> byId = new ConcurrentHashMap<>();
     private final Map<String, Identity.User> declaredUsers = new HashMap<>();
     private final Set<String> revoked = new HashSet<>();
 
-    /** @param root the default account's, from the environment or the credentials file */
-    ActiveAccessKeys(@Nullable AccessKey root, Accounts accounts) {
+    private final @Nullable String environmentRootId;
+    private final @Nullable AccessKey replacedRoot;
+    private volatile DisabledKeys disabled = DisabledKeys.NONE;
+
+    /**
+     * @param root the default account's, from the environment or the credentials file
+     * @param replacedRoot the credentials file's, where the environment gives another
+     */
+    ActiveAccessKeys(@Nullable AccessKey root, @Nullable AccessKey replacedRoot, Accounts accounts) {
+        this.environmentRootId = root == null || replacedRoot == null ? null : root.id();
+        this.replacedRoot = replacedRoot;
         if (root != null) {
             byId.put(root.id(), new AccessKeyInfo(root, AccessKeyInfo.Origin.START, null));
         }
@@ -35,6 +45,34 @@ final class ActiveAccessKeys {
     @Nullable
     AccessKeyInfo find(String id) {
         return byId.get(id);
+    }
+
+    boolean isDisabled(AccessKeyInfo info) {
+        DisabledKeys now = disabled;
+        String id = info.key().id();
+        return now.ids().contains(id)
+                || (now.allOfConfig() && info.origin() == AccessKeyInfo.Origin.CONFIG)
+                || (now.environmentRoot() && id.equals(environmentRootId));
+    }
+
+    /** What stays disabled once these are enabled. A class of keys gives way to the ids that it has now, if it has any. */
+    DisabledKeys enabling(DisabledKeys before, Collection<String> enabled) {
+        Set<String> ids = new HashSet<>(before.ids());
+        List<String> configured = all().stream()
+                .filter(info -> info.origin() == AccessKeyInfo.Origin.CONFIG)
+                .map(info -> info.key().id())
+                .toList();
+        if (before.allOfConfig()) {
+            ids.addAll(configured);
+        }
+        if (before.environmentRoot() && environmentRootId != null) {
+            ids.add(environmentRootId);
+        }
+        enabled.forEach(ids::remove);
+        return new DisabledKeys(
+                Set.copyOf(ids),
+                before.allOfConfig() && configured.isEmpty(),
+                before.environmentRoot() && environmentRootId == null);
     }
 
     Collection<AccessKeyInfo> all() {
@@ -58,6 +96,9 @@ final class ActiveAccessKeys {
     synchronized void show(StoredPrincipal holder) {
         Identity identity = identityOf(holder);
         revoked.addAll(holder.revoked());
+        if (holder.isOperator()) {
+            disable(holder.disabled());
+        }
         for (StoredPrincipal.Secret stored : holder.keys()) {
             if (revoked.contains(stored.id())) {
                 continue;
@@ -78,6 +119,14 @@ final class ActiveAccessKeys {
 
     void remove(String id) {
         byId.remove(id);
+    }
+
+    private void disable(DisabledKeys keys) {
+        disabled = keys;
+        // Somebody must be able to enable the others, so the key that the restore made stands in until the next start.
+        if (replacedRoot != null && (keys.environmentRoot() || keys.ids().contains(environmentRootId))) {
+            byId.putIfAbsent(replacedRoot.id(), new AccessKeyInfo(replacedRoot, AccessKeyInfo.Origin.START, null));
+        }
     }
 
     private void declare(AccessKey key) {

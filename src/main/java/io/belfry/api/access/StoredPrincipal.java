@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Caller;
 import io.belfry.policy.access.UserPolicies;
+import io.belfry.storage.Change;
+import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
+import io.belfry.storage.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,9 +22,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param user null for the root
  * @param revoked the ids of keys that the config file or the environment still declares
+ * @param disabled of the whole server, and kept by the default account's root
  */
 record StoredPrincipal(
-        String account, @Nullable String user, UserPolicies policies, List<Secret> keys, List<String> revoked) {
+        String account,
+        @Nullable String user,
+        UserPolicies policies,
+        List<Secret> keys,
+        List<String> revoked,
+        DisabledKeys disabled) {
     record Secret(String id, String secret, long createdAtMillis) {
         @Override
         public String toString() {
@@ -29,20 +39,33 @@ record StoredPrincipal(
     }
 
     static StoredPrincipal read(ShardContext context, String account, @Nullable String user) {
-        byte[] sealed = context.transaction().get(keyOf(account, user));
-        return sealed == null
-                ? new StoredPrincipal(account, user, UserPolicies.NONE, List.of(), List.of())
-                : open(context.sealer(), sealed);
+        return read(context.transaction(), context.sealer(), account, user);
     }
 
-    static List<StoredPrincipal> readAll(ShardContext context) {
+    static StoredPrincipal read(Transaction records, Sealer sealer, String account, @Nullable String user) {
+        byte[] sealed = records.get(keyOf(account, user));
+        return sealed == null
+                ? new StoredPrincipal(account, user, UserPolicies.NONE, List.of(), List.of(), DisabledKeys.NONE)
+                : open(sealer, sealed);
+    }
+
+    static List<StoredPrincipal> readAll(Transaction records, Sealer sealer) {
         List<StoredPrincipal> all = new ArrayList<>();
-        context.transaction().forEach(Kind.KEY_HOLDER.prefix(), row -> all.add(open(context.sealer(), row.value())));
+        records.forEach(Kind.KEY_HOLDER.prefix(), row -> all.add(open(sealer, row.value())));
         return all;
     }
 
+    /** Whether it is the default account's root. */
+    boolean isOperator() {
+        return user == null && account.equals(Caller.DEFAULT_ACCOUNT);
+    }
+
+    StoredPrincipal with(DisabledKeys replacing) {
+        return new StoredPrincipal(account, user, policies, keys, revoked, replacing);
+    }
+
     StoredPrincipal with(UserPolicies replacing) {
-        return new StoredPrincipal(account, user, replacing, keys, revoked);
+        return new StoredPrincipal(account, user, replacing, keys, revoked, disabled);
     }
 
     StoredPrincipal with(Secret key) {
@@ -51,13 +74,15 @@ record StoredPrincipal(
                 user,
                 policies,
                 Stream.concat(keys.stream(), Stream.of(key)).toList(),
-                revoked);
+                revoked,
+                disabled);
     }
 
     /** A user ends with its last key, so that a later one of that name inherits no policy. */
     StoredPrincipal without(String keyId) {
         List<Secret> rest = keys.stream().filter(key -> !key.id.equals(keyId)).toList();
-        return new StoredPrincipal(account, user, rest.isEmpty() ? UserPolicies.NONE : policies, rest, revoked);
+        return new StoredPrincipal(
+                account, user, rest.isEmpty() ? UserPolicies.NONE : policies, rest, revoked, disabled);
     }
 
     StoredPrincipal revoking(String declaredId) {
@@ -68,20 +93,33 @@ record StoredPrincipal(
                 keys,
                 Stream.concat(revoked.stream(), Stream.of(declaredId))
                         .distinct()
-                        .toList());
+                        .toList(),
+                disabled);
     }
 
     void save(ShardContext context) {
-        if (keys.isEmpty() && revoked.isEmpty()) {
+        if (keys.isEmpty() && revoked.isEmpty() && disabled.equals(DisabledKeys.NONE)) {
             context.transaction().delete(keyOf(account, user));
-            return;
+        } else {
+            context.transaction().put(keyOf(account, user), sealedBy(context.sealer()));
         }
+    }
+
+    Change asChange(Sealer sealer) {
+        return new Change(keyOf(account, user), sealedBy(sealer));
+    }
+
+    private byte[] sealedBy(Sealer sealer) {
         RecordWriter out = new RecordWriter().text(account).optionalText(user).textMap(policies.documents());
         out.number(keys.size());
         keys.forEach(key -> out.text(key.id).text(key.secret).number(key.createdAtMillis));
         out.number(revoked.size());
         revoked.forEach(out::text);
-        context.transaction().put(keyOf(account, user), out.sealedBy(context.sealer()));
+        out.added(
+                Field.DISABLED_ACCESS_KEYS,
+                disabled.equals(DisabledKeys.NONE) ? null : disabled,
+                (field, value) -> value.writeTo(field));
+        return out.sealedBy(sealer);
     }
 
     static StoredPrincipal open(Sealer sealer, byte[] sealed) {
@@ -93,7 +131,8 @@ record StoredPrincipal(
                 Stream.generate(() -> new Secret(in.text(), in.text(), in.number()))
                         .limit(in.number())
                         .toList(),
-                Stream.generate(in::text).limit(in.number()).toList());
+                Stream.generate(in::text).limit(in.number()).toList(),
+                in.added(Field.DISABLED_ACCESS_KEYS, DisabledKeys::read, DisabledKeys.NONE));
     }
 
     private static byte[] keyOf(String account, @Nullable String user) {

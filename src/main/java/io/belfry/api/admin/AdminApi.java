@@ -21,6 +21,7 @@ public final class AdminApi {
                     new DescribeTotals(),
                     new DiscardUndelivered(),
                     new Doctor(),
+                    new EnableAccessKeys(),
                     new GetRedrive(),
                     new Inventory(),
                     new ListInbox(),

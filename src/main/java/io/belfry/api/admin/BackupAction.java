@@ -24,9 +24,10 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
     public static final BackupAction<End, Ended> END =
             new BackupAction<>(new Operation<>("EndBackup", End.class, Ended.class), BackupAction::end);
 
-    public record Start(boolean withMasterKey) {}
+    /** @param withMasterKey required where the master key is in the data folder */
+    public record Start(@Nullable Boolean withMasterKey) {}
 
-    /** @param masterKey present only if it is in the data folder and a caller with a real access key asked for it */
+    /** @param masterKey present exactly if it was asked for */
     public record Started(
             String id,
             int formatVersion,
@@ -57,13 +58,32 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
     private static Future<Started> start(Start request, AdminCall call) {
         String taken = Envelopes.timestamp(call.backend().clock().wallMillis());
         String inFile = call.backups().masterKeyInFile();
-        // Under --dev anyone is root. Withhold the master key from such a caller, since it would still protect the
-        // folder when that is later served without --dev.
-        String given = request.withMasterKey && call.permit().who().key() != null ? inFile : null;
+        String given = chosenKey(request, inFile, call);
         return call.backups().start().map(id -> {
             call.permit().note("backup " + id + (given == null ? ", without" : ", with") + " the master key");
             return new Started(id, Format.VERSION, taken, call.catalog().shardCount(), inFile != null, given);
         });
+    }
+
+    /** Either default would be a trap: one leaks the key, and the other loses it. So does ignoring the choice. */
+    private static @Nullable String chosenKey(Start request, @Nullable String inFile, AdminCall call) {
+        if (request.withMasterKey == null && inFile != null) {
+            throw AdminCall.invalid(
+                    "This server's master key is the file master.key in its data folder, and no backup can be restored without it. Choose --without-master-key, and keep a copy of that file elsewhere; or --with-master-key, and whoever reads the backup can read every message. In the API, set withMasterKey.");
+        }
+        if (!Boolean.TRUE.equals(request.withMasterKey)) {
+            return null;
+        }
+        if (inFile == null) {
+            throw AdminCall.invalid(
+                    "This server's master key is in BELFRY_MASTER_KEY, which no backup holds. Leave out --with-master-key, and keep that value safe.");
+        }
+        // The key would still protect the folder when that is later served without --dev.
+        if (call.permit().who().key() == null) {
+            throw AdminCall.invalid(
+                    "Under --dev anyone is root, so the server keeps its master key. Use --without-master-key, and copy master.key from the data folder.");
+        }
+        return inFile;
     }
 
     private static Future<Ended> end(End request, AdminCall call) {

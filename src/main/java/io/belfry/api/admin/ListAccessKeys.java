@@ -1,6 +1,7 @@
 package io.belfry.api.admin;
 
 import io.belfry.api.access.AccessKeyInfo;
+import io.belfry.api.access.AccessKeys;
 import io.belfry.api.sigv4.AccessKey;
 import io.belfry.common.model.Caller;
 import io.belfry.delivery.Envelopes;
@@ -10,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Lists the active access keys, without their secrets. */
+/** Lists the access keys, without their secrets. */
 public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request, ListAccessKeys.Answer> {
     public static final Operation<Request, Answer> OPERATION =
             new Operation<>("ListAccessKeys", Request.class, Answer.class);
@@ -19,7 +20,8 @@ public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request,
     public record Request(
             @Nullable String account, @Nullable String user) {}
 
-    public record Answer(List<Listed> keys) {}
+    /** @param disabled the keys that a restore has disabled, which are not among {@code keys} */
+    public record Answer(List<Listed> keys, List<Listed> disabled) {}
 
     /**
      * @param principal an ARN, or a service's name
@@ -50,13 +52,19 @@ public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request,
             call.permit().requirePossible();
             call.permit().waive();
         }
-        return Future.succeededFuture(new Answer(call.backend().access().keys().list().stream()
+        AccessKeys keys = call.backend().access().keys();
+        return Future.succeededFuture(
+                new Answer(select(keys.list(), request, call), select(keys.listDisabled(), request, call)));
+    }
+
+    private static List<Listed> select(List<AccessKeyInfo> keys, Request request, AdminCall call) {
+        return keys.stream()
                 .filter(info -> request.account == null
                         || request.account.equals(info.key().account()))
                 .filter(info -> request.user == null || request.user.equals(info.user()))
                 .filter(info -> isVisible(call, AccessKeyOwner.of(info.key().identity())))
                 .map(ListAccessKeys::show)
-                .toList()));
+                .toList();
     }
 
     static @Nullable List<String> policiesOf(AccessKey key) {

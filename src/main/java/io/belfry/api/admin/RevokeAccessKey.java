@@ -25,7 +25,8 @@ public final class RevokeAccessKey implements AdminAction<RevokeAccessKey.Reques
     @Override
     public Future<Answer> handle(Request request, AdminCall call) {
         AccessKeys keys = call.forLookUp().access().keys();
-        AccessKey key = keys.find(requireNonNullElse(request.accessKeyId, "").strip());
+        AccessKey key = keys.findEvenIfDisabled(
+                requireNonNullElse(request.accessKeyId, "").strip());
         if (key == null) {
             throw AccessKeys.noSuchKey();
         }

@@ -10,6 +10,7 @@ import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.Row;
 import io.belfry.storage.Snapshot;
 import io.belfry.storage.Store;
+import io.belfry.storage.StoreKeys;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -60,17 +62,20 @@ public final class BackupFolder {
         return manifest;
     }
 
-    /** A store with the records that the master key wraps, which come first. */
-    public Store secrets() {
-        Store secrets = new MemoryStore();
+    /** A store in memory with the first shard's records of these kinds. */
+    public Store recordsOf(Set<Kind> kinds) {
+        Store records = new MemoryStore();
+        byte[] end = kinds.stream()
+                .map(kind -> StoreKeys.endOf(kind.prefix()))
+                .max(StoreKeys.ORDER)
+                .orElseThrow();
         read(0, row -> {
-            boolean secret = Kind.of(row.key()) == Kind.SECRET;
-            if (secret) {
-                secrets.commit(List.of(new Change(row.key(), row.value())));
+            if (kinds.contains(Kind.of(row.key()))) {
+                records.commit(List.of(new Change(row.key(), row.value())));
             }
-            return secret;
+            return StoreKeys.ORDER.compare(row.key(), end) < 0;
         });
-        return secrets;
+        return records;
     }
 
     /** Fills a new store, and reads it back after opening it again. */

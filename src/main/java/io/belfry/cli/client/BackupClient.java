@@ -10,6 +10,7 @@ import io.belfry.storage.FormatFile;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Copies a backup from a server to a folder on this machine. */
 public final class BackupClient {
@@ -19,22 +20,20 @@ public final class BackupClient {
     private BackupClient() {}
 
     /**
-     * @param withMasterKey whether to copy the master key too, if it is in the server's data folder
-     * @return whether the backup holds the master key
+     * @param withMasterKey null if the user has not chosen, which a server with its key in a file refuses
+     * @return whether the server's master key is in a file, and not in its environment
      */
-    public static boolean take(Session server, Path folder, boolean withMasterKey) {
-        HttpTarget endpoint = HttpTarget.parse(server.endpoint());
-        boolean confidential = isConfidential(endpoint);
+    public static boolean take(Session server, Path folder, @Nullable Boolean withMasterKey) {
+        if (Boolean.TRUE.equals(withMasterKey) && !isConfidential(HttpTarget.parse(server.endpoint()))) {
+            throw new SetupException(
+                    "The master key would cross the network unencrypted. Use https, run this on the server's machine, or use --without-master-key and keep a copy of "
+                            + MasterKey.FILE + " yourself.");
+        }
         try (BackupWriter writer = new BackupWriter(folder)) {
             BackupAction.Started backup =
-                    withRetries(server, BackupAction.START, new BackupAction.Start(withMasterKey && confidential));
+                    withRetries(server, BackupAction.START, new BackupAction.Start(withMasterKey));
             try {
                 FormatFile.requireVersion("The server's data", backup.formatVersion());
-                if (withMasterKey && backup.masterKeyIsInFile() && !confidential) {
-                    throw new SetupException(
-                            "The master key would cross the network unencrypted. Use https, run this on the server's machine, or add --without-master-key and keep a copy of "
-                                    + MasterKey.FILE + " yourself.");
-                }
                 for (int shard = 0; shard < backup.shards(); shard++) {
                     int index = shard;
                     writer.addShard(after -> withRetries(
@@ -44,7 +43,7 @@ public final class BackupClient {
                     writer.addFile(MasterKey.FILE, backup.masterKey() + "\n");
                 }
                 writer.finish(backup.formatVersion(), backup.taken());
-                return backup.masterKey() != null;
+                return backup.masterKeyIsInFile();
             } finally {
                 end(server, backup.id());
             }

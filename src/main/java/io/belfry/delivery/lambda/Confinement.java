@@ -64,10 +64,12 @@ public final class Confinement {
     private static void checkPaths(LocalCommand command, ServerFiles files) {
         for (Path named : pathsOf(command)) {
             Path real = ServerFiles.real(named);
-            if (Sandbox.makesItsOwn(real) || files.secretPlaces().stream().anyMatch(real::startsWith)) {
+            if (real.getParent() == null
+                    || Sandbox.makesItsOwn(real)
+                    || files.secretPlaces().stream().anyMatch(real::startsWith)) {
                 throw command.location()
                         .error("a sandboxed function cannot be given " + named + ", which holds the server's data,"
-                                + " settings, keys or audit log, or is in /proc or /dev. Give it a folder of its own.");
+                                + " settings, keys or audit log, or is /, /proc or /dev. Give it a folder of its own.");
             }
         }
         for (Path named : command.writable()) {

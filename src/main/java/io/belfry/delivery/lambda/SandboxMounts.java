@@ -82,7 +82,7 @@ final class SandboxMounts {
                 words.addAll(List.of(bind.writable ? "--bind-try" : "--ro-bind-try", place, place));
             } else if (mount instanceof Link link) {
                 words.addAll(List.of("--symlink", link.target.toString(), place));
-            } else if (path.getParent() != null && !place.equals(Sandbox.TMP)) {
+            } else if (!place.equals(Sandbox.TMP)) {
                 words.addAll(List.of("--tmpfs", place));
                 last.addAll(List.of("--remount-ro", place));
             }

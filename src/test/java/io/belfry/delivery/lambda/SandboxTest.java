@@ -156,6 +156,7 @@ class SandboxTest {
             [sh], readable: [shortcut]                   | cannot be given
             [sh], readable: [belfry.yaml]                | cannot be given
             [sh], readable: [/proc]                      | cannot be given
+            [sh], directory: /                           | cannot be given
             [sh], writable: [.]                          | is in it
             [sh], writable: [app], readable: [app/lib]   | Keep the two apart
             [../tool], directory: app                    | under 'readable'

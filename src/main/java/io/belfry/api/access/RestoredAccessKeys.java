@@ -1,0 +1,60 @@
+package io.belfry.api.access;
+
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Caller;
+import io.belfry.storage.Change;
+import io.belfry.storage.Store;
+import io.belfry.storage.Transaction;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The access keys that a backup holds, and the change that disables them. */
+public final class RestoredAccessKeys {
+    private final Sealer sealer;
+    private final List<Key> keys = new ArrayList<>();
+    private final StoredPrincipal operator;
+
+    /** @param user null for the account's root */
+    public record Key(String id, String account, @Nullable String user) {}
+
+    /** @param firstRoot the key of the server's credentials file, if it had one */
+    public RestoredAccessKeys(Store backup, Sealer sealer, @Nullable AccessKey firstRoot, long takenMillis) {
+        this.sealer = sealer;
+        Transaction records = new Transaction(backup);
+        StoredPrincipal stored = StoredPrincipal.read(records, sealer, Caller.DEFAULT_ACCOUNT, null);
+        // The credentials file gets a new key, so the old one becomes a stored key like the others.
+        operator = firstRoot == null
+                        || stored.revoked().contains(firstRoot.id())
+                        || stored.keys().stream().anyMatch(key -> key.id().equals(firstRoot.id()))
+                ? stored
+                : stored.with(new StoredPrincipal.Secret(firstRoot.id(), firstRoot.secret(), takenMillis));
+        addKeysOf(operator);
+        for (StoredPrincipal holder : StoredPrincipal.readAll(records, sealer)) {
+            if (!holder.isOperator()) {
+                addKeysOf(holder);
+            }
+        }
+    }
+
+    /** Those that worked when the backup was taken. */
+    public List<Key> list() {
+        return List.copyOf(keys);
+    }
+
+    /** Disables them all, and those of the config file and the environment too. */
+    public Change disabling() {
+        Set<String> ids = new HashSet<>(operator.disabled().ids());
+        keys.forEach(key -> ids.add(key.id));
+        return operator.with(new DisabledKeys(Set.copyOf(ids), true, true)).asChange(sealer);
+    }
+
+    private void addKeysOf(StoredPrincipal holder) {
+        holder.keys().stream()
+                .filter(key -> !operator.disabled().ids().contains(key.id()))
+                .forEach(key -> keys.add(new Key(key.id(), holder.account(), holder.user())));
+    }
+}

@@ -1,0 +1,103 @@
+package io.belfry.server;
+
+import io.belfry.api.access.RestoredAccessKeys;
+import io.belfry.api.sigv4.AccessKey;
+import io.belfry.broker.backup.BackupFolder;
+import io.belfry.broker.kms.KmsKey;
+import io.belfry.broker.kms.KmsKeyLifecycle;
+import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Caller;
+import io.belfry.storage.Change;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
+import io.belfry.storage.Store;
+import io.belfry.storage.Transaction;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that a backup would bring back. Any of them may have been revoked, disabled or deleted since, and the backup
+ * cannot know, so a restore puts each out of use unless it is told to keep its type.
+ */
+public final class RestoredKeys {
+    public enum Type {
+        ACCESS,
+        SIGNING,
+        KMS
+    }
+
+    private final Sealer master;
+    private final Sealer sealer;
+    private final @Nullable AccessKey firstRoot;
+    private final RestoredAccessKeys access;
+    private final List<byte[]> signing = new ArrayList<>();
+    private final List<KmsKey> kms = new ArrayList<>();
+
+    RestoredKeys(BackupFolder backup, Sealer master) {
+        Store records = backup.recordsOf(EnumSet.of(Kind.SECRET, Kind.SIGNING_KEY, Kind.KEY_HOLDER, Kind.KMS_KEY));
+        this.master = master;
+        sealer = Secrets.keyringIn(records, master, backup.path()).sealer();
+        firstRoot = Secrets.rootKeyIn(records, master);
+        access = new RestoredAccessKeys(
+                records,
+                sealer,
+                firstRoot,
+                Instant.parse(backup.manifest().taken()).toEpochMilli());
+        Transaction reading = new Transaction(records);
+        reading.forEach(Kind.SIGNING_KEY.prefix(), row -> signing.add(row.key()));
+        reading.forEach(Kind.KMS_KEY.prefix(), row -> {
+            KmsKey key = KmsKey.decode(new RecordReader(sealer.open(row.value())));
+            // A deletion that was pending may have been cancelled since, and would destroy messages if it went ahead.
+            KmsKeyLifecycle.State state = key.life().state();
+            if (!key.managed()
+                    && (state == KmsKeyLifecycle.State.ENABLED || state == KmsKeyLifecycle.State.PENDING_DELETION)) {
+                kms.add(key);
+            }
+        });
+    }
+
+    public List<RestoredAccessKeys.Key> accessKeys() {
+        return access.list();
+    }
+
+    public int signingKeyCount() {
+        return signing.size();
+    }
+
+    /** Those that are in use or pending deletion. Nobody can have disabled one of AWS's own, so they are not listed. */
+    public List<KmsKey> kmsKeys() {
+        return List.copyOf(kms);
+    }
+
+    /** Changes the restored first shard, and writes the folder's credentials file. */
+    void settle(Set<Type> kept, Store first, Path folder) {
+        List<Change> changes = new ArrayList<>();
+        AccessKey root = firstRoot;
+        if (!kept.contains(Type.ACCESS)) {
+            root = AccessKey.generate(Caller.DEFAULT_ACCOUNT);
+            changes.add(Secrets.storingRootKey(root, master));
+            changes.add(access.disabling());
+        }
+        if (!kept.contains(Type.SIGNING)) {
+            // The server makes a new one when it finds none.
+            signing.forEach(key -> changes.add(new Change(key, null)));
+        }
+        if (!kept.contains(Type.KMS)) {
+            for (KmsKey key : kms) {
+                KmsKey disabled = key.withLife(key.life().in(KmsKeyLifecycle.State.DISABLED));
+                changes.add(new Change(
+                        Kind.KMS_KEY.key(key.arn().toString()),
+                        disabled.encode().sealedBy(sealer)));
+            }
+        }
+        first.commit(changes);
+        if (root != null) {
+            RootAccessKey.write(folder, root);
+        }
+    }
+}
