@@ -5,6 +5,7 @@ import io.belfry.broker.backup.Manifest;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.SetupException;
 import io.belfry.storage.DataFolder;
+import io.belfry.storage.Format;
 import io.belfry.storage.Kind;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.Store;
@@ -65,8 +66,10 @@ public final class Restore {
      */
     public RestoredKeys into(Path data, Set<RestoredKeys.Type> kept) {
         RestoredKeys keys = keys();
+        // An older release does not know of disabled keys, and must refuse the folder rather than accept them.
+        int version = kept.contains(RestoredKeys.Type.ACCESS) ? manifest().version() : Format.VERSION;
         try {
-            DataFolder.fill(data, manifest().shards().size(), manifest().version(), folder -> {
+            DataFolder.fill(data, manifest().shards().size(), version, folder -> {
                 for (int shard = 0; shard < folder.shardCount(); shard++) {
                     int index = shard;
                     backup.restore(shard, () -> folder.openStore(index));

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.api.admin.ListAccessKeys;
 import io.belfry.broker.kms.StandInKms;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.ShardEnvironment;
@@ -11,10 +12,13 @@ import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.Attempt;
 import io.belfry.common.model.Digests;
 import io.belfry.storage.DiskStore;
+import io.belfry.storage.Format;
 import io.belfry.storage.Kind;
+import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreKeys;
 import io.belfry.testing.Folders;
+import io.belfry.testing.Keyed;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
@@ -84,6 +89,28 @@ class StoredFolderTest {
                 .into(data, EnumSet.allOf(RestoredKeys.Type.class));
 
         FrozenContents.check(this::start);
+    }
+
+    @Test
+    void theBackupRestoresWithItsKeysOutOfUse() {
+        RestoredKeys keys = new Restore(FrozenData.BACKUP, null, FrozenData.ENVIRONMENT::get).into(data, Set.of());
+
+        assertThat(data.resolve("format")).content().contains("version=" + Format.VERSION);
+        Properties root = PrivateFiles.readSection(data.resolve("credentials"), "default");
+        try (TestServer server = start(Duration.ZERO)) {
+            ListAccessKeys.Answer listed = new Keyed(
+                            server.url(),
+                            root.getProperty("aws_access_key_id"),
+                            root.getProperty("aws_secret_access_key"))
+                    .admin(ListAccessKeys.OPERATION, new ListAccessKeys.Request(null, null));
+            assertThat(listed.keys()).hasSize(1);
+            assertThat(keys.accessKeys())
+                    .isNotEmpty()
+                    .map(key -> key.id())
+                    .isSubsetOf(listed.disabled().stream()
+                            .map(ListAccessKeys.Listed::accessKeyId)
+                            .toList());
+        }
     }
 
     /** The endpoint's port is long gone, so this runs the shard alone and catches what it would send. */

@@ -16,15 +16,15 @@ class SocketOwnersTest {
     @Test
     void aConnectionBelongsOnlyToTheFamilyThatHoldsItsClientEnd() throws IOException {
         assumeTrue(SocketOwners.canTell());
-        InetAddress loopback = InetAddress.getByName(Launcher.LOOPBACK);
+        InetAddress loopback = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
         try (ServerSocket listener = new ServerSocket(0, 1, loopback);
                 Socket connection = new Socket(loopback, listener.getLocalPort())) {
             SocketAddress server =
                     SocketAddress.inetSocketAddress(new InetSocketAddress(loopback, listener.getLocalPort()));
             SocketAddress client =
                     SocketAddress.inetSocketAddress(new InetSocketAddress(loopback, connection.getLocalPort()));
-            SocketAddress samePortElsewhere =
-                    SocketAddress.inetSocketAddress(new InetSocketAddress("127.0.0.2", connection.getLocalPort()));
+            SocketAddress samePortElsewhere = SocketAddress.inetSocketAddress(new InetSocketAddress(
+                    InetAddress.getByAddress(new byte[] {127, 0, 0, 2}), connection.getLocalPort()));
             ProcessHandle parent = ProcessHandle.current().parent().orElseThrow();
 
             assertThat(SocketOwners.isHeldUnder(parent, client, server)).isTrue();
