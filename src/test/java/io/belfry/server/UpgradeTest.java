@@ -7,6 +7,7 @@ import io.belfry.broker.kms.StandInKms;
 import io.belfry.broker.shard.ShardSplitter;
 import io.belfry.broker.shard.ShardUpgrade;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Clock;
 import io.belfry.storage.Change;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.DiskStore;
@@ -185,6 +186,28 @@ class UpgradeTest {
         assertThat(rowsOf(store, Kind.ENTRY))
                 .hasSize(backlog)
                 .allMatch(row -> ClearTexts.in(row.value()).isEmpty());
+    }
+
+    @Test
+    void anImportUpgradesItsCopyAndLeavesTheFolderAsItWas() throws IOException {
+        MemoryStore part = new MemoryStore();
+        try (DataFolder folder = DataFolder.openExisting(data)) {
+            Sealer sealer = sealerOf(folder);
+            try (Store source = folder.openStore(0)) {
+                ShardSplitter.into(part, 0, FrozenData.SHARDS, source, sealer, Clock.SYSTEM);
+
+                assertThat(ShardUpgrade.isDue(source)).isTrue();
+                assertThat(rowsOf(part, Kind.KEPT)).isNotEmpty().hasSameSizeAs(rowsOf(source, Kind.KEPT));
+            }
+        }
+
+        assertThat(ShardUpgrade.isDue(part)).isFalse();
+        for (Kind kind : Kind.values()) {
+            assertThat(rowsOf(part, kind))
+                    .allMatch(row -> ClearTexts.in(StoreKeys.concat(row.key(), row.value()))
+                            .isEmpty());
+        }
+        assertThat(data.resolve("format")).hasSameBinaryContentAs(FrozenData.FOLDER.resolve("format"));
     }
 
     private Storage open(Path folder) {

@@ -8,7 +8,6 @@ import io.belfry.common.model.Printable;
 import io.belfry.common.model.Tags;
 import io.belfry.monitoring.metrics.FirstShard;
 import io.belfry.storage.Kind;
-import io.belfry.storage.Row;
 import io.belfry.storage.Transaction;
 import java.util.ArrayList;
 import java.util.List;
@@ -164,12 +163,9 @@ public final class Alarms {
     }
 
     private void save(List<Alarm> alarms, List<AlarmEvent> events, List<AlarmNotice> notices) {
-        List<Row> rows = alarms.stream()
-                .map(alarm -> new Row(Kind.ALARM.key(alarm.arn().toString()), alarm.encode()))
-                .toList();
         NavigableMap<String, Alarm> all = commit(context -> {
             Transaction transaction = context.transaction();
-            rows.forEach(row -> transaction.put(row.key(), row.value()));
+            alarms.forEach(alarm -> transaction.put(Kind.ALARM.key(alarm.arn().toString()), alarm.encode()));
             events.forEach(event -> event.append(transaction));
             notices.forEach(notice -> transaction.put(Kind.ALARM_NOTICE.key(context.nextNumber()), notice.encode()));
         });

@@ -1,0 +1,56 @@
+package io.belfry.broker.shard;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.belfry.broker.testing.SimQueue;
+import io.belfry.broker.testing.Simulation;
+import io.belfry.common.model.ApiException;
+import io.belfry.storage.Field;
+import io.belfry.storage.Kind;
+import io.belfry.storage.ShardFormat;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A shard that is held to format 1 stands in for one that older nodes hold back. */
+class WritableFormatTest {
+    private final Simulation sim = new Simulation();
+    private final SimQueue standard = SimQueue.create(sim, "queue");
+    private final SimQueue fifo = SimQueue.create(sim, "queue.fifo");
+
+    @BeforeEach
+    void holdBack() {
+        sim.catalog.format().set(1);
+    }
+
+    @Test
+    void whatTheOlderFormatHasIsWritten() {
+        standard.send(null, List.of("plain"));
+
+        assertThat(standard.drain()).containsExactly("plain");
+    }
+
+    @Test
+    void aNewerFieldIsNeverCommitted() {
+        assertThatThrownBy(() -> fifo.send("group", List.of("with a sealed id"))).isInstanceOf(ApiException.class);
+
+        assertThat(sim.stored(Kind.ENTRY)).isZero();
+    }
+
+    @Test
+    void aNewerKindIsNeverCommitted() {
+        assertThatThrownBy(() -> sim.tell(
+                        standard.arn(),
+                        state -> state.context().transaction().put(Kind.SHARD_FORMAT.key(1), ShardFormat.NEW.encode())))
+                .isInstanceOf(ApiException.class);
+
+        assertThat(sim.diskOf(standard.arn()).get(Kind.SHARD_FORMAT.key(1))).isNull();
+    }
+
+    @Test
+    void aFeatureThatAsksFirstIsRefusedWithTheReason() {
+        assertThatThrownBy(() -> sim.tell(standard.arn(), state -> state.context().format().require(Field.SEALED_REASON, "Sealing")))
+                .hasMessageContaining("Sealing cannot be used until every node");
+    }
+}
