@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.ApiException;
 import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
 import io.belfry.storage.ShardFormat;
@@ -33,7 +32,8 @@ class WritableFormatTest {
 
     @Test
     void aNewerFieldIsNeverCommitted() {
-        assertThatThrownBy(() -> fifo.send("group", List.of("with a sealed id"))).isInstanceOf(ApiException.class);
+        assertThatThrownBy(() -> fifo.send("group", List.of("with a sealed id")))
+                .hasMessageContaining("shard 0 broke");
 
         assertThat(sim.stored(Kind.ENTRY)).isZero();
     }
@@ -43,14 +43,15 @@ class WritableFormatTest {
         assertThatThrownBy(() -> sim.tell(
                         standard.arn(),
                         state -> state.context().transaction().put(Kind.SHARD_FORMAT.key(1), ShardFormat.NEW.encode())))
-                .isInstanceOf(ApiException.class);
+                .hasMessageContaining("shard 0 broke");
 
         assertThat(sim.diskOf(standard.arn()).get(Kind.SHARD_FORMAT.key(1))).isNull();
     }
 
     @Test
     void aFeatureThatAsksFirstIsRefusedWithTheReason() {
-        assertThatThrownBy(() -> sim.tell(standard.arn(), state -> state.context().format().require(Field.SEALED_REASON, "Sealing")))
+        assertThatThrownBy(() -> sim.tell(
+                        standard.arn(), state -> state.context().format().require(Field.SEALED_REASON, "Sealing")))
                 .hasMessageContaining("Sealing cannot be used until every node");
     }
 }
