@@ -3,6 +3,7 @@ package io.belfry.api.sns;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.topic.Topic;
+import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
 import io.belfry.delivery.Links;
@@ -18,10 +19,8 @@ final class Unsubscribe implements Action {
     @Override
     public Future<Result> handle(Call call) {
         SubscriptionArn arn = SubscriptionArn.read(call);
-        boolean byLink = call.backend()
-                .keys()
-                .tokens()
-                .isUnsubscribeSecret(arn.id(), call.params().text(Links.SECRET));
+        LinkTokens tokens = call.backend().keys().tokens();
+        boolean byLink = tokens.isUnsubscribeSecret(arn.id(), call.params().text(Links.SECRET));
         if (!byLink && call.signer() == null) {
             throw ErrorCode.AUTHORIZATION_ERROR.with(
                     "The link lacks its secret. Use the whole UnsubscribeURL of a newer message, or sign the request.");
