@@ -12,6 +12,7 @@ import io.belfry.api.admin.doctor.DoctorReport;
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.queue.TopicSendCheck;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.cli.bench.BenchPlan;
 import io.belfry.cli.client.AwsClient;
 import io.belfry.common.model.Arn;
@@ -84,7 +85,7 @@ final class Kept {
         long began = System.nanoTime();
         Redrive redrive = rig.admin(
                 StartRedrive.OPERATION, new StartRedrive.Request(subscription, null, null, null, null, false));
-        while (redrive.state() == Redrive.State.RUNNING) {
+        while (redrive.state() == ResendProgress.State.RUNNING) {
             TimeUnit.MILLISECONDS.sleep(100);
             redrive = rig.admin(GetRedrive.OPERATION, new GetRedrive.Request(subscription));
         }

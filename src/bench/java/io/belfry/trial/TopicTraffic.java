@@ -6,7 +6,7 @@ import io.belfry.api.admin.GetRedrive;
 import io.belfry.api.admin.StartRedrive;
 import io.belfry.benchmark.Rig;
 import io.belfry.broker.redrive.Order;
-import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.vertx.core.http.HttpServerRequest;
@@ -149,7 +149,7 @@ final class TopicTraffic {
                 StartRedrive.OPERATION, new StartRedrive.Request(subscription, source, sinceMillis, null, null, false));
         while (rig.admin(GetRedrive.OPERATION, new GetRedrive.Request(subscription))
                         .state()
-                == Redrive.State.RUNNING) {
+                == ResendProgress.State.RUNNING) {
             Calls.pause(1000);
         }
     }

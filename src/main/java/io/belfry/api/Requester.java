@@ -2,10 +2,12 @@ package io.belfry.api;
 
 import io.belfry.api.sigv4.AccessKey;
 import io.belfry.broker.kms.KmsCaller;
+import io.belfry.broker.resend.Initiator;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.Clock;
 import io.belfry.policy.access.AccessRequest;
+import io.belfry.policy.access.CallerConnection;
 import io.belfry.policy.access.Decision;
 import io.belfry.policy.access.Identity;
 import io.belfry.policy.access.Policy;
@@ -20,7 +22,13 @@ import org.jspecify.annotations.Nullable;
  * @param key null if the request is unsigned, and under {@code --dev}
  */
 public record Requester(
-        Identity identity, Caller caller, @Nullable AccessKey key, Transport transport, Clock clock) {
+        Identity identity, Caller caller, @Nullable AccessKey key, Connected transport, Clock clock) {
+    /** All that policies ask of a request's transport. */
+    @FunctionalInterface
+    public interface Connected {
+        CallerConnection connection();
+    }
+
     /** What S3 or CloudWatch would do to a topic or a queue, and what an SDK needs on the way. */
     private static final Set<String> FOR_SERVICES =
             Set.of("SNS:Publish", "sqs:SendMessage", "sqs:GetQueueUrl", "sqs:GetQueueAttributes");
@@ -33,6 +41,12 @@ public record Requester(
     /** For the resource's own policy to evaluate. */
     public AccessRequest request(String action, Arn resource) {
         return AccessRequest.from(identity, caller, action, resource, transport.connection(), clock.wallMillis());
+    }
+
+    /** For work that goes on in this caller's name after the request has been answered. */
+    public Initiator asInitiator() {
+        return new Initiator(
+                key == null ? null : key.id(), identity.account(), caller.region(), transport.connection());
     }
 
     public KmsCaller asKeyUser(Arn via) {

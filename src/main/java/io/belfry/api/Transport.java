@@ -1,11 +1,10 @@
 package io.belfry.api;
 
-import io.belfry.policy.access.CallerConnection;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** What an action may know of the request that carried it. */
-public interface Transport {
+public interface Transport extends Requester.Connected {
     /** How this caller reaches the server, with no trailing slash. */
     String baseUrl();
 
@@ -13,8 +12,6 @@ public interface Transport {
 
     @Nullable
     String traceHeader();
-
-    CallerConnection connection();
 
     /** Whether the caller has hung up. Any thread may ask. */
     boolean isAbandoned();

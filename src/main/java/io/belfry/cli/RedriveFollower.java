@@ -5,6 +5,7 @@ import io.belfry.api.admin.GetRedrive;
 import io.belfry.api.admin.StartRedrive;
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.cli.client.AwsClient;
 import io.belfry.cli.client.Session;
 import io.belfry.common.model.Clock;
@@ -97,13 +98,13 @@ abstract class RedriveFollower extends AdminCommand {
         Redrive last = detach ? redrive : follow(server, which, redrive);
         options.print(last, () -> Terminal.line(describe(last)));
         boolean good = last.failed() == 0
-                && (last.state() == Redrive.State.COMPLETED || last.state() == Redrive.State.RUNNING);
+                && (last.state() == ResendProgress.State.COMPLETED || last.state() == ResendProgress.State.RUNNING);
         return good || cancel ? 0 : 1;
     }
 
     static Redrive follow(Session server, GetRedrive.Request which, Redrive start) throws InterruptedException {
         Redrive redrive = start;
-        for (int poll = 1, unanswered = 0; redrive.state() == Redrive.State.RUNNING; poll++) {
+        for (int poll = 1, unanswered = 0; redrive.state() == ResendProgress.State.RUNNING; poll++) {
             Thread.sleep(POLL_MILLIS);
             try {
                 redrive = server.admin(GetRedrive.OPERATION, which);
@@ -129,7 +130,7 @@ abstract class RedriveFollower extends AdminCommand {
         return state.charAt(0) + state.substring(1).toLowerCase(Locale.ROOT) + ": " + redrive.delivered() + " delivered"
                 + (redrive.failed() == 0 ? "" : ", " + redrive.failed() + " failed and " + where)
                 + (redrive.problem().isEmpty() ? "" : " (" + redrive.problem() + ")")
-                + (redrive.state() == Redrive.State.STOPPED ? ". The rest were not tried" : "")
+                + (redrive.state() == ResendProgress.State.STOPPED ? ". The rest were not tried" : "")
                 + (redrive.ofOthers() == 0
                         ? ""
                         : ". " + redrive.ofOthers()

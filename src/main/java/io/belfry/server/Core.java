@@ -1,8 +1,11 @@
 package io.belfry.server;
 
 import io.belfry.api.Access;
+import io.belfry.api.InitiatorAuthorizer;
+import io.belfry.broker.resend.ResendAuthorizer;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.CatalogFollower;
+import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.ShardEnvironment;
 import io.belfry.broker.shard.Shards;
 import io.belfry.cluster.Cluster;
@@ -39,7 +42,8 @@ record Core(
         // After the listener has let its answers go.
         shutdown.addLast(access.audit()::close);
 
-        ShardEnvironment environment = environment(context, shards, outbound.deliveries(), statusLog);
+        InitiatorAuthorizer authorizer = new InitiatorAuthorizer(access, shards.catalog());
+        ShardEnvironment environment = environment(context, shards, outbound.deliveries(), statusLog, authorizer);
         ClusterStorage kafka = context.storage().cluster();
         Cluster cluster = null;
         if (kafka == null) {
@@ -56,6 +60,7 @@ record Core(
             shards.startAmong(cluster, environment);
             cluster.readSettings();
         }
+        authorizer.open();
 
         Monitor monitor = new Monitor(shards, sealer, context.clock(), context.isLenient());
         shards.host().watch(monitor);
@@ -66,7 +71,11 @@ record Core(
     }
 
     private static ShardEnvironment environment(
-            ServerContext context, Shards shards, Deliveries deliveries, StatusLogWriter statusLog) {
+            ServerContext context,
+            Shards shards,
+            Deliveries deliveries,
+            StatusLogWriter statusLog,
+            ResendAuthorizer authorizer) {
         Catalog catalog = shards.catalog();
         return new ShardEnvironment(
                 context.storage().cluster() == null ? catalog : catalog.followed(),
@@ -77,6 +86,7 @@ record Core(
                 statusLog,
                 BODY_CACHE_BYTES / catalog.shardCount(),
                 context.config().trace().bytes() / catalog.shardCount(),
-                context.isLenient());
+                context.isLenient(),
+                new ResendSupport(authorizer, context.storage().diskRoom(context.clock()), shards.deadLetters()));
     }
 }

@@ -10,7 +10,6 @@ import io.belfry.api.http.RequestAuthorizer;
 import io.belfry.api.http.Routes;
 import io.belfry.api.sigv4.BrowserGuard;
 import io.belfry.broker.backup.Backups;
-import io.belfry.broker.redrive.Redrives;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.KeptBudget;
@@ -18,7 +17,7 @@ import io.belfry.config.Config;
 import io.belfry.monitoring.prometheus.Prometheus;
 
 /** The parts that answer requests: what actions work with, and the endpoint behind each path. */
-record Inbound(Backend backend, Redrives redrives, Routes routes) {
+record Inbound(Backend backend, Routes routes) {
     static Inbound make(ServerContext context, Core core, Outbound outbound, ShutdownOrder shutdown) {
         Backend backend = backend(context, core, outbound);
         Shards shards = core.shards();
@@ -26,8 +25,6 @@ record Inbound(Backend backend, Redrives redrives, Routes routes) {
         boolean production = context.options().mode() == ServerOptions.Mode.PRODUCTION;
         RequestAuthorizer authorizer = new RequestAuthorizer(
                 core.access(), production ? null : new BrowserGuard(Addresses.allowedHosts(config)));
-        Redrives redrives =
-                new Redrives(shards, context.vertx(), context.listener().oneLoop(), context.clock(), backend.disk());
         Backups backups = new Backups(shards, context.storage(), Backups.USUAL_PATIENCE);
         shutdown.push(backups::close);
         Prometheus prometheus = new Prometheus(shards, context.clock(), config.metrics());
@@ -35,13 +32,13 @@ record Inbound(Backend backend, Redrives redrives, Routes routes) {
                 shards,
                 outbound.signer(),
                 new AwsHandler(backend, authorizer),
-                new AdminHandler(backend, redrives, backups, authorizer),
+                new AdminHandler(backend, backups, authorizer),
                 new MetricsHandler(prometheus, authorizer, config.metrics().token()),
                 outbound.providers().webhook(),
                 new MailPages(shards, context.keys().tokens(), backend.access(), authorizer),
                 new ConsoleHandler(authorizer, context.clock()),
                 context.publicUrl());
-        return new Inbound(backend, redrives, routes);
+        return new Inbound(backend, routes);
     }
 
     private static Backend backend(ServerContext context, Core core, Outbound outbound) {

@@ -6,6 +6,7 @@ import io.belfry.api.http.connection.Listener;
 import io.belfry.broker.shard.Shards;
 import io.belfry.cluster.Cluster;
 import io.belfry.common.meter.GuardMeters;
+import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.lambda.Confinement;
@@ -89,7 +90,6 @@ public final class Server implements AutoCloseable {
             cluster.join();
         }
         outbound.resources().provide(inbound.backend());
-        core.shards().host().watch(inbound.redrives());
         context.listener().serve(inbound.routes());
         outbound.open(inbound.backend());
     }

@@ -78,6 +78,8 @@ public enum Kind implements Versioned {
     SCHEDULED('W', true),
     /** Subscription's ARN: its latest redrive or replay. */
     REDRIVE('V'),
+    /** Subscription's generation, time, number: a redriven delivery that waits for its one attempt. */
+    REDRIVEN('U', true, 2),
     /** Generation, publish time, number: an archived message. */
     ARCHIVED('A', true),
     /** Generation: whose kept deliveries the generation holds, and how many. */

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.Peek;
 import io.belfry.api.admin.StartRedrive;
-import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import java.io.IOException;
@@ -61,7 +61,7 @@ class RecoveryTest {
         }
         try (BelfryProcess server = BelfryProcess.serve(home);
                 Admin admin = new Admin(server.url())) {
-            admin.awaitRedrive(subscription, redrive -> redrive.state() == Redrive.State.COMPLETED);
+            admin.awaitRedrive(subscription, redrive -> redrive.state() == ResendProgress.State.COMPLETED);
             assertThat(admin.kept(subscription).total()).isZero();
             assertThat(admin.call(Peek.OPERATION, new Peek.Request("q.fifo", 100)))
                     .satisfies(queue -> {

@@ -28,9 +28,11 @@ import io.belfry.broker.kms.OutsideKmsKeys;
 import io.belfry.broker.queue.QueueLimits;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.RemoteKmsKeyRegistry;
+import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.ShardEnvironment;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.testing.Disk;
+import io.belfry.broker.testing.Simulation;
 import io.belfry.broker.topic.KeptBudget;
 import io.belfry.common.crypto.Keyring;
 import io.belfry.common.crypto.Sealer;
@@ -186,7 +188,7 @@ final class Sandbox implements AutoCloseable {
                                     Permission.ofBelfry(parts[2]),
                                     permit -> AdminApi.ACTIONS
                                             .get(parts[2])
-                                            .run(body, new AdminCall(CALLER, backend, null, null, permit))))
+                                            .run(body, new AdminCall(CALLER, backend, null, permit))))
                     : new Answer(404, new byte[0]);
         } catch (ApiException refusal) {
             return new Answer(refusal.code().status(), refusal.getMessage().getBytes(UTF_8));
@@ -257,7 +259,11 @@ final class Sandbox implements AutoCloseable {
                                 entry -> {},
                                 CACHE_BYTES,
                                 CACHE_BYTES,
-                                false));
+                                false,
+                                new ResendSupport(
+                                        initiator -> Simulation.ALL_ALLOWED,
+                                        DiskRoom.UNLIMITED,
+                                        shards.deadLetters())));
     }
 
     /** A signing key is slow to make, so all sandboxes share one. */

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.belfry.api.admin.ListAccessKeys;
 import io.belfry.broker.kms.StandInKms;
 import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.ShardEnvironment;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.Attempt;
@@ -134,7 +135,8 @@ class StoredFolderTest {
                                     entry -> {},
                                     1 << 20,
                                     0,
-                                    false));
+                                    false,
+                                    ResendSupport.WAITING));
             await().until(() -> !attempts.isEmpty());
             disconnect.run();
         }

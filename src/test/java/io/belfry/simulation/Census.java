@@ -3,16 +3,19 @@ package io.belfry.simulation;
 import io.belfry.broker.queue.QueueCopy;
 import io.belfry.broker.queue.QueueCounts;
 import io.belfry.broker.queue.StoredEntry;
+import io.belfry.broker.shard.OutboxEntry;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.broker.topic.StoredForms;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
 import io.belfry.storage.Body;
+import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
 import io.belfry.storage.MemoryStore;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.Row;
+import io.belfry.storage.SealedText;
 import io.belfry.storage.StoreKeys;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -100,7 +103,9 @@ final class Census {
             for (Row row : kind.holdsBody() ? rows(store, kind) : List.<Row>of()) {
                 long bodyId = bodyIdOf(row);
                 holders.merge(bodyId, 1, Integer::sum);
-                if (garbage.stream().noneMatch(range -> covers(range, row.key())) && !hasArrived(shard, row)) {
+                if (garbage.stream().noneMatch(range -> covers(range, row.key()))
+                        && !hasArrived(shard, row)
+                        && !isReceipt(row)) {
                     found.add(read(
                             row,
                             queuesByGeneration,
@@ -123,7 +128,7 @@ final class Census {
                 QueueCopy.read(new RecordReader(row.value()), Simulation.SEALER)
                         .header()
                         .form();
-            case DELIVERY -> StoredForms.ofWaiting(row);
+            case DELIVERY, REDRIVEN -> StoredForms.ofWaiting(row);
             case KEPT -> StoredForms.ofKept(row);
             default -> Form.DIRECT;
         };
@@ -155,6 +160,17 @@ final class Census {
                     "a count of holders has no body");
         }
         Violation.unless(recorded.equals(holders), "bodies and their holders disagree", recorded, holders);
+    }
+
+    /** A queue's word that it has taken a copy travels like the copy, but is none. */
+    private static boolean isReceipt(Row row) {
+        if (Kind.of(row.key()) != Kind.OUTBOX) {
+            return false;
+        }
+        RecordReader in = new RecordReader(row.value());
+        return QueueCopy.read(in, Simulation.SEALER).ticket() != null
+                && OutboxEntry.TAKEN.equals(
+                        SealedText.openNullable(in.optionalSealedText(Field.SEALED_REASON), Simulation.SEALER));
     }
 
     /** An outbox still has a copy until it hears that the other side took it. */

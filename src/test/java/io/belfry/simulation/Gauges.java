@@ -51,7 +51,8 @@ final class Gauges {
     private static void compare(Map<UUID, Long> shown, Kind kind, List<Census.Found> census, TopicRules topic) {
         Map<UUID, Long> stored = new HashMap<>();
         for (Census.Found found : census) {
-            if (found.kind() == kind && topic.recipient(found.subscription()) != null) {
+            if ((found.kind() == Kind.REDRIVEN ? Kind.DELIVERY : found.kind()) == kind
+                    && topic.recipient(found.subscription()) != null) {
                 stored.merge(found.subscription(), 1L, Long::sum);
             }
         }

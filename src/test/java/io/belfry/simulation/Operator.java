@@ -2,6 +2,10 @@ package io.belfry.simulation;
 
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
+import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.state.Reply;
+import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.topic.KeptDeliveries;
 import io.belfry.broker.topic.KeptDelivery;
 import io.belfry.broker.topic.SubscriptionName;
@@ -51,7 +55,9 @@ final class Operator {
 
     void cancel(Recipient recipient) {
         world.tell("cancel the redrive to", recipient);
-        world.redrives.cancel(nameOf(recipient));
+        world.sim.submit(
+                recipient.topic,
+                (ShardState state, Reply<Redrive> reply) -> state.redrives().cancel(nameOf(recipient), reply));
     }
 
     void discard(Recipient recipient) {
@@ -81,13 +87,16 @@ final class Operator {
     private void follow(TopicRules topic, Recipient recipient, int looksLeft) {
         world.after(
                 500,
-                () -> world.redrives.find(nameOf(recipient)).onSuccess(progress -> {
-                    if (progress.state() == Redrive.State.COMPLETED && replays.containsKey(recipient)) {
-                        topic.completed(recipient, replays.remove(recipient));
-                    } else if (progress.state() == Redrive.State.RUNNING && looksLeft > 0) {
-                        follow(topic, recipient, looksLeft - 1);
-                    }
-                }));
+                () -> world.sim
+                        .shards()
+                        .ask(recipient.topic, state -> state.redrives().find(nameOf(recipient)))
+                        .onSuccess(progress -> {
+                            if (progress.state() == ResendProgress.State.COMPLETED && replays.containsKey(recipient)) {
+                                topic.completed(recipient, replays.remove(recipient));
+                            } else if (progress.state() == ResendProgress.State.RUNNING && looksLeft > 0) {
+                                follow(topic, recipient, looksLeft - 1);
+                            }
+                        }));
     }
 
     private Future<Redrive> start(Recipient recipient, Order.Source source, boolean toTopic) {
@@ -102,7 +111,7 @@ final class Operator {
         world.tell(order);
         recipient.redriven = true;
         replays.remove(recipient);
-        return world.redrives.start(order);
+        return world.sim.shards().ask(recipient.topic, state -> state.redrives().start(order, SimQueue.INITIATOR));
     }
 
     private Order.Source failuresOf(Recipient recipient) {

@@ -11,6 +11,7 @@ import io.belfry.broker.queue.ReceiveRequest;
 import io.belfry.broker.queue.Received;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Arn;
@@ -191,7 +192,7 @@ final class QueueUsers {
                     return World.NO_FACT;
                 }
             }
-            tasks.start(destination, perSecond);
+            tasks.start(destination, perSecond, SimQueue.INITIATOR);
             return () -> {
                 ledger.of(queue).movedFrom = true;
                 if (destination != null) {

@@ -1,6 +1,7 @@
 package io.belfry.simulation;
 
 import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.topic.DeliveryOptions;
 import io.belfry.broker.topic.Endpoint;
@@ -203,7 +204,7 @@ final class TopicUsers {
 
     private void set(Recipient recipient, String name, String value, Runnable fact) {
         world.call(topic, List.of("set", recipient, name, value), state -> {
-            in(state).subscribers().configure(recipient.id, name, value);
+            in(state).subscribers().configure(recipient.id, name, value, SimQueue.INITIATOR);
             return fact;
         });
     }

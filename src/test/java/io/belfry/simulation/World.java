@@ -1,6 +1,5 @@
 package io.belfry.simulation;
 
-import io.belfry.broker.redrive.Redrives;
 import io.belfry.broker.shard.Shard;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.state.Reply;
@@ -9,13 +8,9 @@ import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.storage.Change;
-import io.belfry.storage.DiskRoom;
 import io.belfry.storage.Kind;
 import io.belfry.storage.MemoryStore;
-import io.vertx.core.Handler;
-import io.vertx.core.Vertx;
 import java.io.PrintStream;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -44,7 +39,6 @@ final class World {
     final Simulation sim;
     final Dice dice;
     final List<MemoryStore> stores;
-    Redrives redrives;
 
     /** How often a shard has lost its memory. */
     int reloads;
@@ -79,7 +73,6 @@ final class World {
         sim.afterTurn = this::afterTurn;
         beginning = sim.clock.monotonicMillis();
         publishedUpTo = new long[stores.size()];
-        startRedrives();
     }
 
     void call(Arn resource, Object what, Function<ShardState, Runnable> step) {
@@ -201,7 +194,6 @@ final class World {
             timers.clear();
             whileDown.run();
         });
-        startRedrives();
     }
 
     void healDisks() {
@@ -235,7 +227,11 @@ final class World {
         for (Change change : changes) {
             Kind kind = Kind.of(change.key());
             // Nonces are the one thing that does not come from the seed.
-            boolean sealed = kind == Kind.BODY || kind == Kind.SUBSCRIPTION || kind == Kind.REDRIVE || kind.holdsBody();
+            boolean sealed = kind == Kind.BODY
+                    || kind == Kind.SUBSCRIPTION
+                    || kind == Kind.REDRIVE
+                    || kind == Kind.MOVE_TASK
+                    || kind.holdsBody();
             fingerprint = 1_000_003 * fingerprint
                     + 31L * Arrays.hashCode(change.key())
                     + (sealed ? 0 : Arrays.hashCode(change.value()));
@@ -267,18 +263,5 @@ final class World {
         if (untilNextTimer() <= 0) {
             timers.pollFirstEntry().getValue().forEach(Runnable::run);
         }
-    }
-
-    /** Redrives use Vert.x for its timers alone. */
-    @SuppressWarnings("unchecked")
-    private void startRedrives() {
-        Vertx timersOnly = (Vertx) Proxy.newProxyInstance(
-                Vertx.class.getClassLoader(), new Class<?>[] {Vertx.class}, (proxy, method, arguments) -> {
-                    Violation.unless(method.getName().equals("setTimer"), "not simulated", method);
-                    after((Long) arguments[0], () -> ((Handler<Long>) arguments[1]).handle(0L));
-                    return 0L;
-                });
-        redrives = new Redrives(sim.shards(), timersOnly, task -> after(0, task), sim.clock, DiskRoom.UNLIMITED);
-        sim.shards().host().watch(redrives);
     }
 }

@@ -15,6 +15,7 @@ import io.belfry.api.admin.doctor.Severity;
 import io.belfry.api.sigv4.AccessKey;
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.cli.client.AlarmClient;
 import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Session;
@@ -109,7 +110,7 @@ public final class Admin implements AutoCloseable {
 
     public Redrive finish(StartRedrive.Request request) {
         call(StartRedrive.OPERATION, request);
-        return awaitRedrive(request.subscription(), redrive -> redrive.state() != Redrive.State.RUNNING);
+        return awaitRedrive(request.subscription(), redrive -> redrive.state() != ResendProgress.State.RUNNING);
     }
 
     public Redrive awaitRedrive(String subscription, Predicate<Redrive> isThere) {

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Access;
 import io.belfry.api.Backend;
+import io.belfry.api.Call;
 import io.belfry.api.Permit;
 import io.belfry.api.PolicyResource;
 import io.belfry.broker.backup.Backups;
 import io.belfry.broker.kms.KmsCaller;
 import io.belfry.broker.kms.KmsRefusal;
-import io.belfry.broker.redrive.Redrives;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.DirectTopic;
@@ -28,7 +28,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** One admin request. A caller sees its own account's resources, in any region. */
-public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backups backups, Permit permit) {
+public record AdminCall(Caller caller, Backend backend, Backups backups, Permit permit) {
     /** The permission needed to see a topic's messages, since a subscription would show them too. */
     static final String READ_MESSAGES = "SNS:Subscribe";
 
@@ -46,12 +46,6 @@ public record AdminCall(Caller caller, Backend backend, Redrives redrives, Backu
     public Backend backend() {
         permit.settle();
         return backend;
-    }
-
-    @Override
-    public Redrives redrives() {
-        permit.settle();
-        return redrives;
     }
 
     @Override

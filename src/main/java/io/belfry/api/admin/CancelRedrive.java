@@ -18,6 +18,10 @@ public final class CancelRedrive implements AdminAction<GetRedrive.Request, Redr
     public Future<Redrive> handle(GetRedrive.Request request, AdminCall call) {
         SubscriptionName name = call.subscription(request.subscription());
         call.requireToo(AdminCall.CHANGE_SUBSCRIPTION, name.topic());
-        return call.redrives().cancel(name);
+        return call.shards()
+                .await(
+                        name.topic(),
+                        () -> false,
+                        (state, reply) -> state.redrives().cancel(name, reply));
     }
 }

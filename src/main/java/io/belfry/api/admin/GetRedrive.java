@@ -20,6 +20,6 @@ public final class GetRedrive implements AdminAction<GetRedrive.Request, Redrive
     @Override
     public Future<Redrive> handle(Request request, AdminCall call) {
         SubscriptionName name = call.subscription(request.subscription);
-        return call.redrives().find(name);
+        return call.shards().ask(name.topic(), state -> state.redrives().find(name));
     }
 }

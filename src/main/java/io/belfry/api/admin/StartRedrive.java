@@ -9,6 +9,7 @@ import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Order.Source;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.common.model.Arn;
@@ -52,16 +53,16 @@ public final class StartRedrive implements AdminAction<StartRedrive.Request, Red
         if (request.source == Source.DEAD_LETTER_QUEUE) {
             checkKmsKey(call, subscription);
         }
-        return call.redrives()
-                .start(new Order(
-                        name,
-                        requireNonNullElse(request.source, Source.KEPT),
-                        since,
-                        until,
-                        AdminCall.bounded("rate", request.perSecond, 0, 1_000_000),
-                        request.toTopic,
-                        subscription != null
-                                && subscription.settings().options().isPaused()));
+        Order order = new Order(
+                name,
+                requireNonNullElse(request.source, Source.KEPT),
+                since,
+                until,
+                AdminCall.bounded("rate", request.perSecond, 0, 1_000_000),
+                request.toTopic,
+                subscription != null && subscription.settings().options().isPaused());
+        Initiator initiator = call.permit().who().asInitiator();
+        return call.shards().ask(name.topic(), state -> state.redrives().start(order, initiator));
     }
 
     /** A redrive consumes the dead-letter queue's messages, so the caller must be allowed to use its KMS key. */

@@ -9,7 +9,6 @@ import io.belfry.api.admin.AdminCall;
 import io.belfry.api.admin.AdminError;
 import io.belfry.api.sigv4.Authentication;
 import io.belfry.broker.backup.Backups;
-import io.belfry.broker.redrive.Redrives;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Json;
@@ -26,14 +25,12 @@ public final class AdminHandler {
     private static final Logger LOG = LoggerFactory.getLogger(AdminHandler.class);
 
     private final Backend backend;
-    private final Redrives redrives;
     private final Backups backups;
     private final RequestAuthorizer authorizer;
 
-    public AdminHandler(Backend backend, Redrives redrives, Backups backups, RequestAuthorizer authorizer) {
+    public AdminHandler(Backend backend, Backups backups, RequestAuthorizer authorizer) {
         this.backups = backups;
         this.backend = backend;
-        this.redrives = redrives;
         this.authorizer = authorizer;
     }
 
@@ -75,7 +72,7 @@ public final class AdminHandler {
         }
         Permit permit =
                 authorizer.permit(signed, Permission.ofBelfry(action.operation().name()), exchange);
-        AdminCall call = new AdminCall(permit.who().caller(), backend, redrives, backups, permit);
+        AdminCall call = new AdminCall(permit.who().caller(), backend, backups, permit);
         return Future.future(answer -> permit.run(
                 () -> {
                     permit.requirePossible();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.SubscribeRecheck;
+import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicView;
@@ -30,7 +31,11 @@ final class SetSubscriptionAttributes implements Action {
                 && !deadLetterQueue.equals(subscription.settings().deadLetterQueue())) {
             call.links().requireQueueOfTopic(subscription.topic(), deadLetterQueue);
         }
+        Initiator initiator = call.permit().who().asInitiator();
         return Sns.change(
-                call, view, Result.NONE, topic -> topic.subscribers().configure(subscription.id(), name, value));
+                call,
+                view,
+                Result.NONE,
+                topic -> topic.subscribers().configure(subscription.id(), name, value, initiator));
     }
 }

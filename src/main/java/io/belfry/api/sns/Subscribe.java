@@ -38,7 +38,7 @@ final class Subscribe implements Action {
                 Endpoints.check(call.backend().guard(), call.caller().account(), arn, protocol, address),
                 call.caller(),
                 call.params().textMap(Sns.ATTRIBUTES),
-                call.transport().connection());
+                call.permit().who().asInitiator());
         boolean alwaysArn = Boolean.TRUE.equals(call.params().flag("ReturnSubscriptionArn"));
         return call.shards().ask(arn, state -> {
             Subscribers subscribers = state.topics().require(arn).subscribers();

@@ -9,6 +9,7 @@ import io.belfry.api.KmsAccess;
 import io.belfry.broker.queue.MoveTask;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.resend.Initiator;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
@@ -40,17 +41,20 @@ final class StartMessageMoveTask implements Action {
             throw ErrorCode.INVALID_PARAMETER_VALUE.with("Value for parameter " + RATE
                     + " is invalid. Reason: Must be between 1 and " + QueueLimits.MAX_MOVES_PER_SECOND + ".");
         }
+        Initiator initiator = call.permit().who().asInitiator();
         return checkKmsKeys(call, source, sourceQueues, destination)
                 .compose(allowed -> call.shards().ask(source, state -> {
-                    MoveTask task =
-                            state.queues().require(source).moveTasks().start(destination, requireNonNullElse(rate, 0));
+                    MoveTask task = state.queues()
+                            .require(source)
+                            .moveTasks()
+                            .start(destination, requireNonNullElse(rate, 0), initiator);
                     return out -> out.text("TaskHandle", TaskHandle.of(source, task));
                 }));
     }
 
     /**
-     * The task decrypts and resends messages, so the caller must be allowed to use the KMS keys of all the queues
-     * involved.
+     * Refuses at once a caller who could not use the KMS keys that the queues have now. The task itself judges each
+     * message's own key when it moves the message.
      */
     private static Future<?> checkKmsKeys(
             Call call, Arn source, List<QueueInfo> sourceQueues, @Nullable Arn destination) {

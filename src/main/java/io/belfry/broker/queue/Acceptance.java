@@ -4,6 +4,9 @@ package io.belfry.broker.queue;
 public sealed interface Acceptance {
     Acceptance TAKEN = new Taken();
 
+    /** For a copy with a ticket that stops at a failure. */
+    Refused NOT_TRIED = new Refused("an earlier message of the same task was refused");
+
     record Taken() implements Acceptance {}
 
     /** A FIFO queue has had this deduplication id within five minutes. */

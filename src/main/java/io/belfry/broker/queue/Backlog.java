@@ -12,9 +12,9 @@ import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
-import io.belfry.storage.Row;
 import io.belfry.storage.StoreKeys;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +49,14 @@ final class Backlog {
      */
     record Candidate(
             Group group, QueueEntry entry, @Nullable Lease lease) {}
+
+    /** A message with the key under which it is stored. */
+    record Located(byte[] key, QueueEntry entry) {
+        /** A key that sorts after every message of its group. */
+        byte[] endOfGroup() {
+            return StoreKeys.append(Arrays.copyOf(key, key.length - 2 * Long.BYTES), Long.MAX_VALUE, Long.MAX_VALUE);
+        }
+    }
 
     /** What is stored, so that a restart need not count the backlog. */
     private record Tally(long undelayed, long delayed, long firstWaitingGroup) {}
@@ -218,16 +226,23 @@ final class Backlog {
         groups.rank(lease.group);
     }
 
-    List<PeekedMessage> browse(byte @Nullable [] after, int limit) {
+    /** Group by group, and each group in order. Delayed messages are left out. */
+    List<Located> entriesAfter(byte @Nullable [] after, int limit) {
         byte[] prefix = Kind.ENTRY.key(generation);
         // A key from before a purge lies in another generation, below this one.
         byte[] from = after == null || StoreKeys.ORDER.compare(after, prefix) < 0 ? prefix : StoreKeys.after(after);
+        return context.transaction().scan(from, StoreKeys.endOf(prefix), limit).stream()
+                .map(row -> new Located(row.key(), entryIn(row.key(), row.value())))
+                .toList();
+    }
+
+    List<PeekedMessage> browse(byte @Nullable [] after, int limit) {
         List<PeekedMessage> peekedMessages = new ArrayList<>();
         int bytes = 0;
-        for (Row row : context.transaction().scan(from, StoreKeys.endOf(prefix), limit)) {
-            QueueEntry entry = entryIn(row.key(), row.value());
+        for (Located located : entriesAfter(after, limit)) {
+            QueueEntry entry = located.entry;
             Body body = entry.header.locking(context.bodies().get(entry.bodyId));
-            peekedMessages.add(new PeekedMessage(row.key(), entry.header, body, entry.visibleAt > context.now()));
+            peekedMessages.add(new PeekedMessage(located.key, entry.header, body, entry.visibleAt > context.now()));
             bytes += body.weight();
             if (bytes > ShardContext.SLICE_BYTES) {
                 break;

@@ -1,19 +1,21 @@
 package io.belfry.broker.queue;
 
-import io.belfry.broker.kms.KmsRefusal;
-import io.belfry.broker.queue.MoveTask.Status;
-import io.belfry.broker.state.Pace;
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.resend.Disposition;
+import io.belfry.broker.resend.Initiator;
+import io.belfry.broker.resend.ResendProgress;
+import io.belfry.broker.resend.ResendTicket;
+import io.belfry.broker.resend.Resender;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Ids;
 import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One dead-letter queue's move tasks: at most one that runs, and the last few that ended. */
@@ -25,9 +27,13 @@ public final class MoveTasks {
     private final Queue source;
     private final byte[] prefix;
     private final Timers.Timer timer;
-    private final Pace pace = new Pace();
+    private final Runnable save;
+
     /** Newest first. */
     private final Deque<MoveTask> tasks = new ArrayDeque<>(0);
+
+    /** Runs the newest task. */
+    private @Nullable Resender<Backlog.Located> resender;
 
     MoveTasks(ShardContext context, QueueRouter router, long queueId, Queue source) {
         this.context = context;
@@ -35,107 +41,98 @@ public final class MoveTasks {
         this.source = source;
         this.prefix = Kind.MOVE_TASK.key(queueId);
         this.timer = context.timers().create(this::work);
+        this.save = context.oncePerTurn(this::saveNewest);
     }
 
+    /** Takes a queue's tasks, oldest first. */
     void restore(MoveTask task) {
         tasks.addFirst(task);
-        timer.noLaterThan(context.now());
+        resender = new Resender<>(
+                context,
+                new MoveSource(context, source, task.number()),
+                new Mover(context, router, source, task),
+                () -> router.authorizer().permissionsOf(task.initiator()),
+                task.progress());
+        if (!task.progress().isOver()) {
+            timer.noLaterThan(context.now());
+        }
     }
 
     public List<MoveTask> newest(int count) {
         return tasks.stream().limit(count).toList();
     }
 
-    public MoveTask start(@Nullable Arn destination, int perSecond) {
-        if (running() != null) {
+    public MoveTask start(@Nullable Arn destination, int perSecond, Initiator initiator) {
+        if (!tasks.isEmpty() && !tasks.getFirst().progress().isOver()) {
             throw ErrorCode.INVALID_PARAMETER_VALUE.with(
                     "There is already a task running. Only one active task is allowed for a source queue arn at a given time.");
         }
+        // The last task may have ended in this very turn.
+        saveNewest();
         if (tasks.size() == REMEMBERED) {
             context.transaction().delete(keyOf(tasks.removeLast()));
         }
         long toMove = source.counts().visible();
         MoveTask task = new MoveTask(
-                context.nextNumber(), destination, perSecond, context.wallTime(), toMove, 0, Status.RUNNING, null);
-        context.transaction().put(keyOf(task), task.encode());
+                context.nextNumber(),
+                destination,
+                perSecond,
+                context.wallTime(),
+                toMove,
+                initiator,
+                ResendProgress.START);
         restore(task);
+        save.run();
         return task;
     }
 
     /** Null if there is no such task. */
     public @Nullable MoveTask cancel(long number) {
-        MoveTask task = running();
-        if (task != null && task.number() == number) {
-            replace(task.progressed(task.moved(), Status.CANCELLED, null));
-            return task;
+        MoveTask task = tasks.stream()
+                .filter(each -> each.number() == number)
+                .findFirst()
+                .orElse(null);
+        if (task == null) {
+            return null;
         }
-        if (tasks.stream().anyMatch(ended -> ended.number() == number)) {
+        if (task.status() != MoveTask.Status.RUNNING) {
             throw ErrorCode.INVALID_PARAMETER_VALUE.with("Only active tasks can be cancelled.");
         }
-        return null;
+        requireNonNull(resender).cancel();
+        noteProgress(resender);
+        return task;
+    }
+
+    /** Takes the destination's answer to a message that a task has sent. */
+    public void settle(ResendTicket ticket, Disposition outcome) {
+        if (resender != null && tasks.getFirst().number() == ticket.run()) {
+            resender.settle(ticket, outcome);
+            noteProgress(resender);
+            timer.noLaterThan(context.now());
+        }
     }
 
     void destroy() {
         timer.cancel();
         tasks.forEach(task -> context.transaction().delete(keyOf(task)));
+        tasks.clear();
     }
 
     private void work() {
-        MoveTask task = running();
-        if (task == null) {
-            return;
-        }
-        BooleanSupplier room = context.roomForCopies();
-        for (long moved = task.moved(); ; moved++) {
-            QueueEntry entry = moved < task.toMove() ? source.oldest() : null;
-            if (entry == null) {
-                replace(task.progressed(moved, Status.COMPLETED, null));
-                return;
-            }
-            // An expired message is left to the queue, which drops it at the end of the turn.
-            boolean expired = entry.expiresAt(source.info().settings()) <= context.now();
-            if (expired
-                    || moved - task.moved() == ShardContext.SLICE
-                    || !room.getAsBoolean()
-                    || !pace.tryStart(context.now(), task.perSecond())) {
-                replace(task.progressed(moved, Status.RUNNING, null));
-                timer.noLaterThan(Math.max(context.now(), pace.nextStart()));
-                return;
-            }
-            Arn destination = task.destination() == null ? entry.header.deadLetterSource() : task.destination();
-            QueueInfo target = destination == null ? null : router.find(destination);
-            if (destination == null || target == null) {
-                String failure =
-                        destination == null ? "CouldNotDetermineMessageSource" : ErrorCode.QUEUE_DOES_NOT_EXIST.code();
-                replace(task.progressed(moved, Status.FAILED, failure));
-                return;
-            }
-            KmsRefusal refusal = QueueEncryption.refusalToMove(router.kmsCipher(), entry.header, target);
-            if (refusal != null) {
-                replace(task.progressed(
-                        moved, Status.FAILED, refusal.at(destination).code().code()));
-                return;
-            }
-            source.removeOldest();
-            CopyHeader header = entry.header.moved(Ids.random(context.random()), context.wallTime());
-            router.send(new QueueCopy(
-                    entry.bodyId,
-                    destination,
-                    header,
-                    0,
-                    new QueueCopy.FromQueue(source.info().arn())));
-        }
+        timer.noLaterThan(requireNonNull(resender).step());
+        noteProgress(resender);
     }
 
-    private @Nullable MoveTask running() {
+    private void noteProgress(Resender<?> ofNewest) {
+        tasks.addFirst(tasks.removeFirst().with(ofNewest.progress()));
+        save.run();
+    }
+
+    private void saveNewest() {
         MoveTask newest = tasks.peekFirst();
-        return newest != null && newest.status() == Status.RUNNING ? newest : null;
-    }
-
-    private void replace(MoveTask newest) {
-        tasks.removeFirst();
-        tasks.addFirst(newest);
-        context.transaction().put(keyOf(newest), newest.encode());
+        if (newest != null) {
+            context.transaction().put(keyOf(newest), newest.encode(context.sealer()));
+        }
     }
 
     private byte[] keyOf(MoveTask task) {

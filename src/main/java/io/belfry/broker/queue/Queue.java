@@ -210,15 +210,12 @@ public final class Queue {
         changed.run();
     }
 
-    /** The oldest message that could be received, left in place. */
-    @Nullable
-    QueueEntry oldest() {
-        Backlog.Candidate oldest = backlog.oldest();
-        return oldest == null ? null : oldest.entry();
+    List<Backlog.Located> entriesAfter(byte[] after, int limit) {
+        catchUp();
+        return backlog.entriesAfter(after, limit);
     }
 
-    /** Deletes the message that {@link #oldest} gave. */
-    void removeOldest() {
+    private void removeOldest() {
         Backlog.Candidate oldest = requireNonNull(backlog.oldest());
         backlog.discard(oldest);
         backlog.groups().rank(oldest.group());

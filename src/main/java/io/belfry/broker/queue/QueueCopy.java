@@ -1,5 +1,6 @@
 package io.belfry.broker.queue;
 
+import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.RecentAnswers;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
@@ -14,15 +15,26 @@ import org.jspecify.annotations.Nullable;
  * A message on its way into a queue, from a topic or from another queue.
  *
  * @param ageMillis how much of its retention it has already used
+ * @param ticket of the move task or redrive that sent it, which wants the answer even if the queue takes it
  */
-public record QueueCopy(long bodyId, Arn queue, CopyHeader header, long ageMillis, Origin origin) {
+public record QueueCopy(
+        long bodyId,
+        Arn queue,
+        CopyHeader header,
+        long ageMillis,
+        Origin origin,
+        @Nullable ResendTicket ticket) {
+    public QueueCopy(long bodyId, Arn queue, CopyHeader header, long ageMillis, Origin origin) {
+        this(bodyId, queue, header, ageMillis, origin, null);
+    }
 
     /** Who gets the copy back if the queue refuses it. */
     public sealed interface Origin {
         Arn arn();
     }
 
-    public record FromQueue(Arn arn) implements Origin {}
+    /** @param header as it was in that queue, to put it back with; null if format 1 stored the copy */
+    public record FromQueue(Arn arn, @Nullable CopyHeader header) implements Origin {}
 
     /**
      * @param failure why the subscriber did not take the message, when this is its dead letter
@@ -45,26 +57,39 @@ public record QueueCopy(long bodyId, Arn queue, CopyHeader header, long ageMilli
                         in.integer(),
                         SealedText.openNullable(in.optionalSealedText(Field.SEALED_REASON), sealer),
                         in.number())
-                : new FromQueue(sender);
-        return new QueueCopy(bodyId, queue, header, age, origin);
+                : new FromQueue(sender, in.added(Field.ORIGINAL_HEADER, CopyHeader::read));
+        return new QueueCopy(bodyId, queue, header, age, origin, ResendTicket.addedTo(in));
     }
 
     public RecordWriter writeTo(RecordWriter out, Sealer sealer) {
         header.writeTo(out.number(bodyId).arn(queue)).number(ageMillis).arn(origin.arn());
-        return origin instanceof FromTopic topic
-                ? out.flag(true)
-                        .number(topic.attempts)
-                        .optionalSealedText(Field.SEALED_REASON, SealedText.ofNullable(topic.failure, sealer))
-                        .number(topic.sentAt)
-                : out.flag(false);
+        if (origin instanceof FromTopic topic) {
+            out.flag(true)
+                    .number(topic.attempts)
+                    .optionalSealedText(Field.SEALED_REASON, SealedText.ofNullable(topic.failure, sealer))
+                    .number(topic.sentAt);
+        } else if (origin instanceof FromQueue from) {
+            out.flag(false).added(Field.ORIGINAL_HEADER, from.header, (field, original) -> original.writeTo(field));
+        }
+        return ResendTicket.add(out, ticket);
+    }
+
+    public QueueCopy withTicket(ResendTicket added) {
+        return new QueueCopy(bodyId, queue, header, ageMillis, origin, added);
+    }
+
+    /** The copy as its origin had it, for one that a queue sent and gets back. */
+    public QueueCopy returned() {
+        CopyHeader original = origin instanceof FromQueue from ? from.header : null;
+        return original == null ? this : new QueueCopy(bodyId, origin.arn(), original, ageMillis, origin);
     }
 
     public QueueCopy withBody(long id) {
-        return new QueueCopy(id, queue, header, ageMillis, origin);
+        return new QueueCopy(id, queue, header, ageMillis, origin, ticket);
     }
 
     QueueCopy withBody(long id, byte @Nullable [] lock) {
-        return new QueueCopy(id, queue, header.withLock(lock), ageMillis, origin);
+        return new QueueCopy(id, queue, header.withLock(lock), ageMillis, origin, ticket);
     }
 
     /**

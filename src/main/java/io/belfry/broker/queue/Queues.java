@@ -66,7 +66,7 @@ public final class Queues {
         });
         context.transaction().forEach(Kind.MOVE_TASK.prefix(), row -> {
             Queue source = requireNonNull(byId.get(StoreKeys.generationOf(row.key())), "a move task has no queue");
-            source.moveTasks().restore(MoveTask.decode(new RecordReader(row.value())));
+            source.moveTasks().restore(MoveTask.decode(new RecordReader(row.value()), context.sealer()));
         });
         Predicate<Arn> gone = arn -> owned.test(arn) && !byArn.containsKey(arn);
         directory.removeIf(gone);

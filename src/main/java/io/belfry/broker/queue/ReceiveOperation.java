@@ -200,7 +200,11 @@ final class ReceiveOperation {
         CopyHeader header = entry.header.deadLettered(queue.arn(), context.wallTime());
         long age = queue.arn().isFifo() ? 0 : context.now() - entry.bornAt;
         router.send(new QueueCopy(
-                entry.bodyId, redrive.deadLetterQueue(), header, age, new QueueCopy.FromQueue(queue.arn())));
+                entry.bodyId,
+                redrive.deadLetterQueue(),
+                header,
+                age,
+                new QueueCopy.FromQueue(queue.arn(), entry.header)));
         return true;
     }
 }

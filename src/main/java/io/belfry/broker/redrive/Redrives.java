@@ -1,197 +1,247 @@
 package io.belfry.broker.redrive;
 
-import io.belfry.broker.redrive.Redrive.State;
-import io.belfry.broker.shard.Mailbox;
-import io.belfry.broker.shard.ShardAway;
-import io.belfry.broker.shard.ShardHost;
-import io.belfry.broker.shard.Shards;
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.queue.QueueRouter;
+import io.belfry.broker.resend.Disposition;
+import io.belfry.broker.resend.Initiator;
+import io.belfry.broker.resend.ResendProgress;
+import io.belfry.broker.resend.ResendSource;
+import io.belfry.broker.resend.ResendTicket;
+import io.belfry.broker.resend.Resender;
+import io.belfry.broker.state.Reply;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.Timers;
+import io.belfry.broker.topic.ArchiveSource;
+import io.belfry.broker.topic.RedriveListener;
+import io.belfry.broker.topic.SnsErrors;
+import io.belfry.broker.topic.StoredMessage;
+import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionName;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Clock;
+import io.belfry.broker.topic.Topic;
+import io.belfry.broker.topic.Topics;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
+import io.belfry.common.model.Form;
 import io.belfry.common.model.Printable;
-import io.belfry.storage.DiskRoom;
 import io.belfry.storage.Kind;
-import io.vertx.core.Future;
-import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs redrives and replays, one at most for each subscription, on one event loop. Any thread may call it. */
-public final class Redrives implements ShardHost.Watcher {
+/** A shard's redrives and replays by command: at most one that runs for each subscription of its topics. */
+public final class Redrives implements RedriveListener {
     private static final Logger LOG = LoggerFactory.getLogger(Redrives.class);
-    private static final long RETRY_MILLIS = 1000;
 
-    private final Shards shards;
-    private final Vertx vertx;
-    private final Executor loop;
-    private final Clock clock;
-    private final DiskRoom disk;
-    private final Map<SubscriptionName, Job> running = new HashMap<>();
-    private final Map<SubscriptionName, Promise<Redrive>> cancelling = new HashMap<>();
+    private final ShardContext context;
+    private final QueueRouter router;
+    private final Supplier<Topics> topics;
+    private final DeadLetterTransport transport;
+    private final Map<SubscriptionName, Run> running = new HashMap<>();
 
-    public Redrives(Shards shards, Vertx vertx, Executor loop, Clock clock, DiskRoom disk) {
-        this.disk = disk;
-        this.shards = shards;
-        this.vertx = vertx;
-        this.loop = loop;
-        this.clock = clock;
+    /** @param topics is not asked before {@link #restore}, since the topics are made with this as their listener */
+    public Redrives(ShardContext context, QueueRouter router, Supplier<Topics> topics, DeadLetterTransport transport) {
+        this.context = context;
+        this.router = router;
+        this.topics = topics;
+        this.transport = transport;
     }
 
     /** Goes on with those that were running when the shard last stopped. */
-    @Override
-    public void arrived(int shard) {
-        loop.execute(() -> shards.ask(shard, state -> {
-                    List<Job> jobs = new ArrayList<>();
-                    state.context()
-                            .transaction()
-                            .forEach(
-                                    Kind.REDRIVE.prefix(),
-                                    row -> jobs.add(Job.decode(
-                                            shards, row.value(), state.context().sealer())));
-                    return jobs;
-                })
-                .onSuccess(jobs -> jobs.stream().filter(Job::isRunning).forEach(job -> {
-                    if (running.putIfAbsent(job.order().subscription(), job) == null) {
-                        run(job);
-                    }
-                }))
-                .onFailure(unavailable -> {
-                    if (shards.host().isHeld(shard)) {
-                        after(RETRY_MILLIS, () -> arrived(shard));
-                    }
-                }));
+    public void restore() {
+        context.transaction().forEach(Kind.REDRIVE.prefix(), row -> {
+            StoredRedrive stored = StoredRedrive.decode(row.value(), context.sealer());
+            if (!stored.isOver()) {
+                run(stored.initiator() == null ? completeFormatOne(stored) : stored);
+            }
+        });
+    }
+
+    public Redrive start(Order order, Initiator initiator) {
+        Topic topic = topics.get().require(order.subscription().topic());
+        DeadLetterSource.State deadLetters = null;
+        if (order.source() == Order.Source.DEAD_LETTER_QUEUE) {
+            Arn queue = deadLetterQueueOf(order);
+            if (queue == null) {
+                throw ErrorCode.INVALID_STATE.with(
+                        "The subscription has no dead-letter queue. Leave out --from-dlq for its kept deliveries.");
+            }
+            if (router.find(queue) == null) {
+                throw DeadLetterSource.missing(queue);
+            }
+            deadLetters = new DeadLetterSource.State(queue, 0, List.of());
+        }
+        Redriver.recipient(topic, order);
+        if (order.source() == Order.Source.ARCHIVE) {
+            ArchiveSource.requireArchive(topic);
+        }
+        if (running.containsKey(order.subscription())) {
+            throw ErrorCode.INVALID_STATE.with(
+                    "A redrive or replay to this subscription is already running. Follow it with --status, or end it with --cancel.");
+        }
+        var started = new StoredRedrive(order, context.nextNumber(), initiator, ResendProgress.START, deadLetters);
+        run(started).save.run();
+        return started.shown();
+    }
+
+    /** The subscription's latest. */
+    public Redrive find(SubscriptionName subscription) {
+        byte[] stored = context.transaction().get(StoredRedrive.keyOf(subscription));
+        if (stored == null) {
+            throw ErrorCode.NOT_FOUND.with("The subscription has had no redrive or replay.");
+        }
+        return StoredRedrive.decode(stored, context.sealer()).shown();
+    }
+
+    /** Answers once the messages that are under way have their outcomes, so that the counts are final. */
+    public void cancel(SubscriptionName subscription, Reply<Redrive> reply) {
+        Run run = running.get(subscription);
+        if (run == null) {
+            throw ErrorCode.INVALID_STATE.with("No redrive or replay to this subscription is running.");
+        }
+        run.resender.cancel();
+        run.cancellers.removeIf(Reply::isAbandoned);
+        run.cancellers.add(reply);
+        run.changed();
+    }
+
+    /** Whether one waits for the answer of a dead-letter queue. */
+    public boolean areAsking() {
+        return running.values().stream().anyMatch(run -> run.deadLetters != null && run.deadLetters.isAsking());
     }
 
     @Override
-    public void left(int shard) {
-        loop.execute(() -> running.entrySet().removeIf(each -> {
-            if (shards.catalog().shardOf(each.getKey().topic()) != shard) {
-                return false;
-            }
-            each.getValue().abandon();
-            Promise<Redrive> waiting = cancelling.remove(each.getKey());
-            if (waiting != null) {
-                waiting.fail(new ShardAway(shard));
-            }
-            return true;
-        }));
+    public void settle(
+            SubscriptionName subscription, ResendTicket ticket, long bodyId, Form form, Disposition outcome) {
+        Run run = running.get(subscription);
+        if (run == null || run.began.number() != ticket.run()) {
+            return;
+        }
+        run.resender.settle(ticket, outcome);
+        // A message that failed stays in its source. An archive does not say who lacks what, so that one is kept.
+        if (outcome.isFailure() && run.began.order().source() == Order.Source.ARCHIVE) {
+            topics.get().kept().keep(subscription.arn(), bodyId, form, 1, outcome.reason());
+        }
+        run.changed();
     }
 
-    public Future<Redrive> start(Order order) {
-        return onLoop(() -> {
-            shards.requireHere(order.subscription().topic());
-            Job job = new Job(shards, order);
-            return job.check().compose(possible -> {
-                if (running.putIfAbsent(order.subscription(), job) != null) {
-                    throw ErrorCode.INVALID_STATE.with(
-                            "A redrive or replay to this subscription is already running. Follow it with --status, or end it with --cancel.");
+    @Override
+    public void topicDeleted(Arn topic) {
+        context.transaction()
+                .forEach(
+                        Kind.REDRIVE.key(topic + ":"),
+                        row -> context.transaction().delete(row.key()));
+        for (SubscriptionName subscription : List.copyOf(running.keySet())) {
+            if (subscription.topic().equals(topic)) {
+                requireNonNull(running.remove(subscription))
+                        .cancellers
+                        .forEach(each -> each.fail(SnsErrors.noSuchTopic()));
+            }
+        }
+    }
+
+    private Run run(StoredRedrive redrive) {
+        Run run = new Run(redrive);
+        running.put(redrive.order().subscription(), run);
+        run.timer.noLaterThan(context.now());
+        return run;
+    }
+
+    private @Nullable Arn deadLetterQueueOf(Order order) {
+        SubscriptionName name = order.subscription();
+        Subscription subscription = topics.get().require(name.topic()).subscription(name.id());
+        return subscription == null ? null : subscription.settings().deadLetterQueue();
+    }
+
+    /** Format 1 did not store the dead-letter queue, and had the counter of that queue's shard as the run's number. */
+    private StoredRedrive completeFormatOne(StoredRedrive stored) {
+        if (stored.order().source() != Order.Source.DEAD_LETTER_QUEUE || stored.deadLetters() != null) {
+            return stored;
+        }
+        Arn queue = deadLetterQueueOf(stored.order());
+        return queue == null
+                ? stored.with(stored.progress().stopped("The subscription has no dead-letter queue."), null)
+                : new StoredRedrive(
+                        stored.order(),
+                        context.nextNumber(),
+                        null,
+                        stored.progress(),
+                        new DeadLetterSource.State(queue, stored.number(), List.of()));
+    }
+
+    /** A redrive that is not yet over. */
+    private final class Run {
+        final StoredRedrive began;
+        final Timers.Timer timer = context.timers().create(this::work);
+        final Runnable save = context.oncePerTurn(this::finishTurn);
+        final List<Reply<Redrive>> cancellers = new ArrayList<>();
+        final @Nullable DeadLetterSource deadLetters;
+        final Resender<StoredMessage> resender;
+
+        Run(StoredRedrive began) {
+            this.began = began;
+            DeadLetterSource.State state = began.deadLetters();
+            this.deadLetters =
+                    state == null ? null : new DeadLetterSource(context, transport, began.order(), state, timer);
+            this.resender = new Resender<>(
+                    context,
+                    deadLetters != null ? deadLetters : sourceOnThisShard(began.order(), began.number()),
+                    new Redriver(context, router, topics.get(), began),
+                    () -> router.authorizer().permissionsOf(began.initiator()),
+                    began.progress());
+        }
+
+        void changed() {
+            timer.noLaterThan(context.now());
+            save.run();
+        }
+
+        private void work() {
+            if (isCurrent()) {
+                timer.noLaterThan(resender.step());
+                if (deadLetters != null && resender.progress().isOver()) {
+                    deadLetters.finishRemovals();
                 }
-                return job.save().onComplete(saved -> run(job));
-            });
-        });
-    }
-
-    /** The latest, as last stored. */
-    public Future<Redrive> find(SubscriptionName subscription) {
-        return shards.ask(subscription.topic(), state -> {
-            byte[] stored = state.context().transaction().get(Job.keyOf(subscription));
-            if (stored == null) {
-                throw ErrorCode.NOT_FOUND.with("The subscription has had no redrive or replay.");
+                save.run();
             }
-            return Job.decode(shards, stored, state.context().sealer()).progress();
-        });
-    }
+        }
 
-    /** Answers once the messages that are under way have been settled, so its counts are final. */
-    public Future<Redrive> cancel(SubscriptionName subscription) {
-        return onLoop(() -> {
-            shards.requireHere(subscription.topic());
-            Job job = running.get(subscription);
-            if (job == null) {
-                throw ErrorCode.INVALID_STATE.with("No redrive or replay to this subscription is running.");
+        /** The run makes room for a successor only here, with its last save, so it can never overwrite one. */
+        private void finishTurn() {
+            if (!isCurrent()) {
+                return;
             }
-            job.end(State.CANCELLED, "");
-            Promise<Redrive> ended = cancelling.computeIfAbsent(subscription, absent -> Promise.promise());
-            return job.save().compose(saved -> ended.future());
-        });
-    }
+            SubscriptionName subscription = began.order().subscription();
+            StoredRedrive now = began.with(resender.progress(), deadLetters == null ? null : deadLetters.state());
+            context.transaction().put(StoredRedrive.keyOf(subscription), now.encode(context.sealer()));
+            if (now.isOver()) {
+                running.remove(subscription);
+                timer.cancel();
+                cancellers.forEach(reply -> reply.succeed(now.shown()));
+                context.afterCommit(() -> LOG.info(
+                        "Redrive to {}: {}",
+                        subscription.arn(),
+                        Printable.of(now.shown().toString())));
+            }
+        }
 
-    private void run(Job job) {
-        if (job.isAbandoned()) {
-            return;
-        }
-        long began = clock.monotonicMillis();
-        Future<Long> slice =
-                job.isRunning() ? Future.succeededFuture(job).compose(this::runSlice) : Future.succeededFuture(0L);
-        slice.recover(fault -> stopUnlessTransient(job, fault))
-                .compose(lasting -> {
-                    // Before the end can be seen, so that whoever sees it can start another.
-                    if (!job.isRunning()) {
-                        running.remove(job.order().subscription(), job);
-                    }
-                    return job.save().map(lasting);
-                })
-                .onFailure(unavailable -> after(RETRY_MILLIS, () -> run(job)))
-                .onSuccess(lasting -> {
-                    if (job.isRunning()) {
-                        after(began + lasting - clock.monotonicMillis(), () -> run(job));
-                    } else {
-                        Promise<Redrive> ended = cancelling.remove(job.order().subscription());
-                        if (ended != null) {
-                            ended.complete(job.progress());
-                        }
-                        LOG.info(
-                                "Redrive to {}: {}",
-                                job.order().subscription().arn(),
-                                Printable.of(job.progress().toString()));
-                    }
-                });
-    }
-
-    /** A replay adds messages, where a redrive only moves them, so it waits while the disk is full. */
-    private Future<Long> runSlice(Job job) {
-        if (job.order().source() == Order.Source.ARCHIVE) {
-            disk.requireRoom();
-        }
-        return job.runSlice(clock.wallMillis());
-    }
-
-    private static Future<Long> stopUnlessTransient(Job job, Throwable fault) {
-        if (fault instanceof ApiException refusal && !refusal.code().isSenderFault()) {
-            return Future.failedFuture(fault);
-        }
-        if (!(fault instanceof ApiException)) {
-            LOG.error("A redrive failed", fault);
-        }
-        job.end(State.STOPPED, String.valueOf(fault.getMessage()));
-        return Future.succeededFuture(0L);
-    }
-
-    private void after(long millis, Runnable task) {
-        if (shards.host().isClosed()) {
-            return;
-        }
-        if (millis <= 0) {
-            loop.execute(task);
-        } else {
-            vertx.setTimer(millis, due -> loop.execute(task));
+        private boolean isCurrent() {
+            return running.get(began.order().subscription()) == this;
         }
     }
 
-    private <T> Future<T> onLoop(Supplier<Future<T>> work) {
-        CompletableFuture<T> result = new CompletableFuture<>();
-        loop.execute(() -> Future.succeededFuture(work)
-                .compose(Supplier::get)
-                .onComplete(result::complete, result::completeExceptionally));
-        return Mailbox.bringHere(result);
+    private ResendSource<StoredMessage> sourceOnThisShard(Order order, long horizon) {
+        if (order.source() != Order.Source.ARCHIVE) {
+            return new KeptSource(context, topics.get().kept(), order, horizon);
+        }
+        return new ArchiveSource(
+                context,
+                topics.get().require(order.subscription().topic()),
+                new ArchiveSource.Range(order.sinceMillis(), order.untilMillis(), horizon, false));
     }
 }

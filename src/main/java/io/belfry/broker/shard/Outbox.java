@@ -22,6 +22,8 @@ final class Outbox {
     /** Each repeat holds a batch in memory for as long as the other side is silent. */
     private static final long MAX_REPEAT_MILLIS = 4000;
 
+    private static final int BACKED_UP = 10 * ShardContext.SLICE;
+
     private final ShardContext context;
     private final OutboxTransport link;
     private final int source;
@@ -33,8 +35,11 @@ final class Outbox {
 
     private long patience = REPEAT_MILLIS;
 
+    /** How many copies are stored. It leaves out those from before a restart, and so can be too low. */
+    private int stored;
+
     private record Item(
-            long number, QueueCopy copy, @Nullable String refusal) implements Positioned {
+            long number, QueueCopy copy, @Nullable String answer) implements Positioned {
         static Item decode(long number, RecordReader in, Sealer sealer) {
             return new Item(
                     number,
@@ -45,7 +50,7 @@ final class Outbox {
         @Override
         public byte[] encode(Sealer sealer) {
             return copy.writeTo(new RecordWriter(256), sealer)
-                    .optionalSealedText(Field.SEALED_REASON, SealedText.ofNullable(refusal, sealer))
+                    .optionalSealedText(Field.SEALED_REASON, SealedText.ofNullable(answer, sealer))
                     .toBytes();
         }
     }
@@ -63,10 +68,15 @@ final class Outbox {
         wake.run();
     }
 
-    void add(QueueCopy copy, @Nullable String refusal) {
+    void add(QueueCopy copy, @Nullable String answer) {
         context.bodies().hold(copy.bodyId());
-        items.add(new Item(context.nextNumber(), copy, refusal));
+        items.add(new Item(context.nextNumber(), copy, answer));
+        stored++;
         wake.run();
+    }
+
+    boolean isBackedUp() {
+        return stored >= BACKED_UP;
     }
 
     boolean isSending() {
@@ -81,7 +91,7 @@ final class Outbox {
                 bytes < ShardContext.SLICE_BYTES && underWay.size() < ShardContext.SLICE && items.peek() != null; ) {
             Item item = items.take();
             Body body = context.bodies().get(item.copy.bodyId());
-            underWay.add(new OutboxEntry(item.number, item.copy, item.refusal, body));
+            underWay.add(new OutboxEntry(item.number, item.copy, item.answer, body));
             bytes += body.weight();
         }
         if (!underWay.isEmpty()) {
@@ -102,9 +112,10 @@ final class Outbox {
             return;
         }
         for (OutboxEntry entry : underWay) {
-            items.delete(new Item(entry.number(), entry.copy(), entry.refusal()));
+            items.delete(new Item(entry.number(), entry.copy(), entry.answer()));
             context.bodies().release(entry.copy().bodyId());
         }
+        stored = Math.max(0, stored - underWay.size());
         underWay.clear();
         patience = REPEAT_MILLIS;
         repeat.cancel();

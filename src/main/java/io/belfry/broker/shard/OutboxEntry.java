@@ -8,7 +8,10 @@ import org.jspecify.annotations.Nullable;
  * A copy between shards, with its body.
  *
  * @param number rises in the order of sending
- * @param refusal why a queue refused the copy, when it is on its way back
+ * @param answer null on the way to the queue; on the way back, why the queue refused the copy, or {@link #TAKEN}
  */
 public record OutboxEntry(
-        long number, QueueCopy copy, @Nullable String refusal, Body body) {}
+        long number, QueueCopy copy, @Nullable String answer, Body body) {
+    /** Only a copy with a ticket comes back with this answer. */
+    public static final String TAKEN = "";
+}

@@ -21,9 +21,11 @@ public record ShardEnvironment(
         StatusLog statusLog,
         long cacheBytes,
         long traceBytes,
-        boolean lenientPolicies) {
+        boolean lenientPolicies,
+        ResendSupport resending) {
     /** For shards that only check or rearrange what is stored. */
     public static ShardEnvironment sendingNothing(Catalog catalog, Clock clock, Sealer sealer, OutboxTransport link) {
-        return new ShardEnvironment(catalog, clock, sealer, attempt -> {}, link, entry -> {}, 1 << 20, 0, false);
+        return new ShardEnvironment(
+                catalog, clock, sealer, attempt -> {}, link, entry -> {}, 1 << 20, 0, false, ResendSupport.WAITING);
     }
 }

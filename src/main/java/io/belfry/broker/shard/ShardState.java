@@ -12,11 +12,19 @@ import io.belfry.broker.queue.QueueCopy;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.queue.QueueRouter;
 import io.belfry.broker.queue.Queues;
+import io.belfry.broker.redrive.Redrives;
+import io.belfry.broker.resend.Disposition;
+import io.belfry.broker.resend.ResendAuthorizer;
+import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.IdleTime;
+import io.belfry.broker.state.RecentAnswers;
 import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.Topics;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
 import io.belfry.common.model.Invariant;
+import io.belfry.storage.DiskRoom;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
@@ -38,6 +46,8 @@ public final class ShardState implements QueueRouter {
     private final Topics topics;
     private final KmsKeyStore keys;
     private final KmsWaitList waitList;
+    private final ResendSupport resending;
+    private final Redrives redrives;
     private final Map<Integer, Outbox> outboxes = new HashMap<>();
     private long batchesReceived;
 
@@ -45,6 +55,8 @@ public final class ShardState implements QueueRouter {
         this.index = index;
         this.context = context;
         this.catalog = environment.catalog();
+        this.resending = environment.resending();
+        this.redrives = new Redrives(context, this, this::topics, resending.deadLetters());
         this.queues = new Queues(
                 context,
                 this,
@@ -62,7 +74,8 @@ public final class ShardState implements QueueRouter {
                         environment.traceBytes(),
                         catalog.shardCount()),
                 catalog.topics(),
-                (message, attempts, reason) -> mobile().gaveUp(message, attempts, reason));
+                (message, attempts, reason) -> mobile().gaveUp(message, attempts, reason),
+                redrives);
         for (int other = 0; other < catalog.shardCount(); other++) {
             if (other != index) {
                 outboxes.put(other, new Outbox(context, environment.link(), index, other));
@@ -75,6 +88,7 @@ public final class ShardState implements QueueRouter {
         }
         queues.restore(this::owns);
         topics.restore(this::owns);
+        redrives.restore();
     }
 
     /** Gives back what it holds of the budgets that all shards share. */
@@ -109,6 +123,25 @@ public final class ShardState implements QueueRouter {
         topics.reportDiscarded(bodyId, header.form(), reason);
     }
 
+    public Redrives redrives() {
+        return redrives;
+    }
+
+    @Override
+    public ResendAuthorizer authorizer() {
+        return resending.authorizer();
+    }
+
+    @Override
+    public DiskRoom disk() {
+        return resending.disk();
+    }
+
+    @Override
+    public boolean isBackedUp(Arn queue) {
+        return owns(queue) ? waitList.hasLineFor(queue) : outboxFor(queue).isBackedUp();
+    }
+
     public Mobile mobile() {
         return new Mobile(context, topics);
     }
@@ -122,37 +155,59 @@ public final class ShardState implements QueueRouter {
         if (waitList.hasLineFor(copy.queue())) {
             waitList.add(copy);
             report(copy, BEHIND_OTHERS);
-        } else if (offer(copy) instanceof Acceptance.Refused refused) {
-            if (refused.isTransient()) {
+        } else {
+            Acceptance acceptance = offer(copy);
+            if (acceptance instanceof Acceptance.Refused refused && refused.isTransient()) {
                 waitList.add(copy);
+                report(copy, acceptance);
             } else {
-                sendBack(copy, refused.reason());
+                conclude(copy, acceptance);
             }
         }
     }
 
-    @Override
-    public Acceptance offer(QueueCopy copy) {
-        return report(copy, queues.accept(copy));
-    }
-
     /** For a copy in the wait list. Its trace already says that it waits. */
     private boolean handOver(QueueCopy copy) {
-        Acceptance acceptance = queues.accept(copy);
+        Acceptance acceptance = offer(copy);
         if (acceptance instanceof Acceptance.Refused refused && refused.isTransient()) {
             return false;
         }
-        if (report(copy, acceptance) instanceof Acceptance.Refused refused) {
-            sendBack(copy, refused.reason());
-        }
+        conclude(copy, acceptance);
         return true;
     }
 
-    private Acceptance report(QueueCopy copy, Acceptance acceptance) {
-        if (copy.origin() instanceof QueueCopy.FromTopic origin) {
-            topics.report(copy, origin, acceptance);
+    /** A run that stops at a failure may have more copies on their way by then. They are sent back untried. */
+    private Acceptance offer(QueueCopy copy) {
+        ResendTicket ticket = copy.ticket();
+        if (ticket == null || !ticket.stopsAtFailure()) {
+            return queues.accept(copy);
+        }
+        // No group id has a space, so these ids never meet deduplication ids.
+        var stopped = new RecentAnswers.Id(
+                ticket.run(), "stopped run", copy.origin().arn().toString());
+        if (context.recentAnswers().find(stopped) != null) {
+            return Acceptance.NOT_TRIED;
+        }
+        Acceptance acceptance = queues.accept(copy);
+        if (acceptance instanceof Acceptance.Refused refused && !refused.isTransient()) {
+            context.recentAnswers().remember(stopped, nothing -> {});
         }
         return acceptance;
+    }
+
+    private void conclude(QueueCopy copy, Acceptance acceptance) {
+        report(copy, acceptance);
+        if (acceptance instanceof Acceptance.Refused refused) {
+            sendBack(copy, refused.reason());
+        } else if (copy.ticket() != null) {
+            sendBack(copy, OutboxEntry.TAKEN);
+        }
+    }
+
+    private void report(QueueCopy copy, Acceptance acceptance) {
+        if (copy.origin() instanceof QueueCopy.FromTopic origin && !Acceptance.NOT_TRIED.equals(acceptance)) {
+            topics.report(copy, origin, acceptance);
+        }
     }
 
     @Override
@@ -180,11 +235,11 @@ public final class ShardState implements QueueRouter {
             long bodyId = localBodyIds.computeIfAbsent(
                     entry.copy().bodyId(), theirs -> context.bodies().add(entry.body()));
             QueueCopy copy = entry.copy().withBody(bodyId);
-            String refusal = entry.refusal();
-            if (refusal == null) {
+            String answer = entry.answer();
+            if (answer == null) {
                 send(copy);
             } else {
-                sendBack(copy, refusal);
+                sendBack(copy, answer);
             }
         }
         context.transaction().put(markKey, new RecordWriter().number(mark).toBytes());
@@ -194,20 +249,42 @@ public final class ShardState implements QueueRouter {
     public CompletableFuture<IdleTime> idleTimeAfterTurn() {
         CompletableFuture<IdleTime> idleTime = new CompletableFuture<>();
         context.afterCommit(() -> {
-            boolean busy = topics.areDelivering() || outboxes.values().stream().anyMatch(Outbox::isSending);
+            boolean busy = topics.areDelivering()
+                    || redrives.areAsking()
+                    || outboxes.values().stream().anyMatch(Outbox::isSending);
             idleTime.complete(new IdleTime(busy ? 0 : context.idleMillis(), batchesReceived));
         });
         return idleTime;
     }
 
-    private void sendBack(QueueCopy copy, String refusal) {
-        if (!owns(copy.origin().arn())) {
-            outboxFor(copy.origin().arn()).add(copy, refusal);
-        } else if (copy.origin() instanceof QueueCopy.FromTopic origin) {
-            topics.takeBack(copy, origin, refusal);
+    /** @param answer as in {@link OutboxEntry} */
+    private void sendBack(QueueCopy copy, String answer) {
+        Arn origin = copy.origin().arn();
+        ResendTicket ticket = copy.ticket();
+        if (!owns(origin)) {
+            outboxFor(origin).add(copy, answer);
+        } else if (!(copy.origin() instanceof QueueCopy.FromTopic topic)) {
+            if (!answer.equals(OutboxEntry.TAKEN)) {
+                queues.takeBack(copy.returned());
+            }
+            Queue source = queues.find(origin);
+            if (ticket != null && source != null) {
+                source.moveTasks().settle(ticket, dispositionOf(answer));
+            }
+        } else if (ticket == null) {
+            topics.takeBack(copy, topic, answer);
         } else {
-            queues.takeBack(copy);
+            Form form = copy.header().form();
+            SubscriptionName subscription = new SubscriptionName(origin, requireNonNull(form.subscriptionId()));
+            redrives.settle(subscription, ticket, copy.bodyId(), form, dispositionOf(answer));
         }
+    }
+
+    private static Disposition dispositionOf(String answer) {
+        if (answer.equals(OutboxEntry.TAKEN)) {
+            return Disposition.DELIVERED;
+        }
+        return answer.equals(Acceptance.NOT_TRIED.reason()) ? Disposition.SKIPPED : Disposition.rejected(answer);
     }
 
     private boolean owns(Arn arn) {

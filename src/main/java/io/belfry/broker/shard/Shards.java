@@ -1,5 +1,6 @@
 package io.belfry.broker.shard;
 
+import io.belfry.broker.redrive.DeadLetterTransport;
 import io.belfry.broker.state.Reply;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
@@ -35,6 +36,14 @@ public final class Shards implements AutoCloseable {
         public Boolean run(ShardState state) {
             state.receive(source, batch);
             return true;
+        }
+    }
+
+    private record VisitDeadLetters(DeadLetterTransport.Request request)
+            implements RemoteStep<DeadLetterTransport.Response> {
+        @Override
+        public DeadLetterTransport.Response run(ShardState state) {
+            return request.applyTo(state.queues(), state.context());
         }
     }
 
@@ -145,6 +154,10 @@ public final class Shards implements AutoCloseable {
         return Future.all(host.here()
                 .mapToObj(shard -> ask(shard, state -> true).otherwise(false))
                 .toList());
+    }
+
+    public DeadLetterTransport deadLetters() {
+        return request -> send(request.queue(), new VisitDeadLetters(request));
     }
 
     public OutboxTransport link() {

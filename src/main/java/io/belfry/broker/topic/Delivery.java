@@ -1,5 +1,6 @@
 package io.belfry.broker.topic;
 
+import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.Positioned;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Form;
@@ -8,6 +9,7 @@ import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import io.belfry.storage.SealedText;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message that waits for an attempt. Times are steady.
@@ -17,6 +19,7 @@ import java.util.UUID;
  * @param since when it first waited
  * @param lastFailure empty before the first attempt
  * @param attemptsApart how many of the failed attempts had a schedule of their own
+ * @param ticket of the redrive that sent it, which gives it one attempt and is told the outcome
  */
 record Delivery(
         long time,
@@ -27,7 +30,8 @@ record Delivery(
         int attempts,
         long since,
         String lastFailure,
-        int attemptsApart)
+        int attemptsApart,
+        @Nullable ResendTicket ticket)
         implements Positioned {
 
     static Delivery decode(long time, long number, RecordReader in, Sealer sealer) {
@@ -40,20 +44,21 @@ record Delivery(
                 in.integer(),
                 in.number(),
                 in.sealedText(Field.SEALED_REASON).open(sealer),
-                in.hasMore() ? in.integer() : 0);
+                in.hasMore() ? in.integer() : 0,
+                ResendTicket.addedTo(in));
     }
 
     @Override
     public byte[] encode(Sealer sealer) {
-        return new RecordWriter()
+        RecordWriter out = new RecordWriter()
                 .number(bodyId)
                 .uuid(messageId)
                 .form(form)
                 .number(attempts)
                 .number(since)
                 .sealedText(Field.SEALED_REASON, SealedText.of(lastFailure, sealer))
-                .number(attemptsApart)
-                .toBytes();
+                .number(attemptsApart);
+        return ResendTicket.add(out, ticket).toBytes();
     }
 
     /** Those that count against the subscription's own schedule, or else against the failure's. */
@@ -65,6 +70,6 @@ record Delivery(
     Delivery again(long dueAt, long newNumber, int spent, Outcome.Retry failure) {
         int apart = attemptsApart + (failure.schedule() == null ? 0 : spent);
         return new Delivery(
-                dueAt, newNumber, bodyId, messageId, form, attempts + spent, since, failure.reason(), apart);
+                dueAt, newNumber, bodyId, messageId, form, attempts + spent, since, failure.reason(), apart, null);
     }
 }

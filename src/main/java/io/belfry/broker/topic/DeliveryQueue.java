@@ -3,6 +3,8 @@ package io.belfry.broker.topic;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.resend.Disposition;
+import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.Pace;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.ShardContext;
@@ -23,10 +25,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * One subscription's waiting deliveries, in order of their due time. A delivery stays stored while its attempt is under
  * way, so a crash repeats the attempt and loses nothing. Copies for a queue wait here only if they are held back.
+ *
+ * <p>A redrive's messages wait in a range of their own, a slice at a time, and go first. They pass a pause and an open
+ * breaker, and the redrive sets their rate.
  */
 final class DeliveryQueue {
     private static final long NO_RETRY = -1;
     private static final long KEY_RETRY_MILLIS = 200;
+    /** A replay adds nothing while this many deliveries wait for an attempt. */
+    private static final int BACKED_UP = 1000;
     /** Past the delivery policy, the wait grows to a tenth of the message's age, up to this. */
     private static final long LONGEST_EXTRA_DELAY_MILLIS =
             Duration.ofMinutes(15).toMillis();
@@ -36,6 +43,7 @@ final class DeliveryQueue {
     private final Subscriber subscriber;
     private final long generation;
     private final PagedRange<Delivery> waiting;
+    private final PagedRange<Delivery> redriven;
     private final Runnable wake;
     private final Timers.Timer timer;
     private final DeliverySlots.Client slots;
@@ -56,10 +64,10 @@ final class DeliveryQueue {
         this.services = services;
         this.subscriber = subscriber;
         this.generation = subscriber.subscription().generation();
-        this.waiting = new PagedRange<>(
-                context,
-                Kind.DELIVERY.key(generation),
-                (time, number, in) -> Delivery.decode(time, number, in, context.sealer()));
+        PagedRange.Decoder<Delivery> decoder =
+                (time, number, in) -> Delivery.decode(time, number, in, context.sealer());
+        this.waiting = new PagedRange<>(context, Kind.DELIVERY.key(generation), decoder);
+        this.redriven = new PagedRange<>(context, Kind.REDRIVEN.key(generation), decoder);
         this.wake = context.oncePerTurn(this::finishTurn);
         this.timer = context.timers().create(wake);
         this.slots =
@@ -70,6 +78,7 @@ final class DeliveryQueue {
         count = stored;
         storedCount = stored;
         waiting.resumeFrom(0, 0);
+        redriven.resumeFrom(0, 0);
         // So that a restart does not hide a failing endpoint until its next retry.
         Delivery first = waiting.peek();
         if (first != null && !first.lastFailure().isEmpty() && !first.form().isConfirmation()) {
@@ -81,7 +90,25 @@ final class DeliveryQueue {
 
     void add(long bodyId, UUID messageId, Form form, long delayMillis) {
         add(new Delivery(
-                context.now() + delayMillis, context.nextNumber(), bodyId, messageId, form, 0, context.now(), "", 0));
+                context.now() + delayMillis,
+                context.nextNumber(),
+                bodyId,
+                messageId,
+                form,
+                0,
+                context.now(),
+                "",
+                0,
+                null));
+    }
+
+    void addRedriven(long bodyId, UUID messageId, Form form, ResendTicket ticket) {
+        add(new Delivery(
+                context.now(), context.nextNumber(), bodyId, messageId, form, 0, context.now(), "", 0, ticket));
+    }
+
+    boolean isBackedUp() {
+        return count - underWay - parked >= BACKED_UP;
     }
 
     /** To be called when the subscription changes. */
@@ -98,24 +125,30 @@ final class DeliveryQueue {
         slots.endRound();
         timer.cancel();
         waiting.close();
+        redriven.close();
         context.transaction().delete(Kind.DELIVERY_COUNT.key(generation));
         if (!isEmpty()) {
             context.reaper().discard(Kind.DELIVERY.key(generation));
+            context.reaper().discard(Kind.REDRIVEN.key(generation));
         }
     }
 
     private void add(Delivery delivery) {
         context.bodies().hold(delivery.bodyId());
-        waiting.add(delivery);
+        rangeOf(delivery).add(delivery);
         count++;
         wake.run();
     }
 
     private Delivery delete(Delivery taken) {
-        waiting.delete(taken);
+        rangeOf(taken).delete(taken);
         context.bodies().release(taken.bodyId());
         count--;
         return taken;
+    }
+
+    private PagedRange<Delivery> rangeOf(Delivery delivery) {
+        return delivery.ticket() == null ? waiting : redriven;
     }
 
     private void finishTurn() {
@@ -149,29 +182,32 @@ final class DeliveryQueue {
         DeliveryOptions options = subscriber.options();
         BooleanSupplier room = context.roomForCopies();
         for (int handled = 0; handled < ShardContext.SLICE && room.getAsBoolean(); handled++) {
-            Delivery next = waiting.peek();
-            long dueAt = next == null ? Timers.NEVER : Math.max(next.time(), health.notBefore(options.breaker()));
+            boolean isRedriven = redriven.peek() != null;
+            PagedRange<Delivery> range = isRedriven ? redriven : waiting;
+            DeliveryOptions.Breaker breaker = isRedriven ? null : options.breaker();
+            Delivery next = range.peek();
+            long dueAt = next == null ? Timers.NEVER : Math.max(next.time(), health.notBefore(breaker));
             if (next != null && !subscriber.stillWants(next.form())) {
-                subscriber.abandon(delete(waiting.take()));
-            } else if (next == null || (options.isPaused() && !next.form().isConfirmation())) {
+                subscriber.abandon(delete(range.take()));
+            } else if (next == null
+                    || (options.isPaused() && !isRedriven && !next.form().isConfirmation())) {
                 return;
             } else if (dueAt > context.now()) {
                 timer.noLaterThan(dueAt);
                 return;
             } else if (subscriber.isQueue()) {
-                subscriber.postHeld(delete(waiting.take()));
+                subscriber.postHeld(delete(range.take()));
             } else if (services.router().kmsCipher().awaitsKeyOf(context.bodies(), next.bodyId())) {
                 timer.noLaterThan(context.now() + KEY_RETRY_MILLIS);
                 return;
-            } else if (!tryStart(next, policy)) {
+            } else if (!tryStart(next, breaker, policy)) {
                 return;
             }
         }
         timer.noLaterThan(context.now());
     }
 
-    private boolean tryStart(Delivery next, EffectiveDeliveryPolicy policy) {
-        DeliveryOptions.Breaker breaker = subscriber.options().breaker();
+    private boolean tryStart(Delivery next, DeliveryOptions.@Nullable Breaker breaker, EffectiveDeliveryPolicy policy) {
         if (underWay + (health.isOpen(breaker) ? parked : 0) >= health.concurrency(breaker)) {
             return false;
         }
@@ -183,17 +219,20 @@ final class DeliveryQueue {
         if (slot == null) {
             return false;
         }
-        if (!pace.tryStart(context.now(), requireNonNullElse(policy.maxReceivesPerSecond(), 0))) {
+        if (next.ticket() == null
+                && !pace.tryStart(context.now(), requireNonNullElse(policy.maxReceivesPerSecond(), 0))) {
             timer.noLaterThan(pace.nextStart());
             return false;
         }
-        start(waiting.take(), slot, policy.contentType());
+        start(rangeOf(next).take(), slot, policy.contentType());
         return true;
     }
 
     private void start(Delivery delivery, DeliverySlots.Slot slot, String contentType) {
         Body body = context.bodies().get(delivery.bodyId());
         Flight flight = new Flight(delivery, body, slot);
+        // A redrive sends no more until its slice is answered, so a sender must not wait for more after the last.
+        boolean endsSlice = delivery.ticket() != null && redriven.peek() == null;
         Consumer<Outcome> report = outcome -> context.later(() -> flight.land(outcome));
         try {
             Attempt attempt = new Attempt(
@@ -203,7 +242,7 @@ final class DeliveryQueue {
                     delivery.form(),
                     contentType,
                     report,
-                    () -> context.later(flight::park));
+                    endsSlice ? null : () -> context.later(flight::park));
             context.afterCommit(() -> services.dispatcher().dispatch(attempt));
         } catch (KmsRefusal refusal) {
             report.accept(
@@ -258,6 +297,12 @@ final class DeliveryQueue {
         DeliveryOptions.Breaker breaker = subscriber.options().breaker();
         health.learn(outcome, breaker, context.now());
         slots.setFailing(health.isFailing());
+        ResendTicket ticket = delivery.ticket();
+        if (ticket != null) {
+            services.reporter().reportAttempt(body, delivery.form(), outcome, 0, tookMillis, 0);
+            subscriber.settle(delivery, ticket, dispositionOf(outcome));
+            return;
+        }
         boolean held = health.isOpen(breaker) && !delivery.form().isConfirmation();
         int attempt = delivery.attempts() + 1;
         long delay = !(outcome instanceof Outcome.Retry failure) ? NO_RETRY : held ? 0 : retryDelay(delivery, failure);
@@ -272,6 +317,15 @@ final class DeliveryQueue {
             String ending = outcome instanceof Outcome.Retry ? ", and no retries are left" : "";
             subscriber.giveUp(delivery.bodyId(), delivery.form(), attempt, outcome.reason() + ending);
         }
+    }
+
+    private static Disposition dispositionOf(Outcome outcome) {
+        if (outcome instanceof Outcome.Delivered) {
+            return Disposition.DELIVERED;
+        }
+        return outcome instanceof Outcome.Retry
+                ? Disposition.outage(outcome.reason())
+                : Disposition.rejected(outcome.reason());
     }
 
     private long retryDelay(Delivery delivery, Outcome.Retry failure) {

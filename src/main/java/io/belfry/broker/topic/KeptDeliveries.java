@@ -93,12 +93,12 @@ public final class KeptDeliveries {
     }
 
     /** For one that has been delivered after all. Returns whether it was still here. */
-    public boolean remove(Arn owner, KeptDelivery delivery) {
-        return keptLogsOf(owner.toString()).stream().anyMatch(keptLog -> keptLog.remove(delivery));
+    public boolean remove(Arn owner, long number) {
+        return keptLogsOf(owner.toString()).stream().anyMatch(keptLog -> keptLog.remove(number));
     }
 
     public boolean discard(Arn owner, KeptDelivery delivery) {
-        boolean here = remove(owner, delivery);
+        boolean here = remove(owner, delivery.number());
         if (here) {
             reporter.report(
                     context.bodies().get(delivery.bodyId()),

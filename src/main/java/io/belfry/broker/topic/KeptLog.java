@@ -123,12 +123,15 @@ final class KeptLog {
     }
 
     /** Does nothing if the delivery is not here, or no longer. */
-    boolean remove(KeptDelivery delivery) {
-        boolean here = items.removeIfStored(delivery);
-        if (here) {
-            forget(delivery);
+    boolean remove(long number) {
+        byte[] stored = context.transaction().get(StoreKeys.append(Kind.KEPT.key(generation), 0, number));
+        if (stored == null) {
+            return false;
         }
-        return here;
+        KeptDelivery delivery = KeptDelivery.decode(number, new RecordReader(stored), context.sealer());
+        items.removeIfStored(delivery);
+        forget(delivery);
+        return true;
     }
 
     void destroy() {

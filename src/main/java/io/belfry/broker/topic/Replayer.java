@@ -1,77 +1,111 @@
 package io.belfry.broker.topic;
 
-import io.belfry.broker.kms.KmsRefusal;
-import io.belfry.broker.state.ShardContext;
-import io.belfry.broker.topic.ReplayProgress.Status;
-import io.belfry.common.model.Content;
-import java.util.List;
-import java.util.function.BooleanSupplier;
+import static java.util.Objects.requireNonNullElse;
 
-/** Feeds a subscription from its topic's archive, a slice each turn. */
-final class Replayer {
+import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.resend.CallerPermissions;
+import io.belfry.broker.resend.Disposition;
+import io.belfry.broker.resend.Pacing;
+import io.belfry.broker.resend.ResendTarget;
+import io.belfry.broker.resend.Resender;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
+import io.belfry.common.model.Arn;
+import io.belfry.common.model.Content;
+import io.belfry.common.model.Printable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out a subscription's ReplayPolicy. As on AWS, a replayed message is then delivered like any other, with
+ * retries and a dead-letter queue. So the replay does not wait for outcomes, but only while too much is waiting.
+ */
+final class Replayer implements ResendTarget<StoredMessage> {
+    private static final Logger LOG = LoggerFactory.getLogger(Replayer.class);
+
     /** Fewer than other background work, because each body is read and opened for the filter. */
     private static final int SLICE = 100;
-    /** How often a replay that has caught up looks again, until its ending point has passed. */
-    private static final long FOLLOW_MILLIS = 100;
 
-    private Replayer() {}
+    private final TopicServices services;
+    private final Subscriber subscriber;
+    private final Subscription subscription;
 
-    static void step(ShardContext context, Topic topic, Subscriber subscriber) {
+    private Replayer(TopicServices services, Subscriber subscriber) {
+        this.services = services;
+        this.subscriber = subscriber;
+        this.subscription = subscriber.subscription();
+    }
+
+    /** Sends the next slice. All that lasts between slices is in the subscription's record. */
+    static void step(TopicServices services, Topic topic, Subscriber subscriber) {
         Subscription subscription = subscriber.subscription();
-        ReplayProgress progress = subscription.replay();
+        ReplayProgress before = subscription.replay();
         ReplayPolicy policy = subscription.settings().replay();
-        Archive archive = topic.archive();
-        if (progress == null || policy == null || archive == null || !progress.isRunning()) {
+        if (before == null || policy == null || !before.isRunning()) {
             return;
         }
         Long end = policy.endMillis();
-        List<Archive.Item> items = archive.read(progress.nextTime(), progress.nextNumber(), SLICE);
-        boolean finished = items.size() < SLICE && (end == null || end < context.wallTime());
-        ReplayProgress reached = progress.with(Status.IN_PROGRESS);
-        BooleanSupplier room = context.roomForCopies();
-        for (Archive.Item item : items) {
-            if (end != null && item.time() > end) {
-                finished = true;
-                break;
-            }
-            if (!room.getAsBoolean()) {
-                finished = false;
-                break;
-            }
-            ReplayProgress pastItem = new ReplayProgress(Status.IN_PROGRESS, item.time(), item.number() + 1);
-            Content content;
-            try {
-                content = topic.kmsCipher()
-                        .openToReplay(context.bodies().get(item.bodyId()), subscription.topic(), context.wallTime())
-                        .content();
-            } catch (KmsRefusal refusal) {
-                if (refusal.isForever()) {
-                    subscriber.reportUnreadable(item.bodyId(), refusal);
-                    reached = pastItem;
-                    continue;
-                }
-                // It goes on from here if the key is only awaited.
-                if (!refusal.isTransient()) {
-                    subscriber.reportUnreplayed(item.bodyId(), refusal.getMessage());
-                    reached = reached.with(Status.FAILED);
-                }
-                finished = false;
-                break;
-            }
-            if (subscription.passes(content)) {
-                subscriber.offer(
-                        item.bodyId(),
-                        content.requirePublication(),
-                        subscription.topic().isFifo() ? item.number() : 0,
-                        true);
-            }
-            reached = pastItem;
+        var range = new ArchiveSource.Range(
+                policy.startMillis(), requireNonNullElse(end, Long.MAX_VALUE), Long.MAX_VALUE, end != null);
+        Resender<StoredMessage> resender = new Resender<>(
+                services.context(),
+                new ArchiveSource(services.context(), topic, range),
+                new Replayer(services, subscriber),
+                () -> services.router().authorizer().permissionsOf(before.initiator()),
+                before.toResume());
+        subscriber.attendAt(resender.step());
+
+        ReplayProgress after = before.reached(resender.progress());
+        if (after.status() == ReplayProgress.Status.FAILED) {
+            LOG.warn(
+                    "The replay to {} failed: {}",
+                    subscription.arn(),
+                    Printable.of(resender.progress().problem()));
         }
-        if (finished || !reached.equals(progress)) {
-            topic.subscribers()
-                    .save(subscriber, subscription.withReplay(finished ? reached.with(Status.COMPLETED) : reached));
-        } else {
-            subscriber.attendAt(context.now() + FOLLOW_MILLIS);
+        if (!after.equals(before)) {
+            topic.subscribers().save(subscriber, subscription.withReplay(after));
         }
+    }
+
+    @Override
+    public Pacing prepare(CallerPermissions caller) {
+        caller.requireReplay(subscription.topic(), subscription.id());
+        services.router().disk().requireRoom();
+        return new Pacing(SLICE, 0);
+    }
+
+    @Override
+    public Disposition send(StoredMessage message, byte[] position, CallerPermissions caller) {
+        if (subscriber.isBackedUp()) {
+            return Disposition.NOT_YET;
+        }
+        Arn topic = subscription.topic();
+        Content content;
+        try {
+            content = message.openToReplay(
+                            caller,
+                            services.router().kmsCipher(),
+                            topic,
+                            services.context().wallTime())
+                    .content();
+        } catch (KmsRefusal refusal) {
+            if (refusal.isForever()) {
+                subscriber.reportUnreadable(message.bodyId(), refusal);
+                return Disposition.passedOver(refusal.getMessage());
+            }
+            if (!refusal.isTransient()) {
+                // The message stays in the archive, for a later replay.
+                services.report(
+                        message.bodyId(),
+                        subscription.formOf(0, true),
+                        TraceStep.of(Stage.FAILED, "the replay stopped here: " + refusal.getMessage()));
+            }
+            throw refusal.at(topic);
+        }
+        if (!subscription.passes(content)) {
+            return Disposition.SKIPPED;
+        }
+        subscriber.offer(message.bodyId(), content.requirePublication(), message.sequenceNumber(), true);
+        return Disposition.DELIVERED;
     }
 }

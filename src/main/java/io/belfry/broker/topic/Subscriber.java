@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.queue.Chaos;
 import io.belfry.broker.queue.QueueCopy;
+import io.belfry.broker.resend.Disposition;
+import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.broker.topic.Subscription.Status;
@@ -122,11 +124,26 @@ final class Subscriber {
         }
     }
 
-    /** The message stays in the archive, for a later replay. */
-    void reportUnreplayed(long bodyId, String reason) {
-        LOG.warn("The replay to {} failed: {}", subscription.arn(), Printable.of(reason));
-        services.report(
-                bodyId, subscription.formOf(0, true), TraceStep.of(Stage.FAILED, "the replay stopped here: " + reason));
+    /** Sends a redriven message for one attempt, ahead of those that wait. The outcome goes to its redrive. */
+    void attemptOnce(long bodyId, Publication publication, Form form, ResendTicket ticket) {
+        if (queue == null) {
+            deliveries().addRedriven(bodyId, publication.messageId(), form, ticket);
+        } else {
+            QueueCopy copy = QueueCopies.of(
+                    services.context(), queue, bodyId, publication, form, QueueCopy.FromTopic.LATE, null);
+            services.router().send(copy.withTicket(ticket));
+        }
+    }
+
+    void settle(Delivery delivery, ResendTicket ticket, Disposition outcome) {
+        SubscriptionName name = new SubscriptionName(subscription.topic(), subscription.id());
+        services.redrives().settle(name, ticket, delivery.bodyId(), delivery.form(), outcome);
+    }
+
+    /** Whether so much is on its way to the endpoint that a replay should wait. */
+    boolean isBackedUp() {
+        return (deliveries != null && deliveries.isBackedUp())
+                || (queue != null && services.router().isBackedUp(queue));
     }
 
     /** For a message whose key has been deleted. */
@@ -200,7 +217,10 @@ final class Subscriber {
     }
 
     void abandon(Delivery delivery) {
-        if (!delivery.form().isConfirmation()) {
+        ResendTicket ticket = delivery.ticket();
+        if (ticket != null) {
+            settle(delivery, ticket, Disposition.SKIPPED);
+        } else if (!delivery.form().isConfirmation()) {
             services.kept()
                     .keep(
                             subscription.arn(),

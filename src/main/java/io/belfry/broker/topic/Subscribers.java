@@ -1,5 +1,8 @@
 package io.belfry.broker.topic;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.topic.Subscription.Standing;
 import io.belfry.broker.topic.Subscription.Status;
@@ -10,7 +13,6 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Form;
-import io.belfry.policy.access.CallerConnection;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
@@ -46,20 +48,25 @@ public final class Subscribers {
 
     /**
      * @param id to use if the subscription is new
-     * @param connection null if the server itself subscribes
+     * @param initiator null if the server itself subscribes
      */
     public record Request(
             UUID id,
             Endpoint endpoint,
             Caller caller,
             Map<String, String> attributes,
-            @Nullable CallerConnection connection) {
+            @Nullable Initiator initiator) {
         public Request(UUID id, Endpoint endpoint, Caller caller, Map<String, String> attributes) {
             this(id, endpoint, caller, attributes, null);
         }
 
         private SubscribedBy subscribedBy(boolean declared) {
-            return new SubscribedBy(caller.principalArn().intern(), connection, declared);
+            return new SubscribedBy(
+                    caller.principalArn().intern(), initiator == null ? null : initiator.connection(), declared);
+        }
+
+        private Initiator initiatorOrServer() {
+            return requireNonNullElse(initiator, Initiator.server(caller));
         }
     }
 
@@ -118,7 +125,8 @@ public final class Subscribers {
             change(
                     subscriber,
                     settings,
-                    !AttributeValues.agree(before, settings.attributes(), Set.of(SubscriptionSettings.REPLAY)));
+                    !AttributeValues.agree(before, settings.attributes(), Set.of(SubscriptionSettings.REPLAY)),
+                    request.initiatorOrServer());
         }
         if (!old.subscribedBy().declared()) {
             save(
@@ -154,7 +162,7 @@ public final class Subscribers {
                 request.endpoint.mustConfirm(account)
                         ? new Standing(Status.PENDING, Trust.UNSIGNED, context.now())
                         : new Standing(Status.CONFIRMED, Trust.SIGNED, context.now()),
-                ReplayProgress.startOf(settings.replay()),
+                ReplayProgress.startOf(settings.replay(), request.initiatorOrServer()),
                 0);
         Subscriber subscriber = new Subscriber(services, topic, subscription);
         topic.meter().countFilter(subscription, 1);
@@ -281,7 +289,7 @@ public final class Subscribers {
         return subscriber;
     }
 
-    public void configure(UUID id, String name, String value) {
+    public void configure(UUID id, String name, String value, Initiator initiator) {
         Subscriber subscriber = byId.get(id);
         if (subscriber == null || !subscriber.subscription().exists()) {
             throw SnsErrors.noSuchSubscription();
@@ -289,14 +297,15 @@ public final class Subscribers {
         Subscription old = subscriber.subscription();
         SubscriptionSettings settings = SnsErrors.readingAttribute(
                 () -> old.settings().with(Map.of(name, value)).checkedFor(old.topic(), old.endpoint(), old.owner()));
-        change(subscriber, settings, name.equals(SubscriptionSettings.REPLAY));
+        change(subscriber, settings, name.equals(SubscriptionSettings.REPLAY), initiator);
     }
 
-    private void change(Subscriber subscriber, SubscriptionSettings settings, boolean startsReplay) {
+    private void change(
+            Subscriber subscriber, SubscriptionSettings settings, boolean startsReplay, Initiator initiator) {
         Subscription changed = subscriber.subscription().withSettings(settings, context.wallTime());
         if (startsReplay) {
             changed = changed.withReplay(ReplayProgress.startOf(
-                    SnsErrors.readingAttribute(() -> checkReplay(settings)).replay()));
+                    SnsErrors.readingAttribute(() -> checkReplay(settings)).replay(), initiator));
         }
         save(subscriber, changed);
     }
@@ -327,7 +336,7 @@ public final class Subscribers {
     void attend(Subscriber subscriber) {
         Subscription subscription = subscriber.subscription();
         switch (subscription.status()) {
-            case CONFIRMED -> Replayer.step(context, topic, subscriber);
+            case CONFIRMED -> Replayer.step(services, topic, subscriber);
             case REMOVED -> subscriber.vanishIfDone();
             case PENDING, CANCELLED -> {
                 if (context.now() >= subscription.standing().since() + PATIENCE_MILLIS) {

@@ -107,9 +107,7 @@ public record Subscription(
         Status status = in.choice(Status.values());
         Trust trust = in.choice(Trust.values());
         long since = in.number();
-        ReplayProgress replay = in.flag()
-                ? new ReplayProgress(in.choice(ReplayProgress.Status.values()), in.number(), in.number())
-                : null;
+        ReplayProgress replay = in.flag() ? ReplayProgress.read(in) : null;
         long rawSwitchedAtMillis = in.number();
         SubscribedBy subscribedBy = SubscribedBy.readAdded(principal, in);
         Standing standing =
@@ -133,7 +131,7 @@ public record Subscription(
                 .number(standing.since)
                 .flag(replay != null);
         if (replay != null) {
-            out.choice(replay.status()).number(replay.nextTime()).number(replay.nextNumber());
+            replay.writeTo(out);
         }
         subscribedBy.writeAdded(out.number(rawSwitchedAtMillis));
         return out.added(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.RecentAnswers;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.Stage;
@@ -11,6 +12,7 @@ import io.belfry.broker.trace.TraceStep;
 import io.belfry.broker.trace.Traces;
 import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Content;
+import io.belfry.common.model.Form;
 import io.belfry.common.model.Publication;
 import io.belfry.common.model.Tags;
 import io.belfry.storage.Body;
@@ -69,10 +71,6 @@ public final class Topic {
             schedule = new Schedule(context, info.id(), this::fanOutScheduled);
         }
         return schedule;
-    }
-
-    KmsCipher kmsCipher() {
-        return kmsCipher;
     }
 
     TopicView view() {
@@ -137,23 +135,21 @@ public final class Topic {
         return true;
     }
 
-    /** Archived messages from a position on, with their bodies. Empty if the archive is off. */
-    public List<Archived> readArchive(long time, long number, int limit) {
-        List<Archived> found = new ArrayList<>();
-        int bytes = 0;
-        for (Archive.Item item : archive == null ? List.<Archive.Item>of() : archive.read(time, number, limit)) {
-            Body body = context.bodies().get(item.bodyId());
-            found.add(new Archived(item.time(), item.number(), body));
-            bytes += body.weight();
-            if (bytes > ShardContext.SLICE_BYTES) {
-                break;
-            }
-        }
-        return found;
+    /** Null unless the subscription is pending or confirmed. */
+    public @Nullable Subscription subscription(UUID id) {
+        Subscriber subscriber = subscribers.find(id);
+        return subscriber == null || !subscriber.subscription().exists() ? null : subscriber.subscription();
     }
 
-    /** @param number is also its sequence number, on a FIFO topic */
-    public record Archived(long time, long number, Body body) {}
+    public int subscriptionCount() {
+        return subscribers.all().size();
+    }
+
+    /** Sends a redriven message to the form's subscription, which must exist. The outcome goes to the redrive. */
+    public void attemptOnce(long bodyId, Publication publication, Form form, ResendTicket ticket) {
+        Subscriber subscriber = requireNonNull(subscribers.find(requireNonNull(form.subscriptionId())));
+        subscriber.attemptOnce(bodyId, publication, form, ticket);
+    }
 
     void destroy() {
         subscribers.destroy();

@@ -13,7 +13,8 @@ record TopicServices(
         DeliverySlots slots,
         KeptDeliveries kept,
         Reporter reporter,
-        DirectTopic.Failures directFailures) {
+        DirectTopic.Failures directFailures,
+        RedriveListener redrives) {
 
     void report(long bodyId, Form form, TraceStep step) {
         reporter.report(context.bodies().get(bodyId), form, step);

@@ -41,7 +41,8 @@ public final class Topics {
             QueueRouter router,
             Outlets outlets,
             Directory<TopicView> directory,
-            DirectTopic.Failures directFailures) {
+            DirectTopic.Failures directFailures,
+            RedriveListener redrives) {
         this.context = context;
         this.directory = directory;
         Traces traces = new Traces(context.sealer(), outlets.traceBytes);
@@ -54,7 +55,8 @@ public final class Topics {
                 new DeliverySlots(context, outlets.shards),
                 kept,
                 reporter,
-                directFailures);
+                directFailures,
+                redrives);
     }
 
     /** Where deliveries, and the news of them, go. */
@@ -106,10 +108,6 @@ public final class Topics {
 
     public Traces traces() {
         return services.reporter().traces();
-    }
-
-    public Redelivery redelivery() {
-        return new Redelivery(services);
     }
 
     public StoredSearch storedSearch() {
@@ -178,10 +176,7 @@ public final class Topics {
         Arn arn = topic.info().arn();
         topic.destroy();
         services.kept().discardAllOf(arn);
-        context.transaction()
-                .forEach(
-                        Kind.REDRIVE.key(arn + ":"),
-                        row -> context.transaction().delete(row.key()));
+        services.redrives().topicDeleted(arn);
         byArn.remove(arn);
         context.transaction().delete(Kind.TOPIC.key(arn.toString()));
         Map<Arn, Meters.TopicMeters> meters = services.reporter().meters().topics();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.broker.topic.DeliveryOptions;
 import io.belfry.common.model.Clock;
 import io.belfry.testing.Admin;
@@ -92,7 +93,7 @@ class RedriveTest extends AdministeredTest {
         setQueue(inbox.url(), Map.of("MaximumMessageSize", "1024"));
 
         Redrive stopped = admin.redrive(inbox.subscription());
-        assertThat(stopped.state()).isEqualTo(Redrive.State.STOPPED);
+        assertThat(stopped.state()).isEqualTo(ResendProgress.State.STOPPED);
         assertThat(stopped.problem()).contains("MaximumMessageSize");
         assertThat(admin.kept(topic).deliveries())
                 .map(ListUndelivered.Undelivered::messageId)
@@ -122,7 +123,7 @@ class RedriveTest extends AdministeredTest {
         assertThat(cancelled.delivered())
                 .isLessThanOrEqualTo(3 + 20 * (Clock.SYSTEM.monotonicMillis() - began) / 1000)
                 .isEqualTo(visible(inbox.url()));
-        assertThat(cancelled.state()).isEqualTo(Redrive.State.CANCELLED);
+        assertThat(cancelled.state()).isEqualTo(ResendProgress.State.CANCELLED);
         assertThat(admin.redrive(inbox.subscription()).delivered()).isEqualTo(1000 - cancelled.delivered());
     }
 
@@ -137,7 +138,8 @@ class RedriveTest extends AdministeredTest {
 
         setSubscription(inbox.subscription(), DeliveryOptions.PAUSED, "true");
 
-        Redrive stopped = admin.awaitRedrive(inbox.subscription(), redrive -> redrive.state() == Redrive.State.STOPPED);
+        Redrive stopped =
+                admin.awaitRedrive(inbox.subscription(), redrive -> redrive.state() == ResendProgress.State.STOPPED);
         assertThat(stopped.delivered() + admin.kept(topic).total()).isEqualTo(600);
     }
 
@@ -155,11 +157,11 @@ class RedriveTest extends AdministeredTest {
             hook.answerWith(post -> 503);
             assertThat(admin.redrive(subscription))
                     .isEqualTo(new Redrive(
-                            Order.Source.KEPT, Redrive.State.STOPPED, 0, 64, 0, "the endpoint answered 503"));
+                            Order.Source.KEPT, ResendProgress.State.STOPPED, 0, 64, 0, "the endpoint answered 503"));
             hook.answerWith(post -> post.body().equals("good") ? 200 : 400);
             assertThat(admin.redrive(subscription))
                     .isEqualTo(new Redrive(
-                            Order.Source.KEPT, Redrive.State.COMPLETED, 1, 100, 0, "the endpoint answered 400"));
+                            Order.Source.KEPT, ResendProgress.State.COMPLETED, 1, 100, 0, "the endpoint answered 400"));
             assertThat(admin.kept(topic).total()).isEqualTo(100);
         }
     }
@@ -183,7 +185,7 @@ class RedriveTest extends AdministeredTest {
         assertThat(visible(dead)).isEqualTo(41);
         open(inbox, topic);
         assertThat(admin.redrive(inbox.subscription(), Order.Source.DEAD_LETTER_QUEUE))
-                .isEqualTo(new Redrive(Order.Source.DEAD_LETTER_QUEUE, Redrive.State.COMPLETED, 20, 0, 21, ""));
+                .isEqualTo(new Redrive(Order.Source.DEAD_LETTER_QUEUE, ResendProgress.State.COMPLETED, 20, 0, 21, ""));
         assertThat(takeBodies(inbox.url(), 20)).containsExactlyInAnyOrderElementsOf(texts);
         assertThat(aws.take(dead, 21)).hasSize(21);
     }

@@ -9,6 +9,7 @@ import io.belfry.api.admin.doctor.Problem;
 import io.belfry.api.admin.doctor.Severity;
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Webhook;
 import java.io.IOException;
@@ -214,7 +215,7 @@ class WaysOfLosingTest extends AdministeredTest {
         hook.answerWith(post -> 200);
         int before = hook.posts("Notification").size();
         assertThat(admin.redrive(subscription, source))
-                .isEqualTo(new Redrive(source, Redrive.State.COMPLETED, 1, 0, 0, ""));
+                .isEqualTo(new Redrive(source, ResendProgress.State.COMPLETED, 1, 0, 0, ""));
         assertThat(idsOf(hook.posts("Notification"))).hasSize(before + 1).endsWith(id);
         admin.awaitOutcome(id, subscription, "delivered");
     }

@@ -3,7 +3,7 @@ package io.belfry.broker.kms;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.broker.redrive.Order;
-import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +27,7 @@ class DeletedKeyTest extends Keyed {
         set(queue, "Policy", ("{'Statement': [" + allow("'*'", "'sqs:*'", "{}") + "]}").replace('\'', '"'));
 
         assertThat(redrive(subscription, Order.Source.KEPT, false)).satisfies(redrive -> {
-            assertThat(redrive.state()).isEqualTo(Redrive.State.COMPLETED);
+            assertThat(redrive.state()).isEqualTo(ResendProgress.State.COMPLETED);
             assertThat(List.of(redrive.delivered(), redrive.failed())).containsExactly(1L, 1L);
             assertThat(redrive.problem()).contains(doomed + " has been deleted");
         });
@@ -42,6 +42,30 @@ class DeletedKeyTest extends Keyed {
                 replaying, "ReplayPolicy", "{\"PointType\":\"Timestamp\",\"StartingPoint\":\"2020-01-01T00:00:00Z\"}");
         assertThat(take(second, 1)).containsExactly("later");
         assertDiscarded(lost, replaying, doomed);
+    }
+
+    @Test
+    void aMoveTaskPassesOverItsMessagesAndSaysSo() {
+        String doomed = newKey();
+        String dead = queue("dead", doomed);
+        set(dead, "MessageRetentionPeriod", "1209600");
+        String source = queue("source", "");
+        set(source, "RedrivePolicy", "{\"maxReceiveCount\":1,\"deadLetterTargetArn\":\"" + aws.arnOf(dead) + "\"}");
+        send(dead, "lost");
+        set(dead, "KmsMasterKeyId", "");
+        send(dead, "later");
+        delete(doomed);
+
+        aws.sqs().startMessageMoveTask(call -> call.sourceArn(aws.arnOf(dead)).destinationArn(aws.arnOf(source)));
+
+        var task = soon().until(
+                        () -> aws.sqs()
+                                .listMessageMoveTasks(call -> call.sourceArn(aws.arnOf(dead)))
+                                .results()
+                                .get(0),
+                        latest -> !latest.status().equals("RUNNING"));
+        assertThat(task.failureReason()).isEqualTo("KMS.NotFoundException");
+        assertThat(look(source)).containsExactly("later");
     }
 
     @Test

@@ -132,6 +132,9 @@ class EncryptedTopicTest extends Keyed {
                             .doesNotContain("MD5"));
         }
 
+        assertThat(redrive(refusing, Order.Source.KEPT, false).problem()).contains("kms:Decrypt");
+
+        setPolicy(key);
         disable(key);
         restart();
         assertThat(trace(id, refusing).outcome()).isEqualTo("kept");

@@ -8,6 +8,7 @@ import io.belfry.api.admin.Trace;
 import io.belfry.api.sigv4.AccessKey;
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.cli.client.ClientProfile;
@@ -244,7 +245,7 @@ abstract class Keyed implements Clock {
         admin(StartRedrive.OPERATION, new StartRedrive.Request(subscription, source, null, null, null, toTopic));
         return soon().until(
                         () -> admin(GetRedrive.OPERATION, new GetRedrive.Request(subscription)),
-                        redrive -> redrive.state() != Redrive.State.RUNNING);
+                        redrive -> redrive.state() != ResendProgress.State.RUNNING);
     }
 
     /** Every body on disk. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.broker.queue.QueueCounts;
 import io.belfry.broker.queue.ReceiveRequest;
+import io.belfry.broker.redrive.Order;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.testing.Answer;
 import io.belfry.broker.testing.SimQueue;
@@ -14,8 +15,7 @@ import io.belfry.broker.topic.DeliveryOptions;
 import io.belfry.broker.topic.DirectTopic;
 import io.belfry.broker.topic.Notices;
 import io.belfry.broker.topic.Outcome;
-import io.belfry.broker.topic.Redelivery;
-import io.belfry.broker.topic.Subscription;
+import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.TopicSettings;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
@@ -51,20 +51,25 @@ class LockedBodyTest {
     }
 
     @Test
-    void aRedrivenCopyThatArrivesClosedFromAnotherNodeReachesItsQueue() {
-        Subscription subscription = topic.subscription(topic.subscribe(plain, Map.of()));
-        Body closed = Body.stored(lock(notice(topic.arn())).sealed(), Simulation.SEALER);
-        var copies = List.of(new Redelivery.Copy(closed, subscription.formOf(0, false)));
+    void aDeadLetterThatIsReadClosedFromItsQueueIsRedriven() {
+        SimQueue missing = new SimQueue(sim, SimQueue.OWNER.own("sqs", "missing"));
+        UUID id = topic.subscribe(missing, SimTopic.deadLettersTo(locked));
+        topic.publish("hello");
+        SimQueue.create(sim, "missing");
+        sim.restart();
 
-        Answer<List<Outcome>> answer = sim.submit(
-                plain.arn(),
-                (state, reply) -> state.topics()
-                        .redelivery()
-                        .attempt(new Redelivery.Run(subscription.id(), 1), subscription, "", copies, reply));
-        sim.settle();
+        var order = new Order(
+                new SubscriptionName(topic.arn(), id),
+                Order.Source.DEAD_LETTER_QUEUE,
+                0,
+                Long.MAX_VALUE,
+                0,
+                false,
+                false);
+        sim.ask(topic.arn(), state -> state.redrives().start(order, SimQueue.INITIATOR));
 
-        assertThat(answer.get()).containsExactly(Outcome.DELIVERED);
-        assertThat(plain.drain()).containsExactly("hello");
+        assertThat(missing.drain()).containsExactly("hello");
+        sim.assertNoMessageIsStored();
     }
 
     @Test
@@ -85,7 +90,7 @@ class LockedBodyTest {
     void aMoveTaskChangesKeysASliceAtATime() {
         plain.send(null, LARGE);
 
-        assertArrivesInSlices(state -> plain.in(state).moveTasks().start(locked.arn(), 0));
+        assertArrivesInSlices(state -> plain.in(state).moveTasks().start(locked.arn(), 0, SimQueue.INITIATOR));
     }
 
     @Test
@@ -104,7 +109,8 @@ class LockedBodyTest {
         UUID id = topic.subscribe(locked, Map.of(DeliveryOptions.PAUSED, "true"));
         topic.publish(LARGE);
 
-        assertArrivesInSlices(state -> topic.in(state).subscribers().configure(id, DeliveryOptions.PAUSED, "false"));
+        assertArrivesInSlices(state ->
+                topic.in(state).subscribers().configure(id, DeliveryOptions.PAUSED, "false", SimQueue.INITIATOR));
     }
 
     @Test
@@ -114,7 +120,8 @@ class LockedBodyTest {
         UUID id = archived.subscribe(locked, Map.of());
         String policy = "{\"PointType\":\"Timestamp\",\"StartingPoint\":\"" + Instant.EPOCH + "\"}";
 
-        assertArrivesInSlices(state -> archived.in(state).subscribers().configure(id, "ReplayPolicy", policy));
+        assertArrivesInSlices(
+                state -> archived.in(state).subscribers().configure(id, "ReplayPolicy", policy, SimQueue.INITIATOR));
     }
 
     private void assertArrivesInSlices(Consumer<ShardState> start) {

@@ -9,7 +9,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Arn;
+import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
+import io.belfry.storage.RecordWriter;
+import io.belfry.storage.StoreKeys;
 import java.util.HashSet;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -29,7 +32,7 @@ class MoveTaskTest {
         for (int second = 1; second <= 5; second++) {
             sim.run(ofSeconds(1));
             sim.restart();
-            assertThat(task().moved()).isBetween(100L * second, 102L * second);
+            assertThat(task().moved()).isBetween(100L * second, 100L * second + 10);
         }
         sim.run(ofSeconds(8));
 
@@ -83,9 +86,85 @@ class MoveTaskTest {
         source.receive(1, 30);
         sim.run(ofSeconds(20));
 
-        sim.tell(standard.arn(), state -> standard.in(state).moveTasks().start(source.arn(), 0));
+        sim.tell(standard.arn(), state -> standard.in(state).moveTasks().start(source.arn(), 0, SimQueue.INITIATOR));
         assertThat(source.drain()).containsExactly("young");
         sim.assertNoMessageIsStored();
+    }
+
+    @Test
+    void aMessageThatAnotherShardBouncesStillKnowsItsSource() {
+        SimQueue source = deadLetterAllFrom(0);
+        SimQueue destination = SimQueue.createOn(sim, 1, "destination.fifo");
+        sim.link.cut = true;
+        start(destination.arn(), 0);
+        destination.remove();
+        sim.link.cut = false;
+        sim.run(ofSeconds(10));
+        MoveTask bounced = task();
+
+        start(null, 0);
+
+        assertThat(task().status()).isEqualTo(MoveTask.Status.COMPLETED);
+        assertThat(source.drain()).hasSameSizeAs(texts).hasSameElementsAs(texts);
+        assertThat(bounced.status()).isEqualTo(MoveTask.Status.FAILED);
+        assertThat(bounced.moved()).isZero();
+    }
+
+    @Test
+    void aTaskWaitsForAFifoGroupWhoseHeadIsInFlightAndMovesTheOthersMeanwhile() {
+        SimQueue destination = SimQueue.createOn(sim, 1, "destination.fifo");
+        List<String> held = numbered("held", 700);
+        dead.send("a", held);
+        dead.receive(1, 30);
+        dead.send("b", List.of("free"));
+
+        start(destination.arn(), 0);
+        sim.run(ofSeconds(20));
+        sim.restart();
+        assertThat(task().status()).isEqualTo(MoveTask.Status.RUNNING);
+        assertThat(destination.drain()).containsExactly("free");
+
+        sim.run(ofSeconds(12));
+        assertThat(task().status()).isEqualTo(MoveTask.Status.COMPLETED);
+        assertThat(destination.drain()).isEqualTo(held);
+    }
+
+    @Test
+    void aTaskPassesOverAMessageThatWasSentStraightToItsQueueAndSaysSo() {
+        dead.send("group", List.of("stray"));
+        SimQueue source = deadLetterAllFrom(1);
+
+        start(null, 0);
+
+        assertThat(source.drain()).isEqualTo(texts);
+        assertThat(dead.drain()).containsExactly("stray");
+        assertThat(task().status()).isEqualTo(MoveTask.Status.FAILED);
+        assertThat(task().failure()).isEqualTo("CouldNotDetermineMessageSource");
+    }
+
+    @Test
+    void aTaskThatFormatOneStoredAsRunningGoesOn() {
+        SimQueue source = deadLetterAllFrom(1);
+        long number = sim.ask(dead.arn(), state -> state.context().nextNumber());
+        byte[] key = StoreKeys.append(
+                Kind.MOVE_TASK.key(sim.catalog.queues().get(dead.arn()).id()), number);
+        byte[] record = new RecordWriter()
+                .number(number)
+                .optionalArn(null)
+                .number(0)
+                .number(sim.clock.wallMillis())
+                .number(1205)
+                .number(5)
+                .choice(MoveTask.Status.RUNNING)
+                .optionalText(null)
+                .toBytes();
+        sim.diskOf(dead.arn()).commit(List.of(new Change(key, record)));
+
+        sim.restart();
+
+        assertThat(source.drain()).isEqualTo(texts);
+        assertThat(task().status()).isEqualTo(MoveTask.Status.COMPLETED);
+        assertThat(task().moved()).isEqualTo(1205);
     }
 
     private SimQueue deadLetterAllFrom(int shard) {
@@ -98,7 +177,8 @@ class MoveTaskTest {
     }
 
     private MoveTask start(Arn destination, int perSecond) {
-        return sim.ask(dead.arn(), state -> dead.in(state).moveTasks().start(destination, perSecond));
+        return sim.ask(
+                dead.arn(), state -> dead.in(state).moveTasks().start(destination, perSecond, SimQueue.INITIATOR));
     }
 
     private MoveTask task() {

@@ -7,6 +7,7 @@ import io.belfry.broker.queue.Queue;
 import io.belfry.broker.queue.QueueCounts;
 import io.belfry.broker.queue.ReceiveRequest;
 import io.belfry.broker.queue.Received;
+import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Arn;
@@ -26,6 +27,7 @@ import java.util.stream.IntStream;
 /** A queue in a simulation, as its users see it. */
 public record SimQueue(Simulation sim, Arn arn) {
     public static final Caller OWNER = Caller.root(Caller.DEFAULT_ACCOUNT, Caller.DEFAULT_REGION);
+    public static final Initiator INITIATOR = Initiator.server(OWNER);
     private static final String OPEN_POLICY = """
             {"Statement":[{"Effect":"Allow","Principal":"*","Action":"sqs:SendMessage","Resource":"*"}]}""";
 

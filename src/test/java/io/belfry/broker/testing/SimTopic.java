@@ -69,7 +69,7 @@ public record SimTopic(Simulation sim, Arn arn) {
     }
 
     public void configure(UUID id, String name, String value) {
-        sim.tell(arn, state -> in(state).subscribers().configure(id, name, value));
+        sim.tell(arn, state -> in(state).subscribers().configure(id, name, value, SimQueue.INITIATOR));
     }
 
     /** @param account null for the unsubscribe link */

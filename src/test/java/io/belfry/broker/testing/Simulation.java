@@ -3,7 +3,10 @@ package io.belfry.broker.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.broker.kms.KmsCaller;
+import io.belfry.broker.resend.CallerPermissions;
 import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.Shard;
 import io.belfry.broker.shard.ShardEnvironment;
 import io.belfry.broker.shard.ShardState;
@@ -11,13 +14,16 @@ import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.Dispatcher;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
+import io.belfry.policy.access.Identity;
 import io.belfry.storage.Body;
+import io.belfry.storage.DiskRoom;
 import io.belfry.storage.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -27,6 +33,27 @@ import java.util.stream.Stream;
 public final class Simulation implements AutoCloseable {
     public static final Sealer SEALER = new Sealer(1, new byte[Sealer.KEY_BYTES]);
     public static final long ROOMY_CACHE = 16 << 20;
+    public static final CallerPermissions ALL_ALLOWED = new CallerPermissions() {
+        @Override
+        public void require(String action, Arn resource) {}
+
+        @Override
+        public void requireOfIdentity(String action, Arn resource) {}
+
+        @Override
+        public void requireReplay(Arn topic, UUID subscription) {}
+
+        @Override
+        public KmsCaller asKeyUser(Arn via) {
+            return KmsCaller.caller(
+                    new Identity.Root(SimQueue.OWNER.account()),
+                    SimQueue.OWNER,
+                    SimQueue.INITIATOR.connection(),
+                    via,
+                    0);
+        }
+    };
+
     private static final int MAX_TURNS_AT_ONE_INSTANT = 10_000;
 
     public final SimulatedClock clock = new SimulatedClock();
@@ -46,6 +73,7 @@ public final class Simulation implements AutoCloseable {
     private final List<Shard> shards = new ArrayList<>();
     private final long cacheBytes;
     public long keptBudgetBytes = Long.MAX_VALUE;
+    public long freeDiskBytes = Long.MAX_VALUE;
 
     public Simulation() {
         this(1, 1);
@@ -192,7 +220,11 @@ public final class Simulation implements AutoCloseable {
                 entry -> {},
                 cacheBytes,
                 cacheBytes,
-                false);
+                false,
+                new ResendSupport(
+                        initiator -> ALL_ALLOWED,
+                        new DiskRoom(() -> freeDiskBytes, 1, clock),
+                        request -> running.deadLetters().send(request)));
         for (Disk disk : disks) {
             shards.add(new Shard(shards.size(), disk::open, random.split(), environment));
         }

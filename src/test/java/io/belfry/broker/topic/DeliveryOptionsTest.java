@@ -67,7 +67,7 @@ class DeliveryOptionsTest {
         assertThat(queue.drain()).isEmpty();
 
         sim.begin(fifo.arn(), state -> {
-            fifo.in(state).subscribers().configure(id, DeliveryOptions.PAUSED, "");
+            fifo.in(state).subscribers().configure(id, DeliveryOptions.PAUSED, "", SimQueue.INITIATOR);
             return true;
         });
         fifo.publish("live");

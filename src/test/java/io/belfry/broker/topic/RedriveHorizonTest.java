@@ -3,11 +3,9 @@ package io.belfry.broker.topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.broker.redrive.Order;
-import io.belfry.broker.redrive.Redrives;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.storage.DiskRoom;
 import java.time.Duration;
 import java.util.Map;
 import java.util.UUID;
@@ -18,7 +16,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 class RedriveHorizonTest {
     private final Simulation sim = new Simulation();
     private final SimTopic topic = SimTopic.create(sim, "topic");
-    private final Redrives redrives = new Redrives(sim.shards(), null, Runnable::run, sim.clock, DiskRoom.UNLIMITED);
 
     @ParameterizedTest
     @EnumSource(names = {"KEPT", "DEAD_LETTER_QUEUE"})
@@ -31,7 +28,8 @@ class RedriveHorizonTest {
         topic.publish("m");
 
         SubscriptionName name = new SubscriptionName(topic.arn(), id);
-        redrives.start(new Order(name, source, 0, Long.MAX_VALUE, 0, true, false));
+        Order order = new Order(name, source, 0, Long.MAX_VALUE, 0, true, false);
+        sim.begin(topic.arn(), state -> state.redrives().start(order, SimQueue.INITIATOR));
         sim.clock.shiftWall(Duration.ofHours(-1));
         sim.settle();
 

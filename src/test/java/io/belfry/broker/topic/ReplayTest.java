@@ -14,6 +14,7 @@ import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Json;
+import io.belfry.storage.Kind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,7 @@ class ReplayTest {
         assertThat(queue.drain()).hasSize(1000);
 
         sim.begin(topic.arn(), state -> {
-            topic.in(state).subscribers().configure(id, "ReplayPolicy", replay(beginning, null));
+            topic.in(state).subscribers().configure(id, "ReplayPolicy", replay(beginning, null), SimQueue.INITIATOR);
             return true;
         });
         for (String text : texts.subList(1000, 1030)) {
@@ -132,6 +133,20 @@ class ReplayTest {
         topic.publish("third");
         topic.subscribe(queue, Map.of("ReplayPolicy", replay(Instant.EPOCH, null)));
         assertThat(queue.drain()).containsExactly("first", "second", "third");
+    }
+
+    @Test
+    void aReplayDoesNotRunFarAheadOfAnEndpointThatTakesNothing() {
+        List<String> texts = numbered("m", 2500);
+        topic.publish(texts);
+        UUID id =
+                topic.subscribe(queue, Map.of(DeliveryOptions.PAUSED, "true", "ReplayPolicy", replay(beginning, null)));
+        sim.run(ofSeconds(5));
+        assertThat(sim.stored(Kind.DELIVERY)).isEqualTo(1000);
+
+        topic.configure(id, DeliveryOptions.PAUSED, "false");
+        sim.run(ofSeconds(5));
+        assertThat(queue.drain()).isEqualTo(texts);
     }
 
     @Test

@@ -4,7 +4,7 @@ import io.belfry.api.admin.GetRedrive;
 import io.belfry.api.admin.Operation;
 import io.belfry.api.admin.StartRedrive;
 import io.belfry.api.admin.Trace;
-import io.belfry.broker.redrive.Redrive;
+import io.belfry.broker.resend.ResendProgress;
 import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Session;
 import io.belfry.common.model.Json;
@@ -89,7 +89,7 @@ public abstract class ProvidedTest extends ServedTest {
         admin(StartRedrive.OPERATION, new StartRedrive.Request(arn, null, null, null, null, false));
         eventually(
                 () -> admin(GetRedrive.OPERATION, new GetRedrive.Request(arn)).state(),
-                state -> state != Redrive.State.RUNNING);
+                state -> state != ResendProgress.State.RUNNING);
     }
 
     protected static String newNumber() {

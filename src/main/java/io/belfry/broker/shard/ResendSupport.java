@@ -1,0 +1,18 @@
+package io.belfry.broker.shard;
+
+import io.belfry.broker.redrive.DeadLetterTransport;
+import io.belfry.broker.resend.ResendAuthorizer;
+import io.belfry.common.model.ErrorCode;
+import io.belfry.storage.DiskRoom;
+import io.vertx.core.Future;
+
+/** What move tasks, redrives and replays need from outside their shard. */
+public record ResendSupport(ResendAuthorizer authorizer, DiskRoom disk, DeadLetterTransport deadLetters) {
+    /** For shards in which none of them may go on: each waits, and stays as it is stored. */
+    public static final ResendSupport WAITING = new ResendSupport(
+            initiator -> {
+                throw ErrorCode.SERVICE_UNAVAILABLE.with("The server is not running.");
+            },
+            DiskRoom.UNLIMITED,
+            request -> Future.failedFuture("The server is not running."));
+}
