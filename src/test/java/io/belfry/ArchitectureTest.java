@@ -10,7 +10,9 @@ import com.tngtech.archunit.core.domain.JavaAccess;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.belfry.broker.state.StateMachine;
 import io.belfry.common.model.Clock;
+import io.belfry.storage.Transaction;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -70,6 +72,19 @@ class ArchitectureTest {
         assertThat(PACKAGES)
                 .allSatisfy(name -> assertThat(Path.of("src/main/java/io/belfry", name, "package-info.java"))
                         .exists());
+    }
+
+    @Test
+    void onlyStateMachinesUseTransactions() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("io.belfry.storage..", "io.belfry.broker..")
+                .and()
+                .doNotImplement(StateMachine.class)
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(Transaction.class)
+                .check(PRODUCT);
     }
 
     @Test

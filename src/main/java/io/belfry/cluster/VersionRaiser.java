@@ -1,8 +1,9 @@
 package io.belfry.cluster;
 
 import io.belfry.broker.shard.Shards;
+import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.StateMachine;
 import io.belfry.common.model.Clock;
-import io.belfry.storage.Transaction;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,12 +47,15 @@ final class VersionRaiser {
         if (version <= shards.catalog().format().version() || !shards.host().isHere(0)) {
             return;
         }
-        shards.tellFirst(state -> {
-                    Transaction transaction = state.context().transaction();
-                    if (ClusterVersion.decode(transaction.get(ClusterStorage.FORMAT)) < version) {
-                        transaction.put(ClusterStorage.FORMAT, ClusterVersion.encode(version));
-                    }
-                })
+        shards.tellFirst(state -> new VersionRecord(state.context()).raiseTo(version))
                 .onFailure(fault -> LOG.warn("Will try again to raise the cluster's version: {}", fault.getMessage()));
+    }
+
+    private record VersionRecord(ShardContext context) implements StateMachine {
+        void raiseTo(int version) {
+            if (ClusterVersion.decode(context.transaction().get(ClusterStorage.FORMAT)) < version) {
+                context.transaction().put(ClusterStorage.FORMAT, ClusterVersion.encode(version));
+            }
+        }
     }
 }

@@ -1,6 +1,5 @@
 package io.belfry.monitoring;
 
-import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.broker.shard.ShardAway;
 import io.belfry.broker.shard.ShardHost;
@@ -12,7 +11,6 @@ import io.belfry.common.model.ErrorCode;
 import io.belfry.monitoring.alarms.Alarms;
 import io.belfry.monitoring.alarms.Evaluator;
 import io.belfry.monitoring.alarms.Notifier;
-import io.belfry.monitoring.metrics.FirstShard;
 import io.belfry.monitoring.metrics.MetricHistory;
 import io.belfry.monitoring.metrics.Tier;
 import io.vertx.core.Future;
@@ -44,7 +42,7 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
     private final Shards shards;
     private final Notifier notifier;
     /** Null while the first shard is on another node. */
-    private volatile @Nullable Books books;
+    private volatile @Nullable Owned owned;
 
     private final ScheduledThreadPoolExecutor ticker = new ScheduledThreadPoolExecutor(1, Monitor::thread);
     /** Apart from the ticker, so that a long read delays no alarm. */
@@ -53,7 +51,7 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
     private long recordedUntil;
     private long expiredInHour;
 
-    private record Books(MetricHistory history, Alarms alarms) {}
+    private record Owned(MetricHistory history, Alarms alarms) {}
 
     /** @param lenient whether a policy's denial is only reported */
     public Monitor(Shards shards, Sealer sealer, Clock clock, boolean lenient) {
@@ -70,44 +68,42 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
     @Override
     public void arrived(int shard) {
         if (shard == 0) {
-            FirstShard store = new FirstShard(shards);
-            Catalog catalog = shards.catalog();
-            MetricHistory history = new MetricHistory(store, catalog.meters(), clock);
+            MetricHistory history = new MetricHistory(shards, clock);
             if (shards.otherNodes() != null) {
-                // What the nodes have counted so far is in the history that the last owner kept.
+                // What the nodes have counted so far is in the history that the last owner current.
                 shards.gatherMeters().await();
                 history.skipToNow();
             }
-            books = new Books(history, new Alarms(store, notifier, clock));
+            owned = new Owned(history, new Alarms(shards, notifier, clock));
         }
     }
 
     @Override
     public void left(int shard) {
         if (shard == 0) {
-            books = null;
+            owned = null;
         }
     }
 
     /** The answer arrives on the caller's event loop. */
     public <T> Future<T> withHistory(Function<MetricHistory, T> work) {
-        MetricHistory history = books().history;
+        MetricHistory history = owned().history;
         return shards.gatherMeters().compose(gathered -> call(() -> work.apply(history)));
     }
 
     public <T> Future<T> withAlarms(Function<Alarms, T> work) {
-        Alarms alarms = books().alarms;
+        Alarms alarms = owned().alarms;
         return call(() -> work.apply(alarms));
     }
 
     /** Records the meters, and evaluates the alarms if ten seconds have ended since the last tick. */
     public synchronized void tick() {
-        Books kept = books;
-        if (kept == null) {
+        Owned current = owned;
+        if (current == null) {
             return;
         }
-        MetricHistory history = kept.history;
-        Alarms alarms = kept.alarms;
+        MetricHistory history = current.history;
+        Alarms alarms = current.alarms;
         shards.gatherMeters().await();
         long now = clock.wallMillis();
         long boundary = Tier.TEN_SECONDS.floor(now);
@@ -136,21 +132,21 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        Books kept = books;
-        if (kept != null) {
+        Owned current = owned;
+        if (current != null) {
             reporting(() -> {
                 shards.gatherMeters().await();
-                kept.history.record(clock.wallMillis());
+                current.history.record(clock.wallMillis());
             });
         }
     }
 
-    private Books books() {
-        Books kept = books;
-        if (kept == null) {
+    private Owned owned() {
+        Owned current = owned;
+        if (current == null) {
             throw new ShardAway(0);
         }
-        return kept;
+        return current;
     }
 
     private void scheduleTick() {

@@ -11,7 +11,6 @@ import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.Row;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreException;
-import io.belfry.storage.Transaction;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -146,8 +145,7 @@ public final class MasterKey {
 
     private static List<Row> unwrap(Store store, Sealer key) {
         List<Row> secrets = new ArrayList<>();
-        new Transaction(store)
-                .forEach(Kind.SECRET.prefix(), row -> secrets.add(new Row(row.key(), key.open(row.value()))));
+        store.forEach(Kind.SECRET.prefix(), row -> secrets.add(new Row(row.key(), key.open(row.value()))));
         return secrets;
     }
 

@@ -11,7 +11,6 @@ import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.Store;
-import io.belfry.storage.Transaction;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,9 +47,8 @@ public final class RestoredKeys {
                 sealer,
                 firstRoot,
                 Instant.parse(backup.manifest().taken()).toEpochMilli());
-        Transaction reading = new Transaction(records);
-        reading.forEach(Kind.SIGNING_KEY.prefix(), row -> signing.add(row.key()));
-        reading.forEach(Kind.KMS_KEY.prefix(), row -> {
+        records.forEach(Kind.SIGNING_KEY.prefix(), row -> signing.add(row.key()));
+        records.forEach(Kind.KMS_KEY.prefix(), row -> {
             KmsKey key = KmsKey.decode(new RecordReader(sealer.open(row.value())));
             // A deletion that was pending may have been cancelled since, and would destroy messages if it went ahead.
             KmsKeyLifecycle.State state = key.life().state();

@@ -2,15 +2,9 @@ package io.belfry.storage;
 
 import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** An ordered key-value map with atomic, durable batches. One thread uses it at a time. */
-public interface Store extends AutoCloseable {
-    byte @Nullable [] get(byte[] key);
-
-    /** At most {@code limit} rows, a positive number, of one kind, in order, from the first key up to but not including the second. */
-    List<Row> scan(byte[] from, byte[] to, int limit);
-
+public interface Store extends RecordView, AutoCloseable {
     /**
      * Applies all the changes or none, and returns once they would survive a power cut. With no changes, it returns once what
      * has been read is known to be current.

@@ -8,12 +8,10 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The changes for the next commit, laid over the store so that reads see them. */
-public final class Transaction {
-    private static final int PAGE_ROWS = 1024;
+public final class Transaction implements RecordView {
 
     private final Store store;
     private final Pending[] byKind = new Pending[Kind.values().length];
@@ -55,12 +53,13 @@ public final class Transaction {
         return changeCount;
     }
 
+    @Override
     public byte @Nullable [] get(byte[] key) {
         Change change = pendingFor(Kind.of(key)).sorted().get(key);
         return change == null ? store.get(key) : change.value();
     }
 
-    /** As {@link Store#scan}. */
+    @Override
     public List<Row> scan(byte[] from, byte[] to, int limit) {
         Collection<Change> overlay =
                 pendingFor(Kind.of(from)).sorted().subMap(from, to).values();
@@ -81,23 +80,6 @@ public final class Transaction {
             }
         }
         return merged.values().stream().limit(limit).toList();
-    }
-
-    /** Visits a whole range, a page at a time. */
-    public void forEach(byte[] from, byte[] to, Consumer<Row> visitor) {
-        List<Row> page;
-        byte[] next = from;
-        do {
-            page = scan(next, to, PAGE_ROWS);
-            for (Row row : page) {
-                visitor.accept(row);
-                next = StoreKeys.after(row.key());
-            }
-        } while (page.size() == PAGE_ROWS);
-    }
-
-    public void forEach(byte[] prefix, Consumer<Row> visitor) {
-        forEach(prefix, StoreKeys.endOf(prefix), visitor);
     }
 
     /** The generations in which the kind has records, at one seek for each. */

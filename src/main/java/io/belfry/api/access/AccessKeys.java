@@ -82,7 +82,7 @@ public final class AccessKeys implements SettingsSink {
 
     /** On one machine, once the shards run. A cluster's nodes follow the settings instead. */
     public void load() {
-        shards.askFirst(state -> StoredPrincipal.readAll(state.context().transaction(), sealer))
+        shards.askFirst(state -> new PrincipalRecords(state.context()).readAll())
                 .await()
                 .forEach(view::show);
         int disabled = listDisabled().size();
@@ -147,7 +147,7 @@ public final class AccessKeys implements SettingsSink {
     public Future<AccessKey> create(String account, @Nullable String user, @Nullable UserPolicies policies) {
         AccessKey made = AccessKey.generate(account);
         return shards.askFirst(state -> {
-            StoredPrincipal holder = StoredPrincipal.read(state.context(), account, user);
+            StoredPrincipal holder = new PrincipalRecords(state.context()).read(account, user);
             if (holder.keys().size() >= MAX_KEYS_EACH) {
                 throw invalid("A user or a root can have " + MAX_KEYS_EACH + " keys. Revoke one first.");
             }
@@ -170,7 +170,7 @@ public final class AccessKeys implements SettingsSink {
 
     public Future<?> setPolicies(String account, String user, UserPolicies policies) {
         return change(state -> {
-            StoredPrincipal holder = StoredPrincipal.read(state.context(), account, user);
+            StoredPrincipal holder = new PrincipalRecords(state.context()).read(account, user);
             refuseDeclared(holder);
             if (holder.keys().isEmpty()) {
                 throw ErrorCode.NOT_FOUND.with(
@@ -186,7 +186,7 @@ public final class AccessKeys implements SettingsSink {
             if (ids.stream().anyMatch(id -> view.find(id) == null)) {
                 throw noSuchKey();
             }
-            StoredPrincipal operator = StoredPrincipal.read(state.context(), Caller.DEFAULT_ACCOUNT, null);
+            StoredPrincipal operator = new PrincipalRecords(state.context()).read(Caller.DEFAULT_ACCOUNT, null);
             save(state, operator.with(view.enabling(operator.disabled(), ids)));
         });
     }
@@ -201,8 +201,8 @@ public final class AccessKeys implements SettingsSink {
                 throw invalid(
                         "This is the last root key of the default account. Make another first, with 'belfry key create'.");
             }
-            StoredPrincipal holder = StoredPrincipal.read(
-                            state.context(), info.key().account(), info.user())
+            StoredPrincipal holder = new PrincipalRecords(state.context())
+                    .read(info.key().account(), info.user())
                     .without(id);
             save(state, info.origin() == AccessKeyInfo.Origin.COMMAND ? holder : holder.revoking(id));
             state.context().afterCommit(() -> view.remove(id));
@@ -216,7 +216,7 @@ public final class AccessKeys implements SettingsSink {
 
     /** By the store, since the view does not show yet what this turn has revoked. */
     private boolean hasAnotherOperatorKey(ShardState state, String id) {
-        StoredPrincipal root = StoredPrincipal.read(state.context(), Caller.DEFAULT_ACCOUNT, null);
+        StoredPrincipal root = new PrincipalRecords(state.context()).read(Caller.DEFAULT_ACCOUNT, null);
         Stream<String> declared = view.all().stream()
                 .filter(info -> isOperators(info) && info.origin() != AccessKeyInfo.Origin.COMMAND)
                 .map(info -> info.key().id());
@@ -239,7 +239,7 @@ public final class AccessKeys implements SettingsSink {
     }
 
     private void save(ShardState state, StoredPrincipal holder) {
-        holder.save(state.context());
+        new PrincipalRecords(state.context()).save(holder);
         state.context().afterCommit(() -> view.show(holder));
     }
 

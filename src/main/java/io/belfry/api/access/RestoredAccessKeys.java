@@ -5,7 +5,6 @@ import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Caller;
 import io.belfry.storage.Change;
 import io.belfry.storage.Store;
-import io.belfry.storage.Transaction;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,8 +23,7 @@ public final class RestoredAccessKeys {
     /** @param firstRoot the key of the server's credentials file, if it had one */
     public RestoredAccessKeys(Store backup, Sealer sealer, @Nullable AccessKey firstRoot, long takenMillis) {
         this.sealer = sealer;
-        Transaction records = new Transaction(backup);
-        StoredPrincipal stored = StoredPrincipal.read(records, sealer, Caller.DEFAULT_ACCOUNT, null);
+        StoredPrincipal stored = StoredPrincipal.read(backup, sealer, Caller.DEFAULT_ACCOUNT, null);
         // The credentials file gets a new key, so the old one becomes a stored key like the others.
         operator = firstRoot == null
                         || stored.revoked().contains(firstRoot.id())
@@ -33,7 +31,7 @@ public final class RestoredAccessKeys {
                 ? stored
                 : stored.with(new StoredPrincipal.Secret(firstRoot.id(), firstRoot.secret(), takenMillis));
         addKeysOf(operator);
-        for (StoredPrincipal holder : StoredPrincipal.readAll(records, sealer)) {
+        for (StoredPrincipal holder : StoredPrincipal.readAll(backup, sealer)) {
             if (!holder.isOperator()) {
                 addKeysOf(holder);
             }

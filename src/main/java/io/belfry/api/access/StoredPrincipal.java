@@ -2,7 +2,6 @@ package io.belfry.api.access;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.broker.state.ShardContext;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Caller;
 import io.belfry.policy.access.UserPolicies;
@@ -10,8 +9,8 @@ import io.belfry.storage.Change;
 import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
+import io.belfry.storage.RecordView;
 import io.belfry.storage.RecordWriter;
-import io.belfry.storage.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -38,18 +37,14 @@ record StoredPrincipal(
         }
     }
 
-    static StoredPrincipal read(ShardContext context, String account, @Nullable String user) {
-        return read(context.transaction(), context.sealer(), account, user);
-    }
-
-    static StoredPrincipal read(Transaction records, Sealer sealer, String account, @Nullable String user) {
+    static StoredPrincipal read(RecordView records, Sealer sealer, String account, @Nullable String user) {
         byte[] sealed = records.get(keyOf(account, user));
         return sealed == null
                 ? new StoredPrincipal(account, user, UserPolicies.NONE, List.of(), List.of(), DisabledKeys.NONE)
                 : open(sealer, sealed);
     }
 
-    static List<StoredPrincipal> readAll(Transaction records, Sealer sealer) {
+    static List<StoredPrincipal> readAll(RecordView records, Sealer sealer) {
         List<StoredPrincipal> all = new ArrayList<>();
         records.forEach(Kind.KEY_HOLDER.prefix(), row -> all.add(open(sealer, row.value())));
         return all;
@@ -97,19 +92,16 @@ record StoredPrincipal(
                 disabled);
     }
 
-    void save(ShardContext context) {
-        if (keys.isEmpty() && revoked.isEmpty() && disabled.equals(DisabledKeys.NONE)) {
-            context.transaction().delete(keyOf(account, user));
-        } else {
-            context.transaction().put(keyOf(account, user), sealedBy(context.sealer()));
-        }
+    /** Whether its record can be deleted. */
+    boolean isEmpty() {
+        return keys.isEmpty() && revoked.isEmpty() && disabled.equals(DisabledKeys.NONE);
     }
 
     Change asChange(Sealer sealer) {
         return new Change(keyOf(account, user), sealedBy(sealer));
     }
 
-    private byte[] sealedBy(Sealer sealer) {
+    byte[] sealedBy(Sealer sealer) {
         RecordWriter out = new RecordWriter().text(account).optionalText(user).textMap(policies.documents());
         out.number(keys.size());
         keys.forEach(key -> out.text(key.id).text(key.secret).number(key.createdAtMillis));
@@ -135,7 +127,7 @@ record StoredPrincipal(
                 in.added(Field.DISABLED_ACCESS_KEYS, DisabledKeys::read, DisabledKeys.NONE));
     }
 
-    private static byte[] keyOf(String account, @Nullable String user) {
+    static byte[] keyOf(String account, @Nullable String user) {
         return Kind.KEY_HOLDER.key(account + '/' + requireNonNullElse(user, ""));
     }
 }

@@ -102,7 +102,7 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
 
     private boolean load() {
         try {
-            List<SigningKeyStep.Stored> stored = ask(new SigningKeyStep.Read());
+            List<SigningKeyRecords.Stored> stored = ask(new SigningKeyStep.Read());
             boolean usable =
                     !stored.isEmpty() && stored.get(stored.size() - 1).name().equals(name);
             // Only the owner of shard 0 rotates, and only at startup. Otherwise nodes that are configured with
@@ -125,11 +125,11 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
         }
     }
 
-    private List<SigningKeyStep.Stored> add(byte[] key) {
+    private List<SigningKeyRecords.Stored> add(byte[] key) {
         return ask(new SigningKeyStep.Add(name, key));
     }
 
-    private Future<SigningKeys> change(Supplier<List<SigningKeyStep.Stored>> work) {
+    private Future<SigningKeys> change(Supplier<List<SigningKeyRecords.Stored>> work) {
         CompletableFuture<SigningKeys> changed = new CompletableFuture<>();
         thread.execute(() -> {
             try {
@@ -143,7 +143,7 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
         return Mailbox.bringHere(changed);
     }
 
-    private List<SigningKeyStep.Stored> ask(SigningKeyStep step) {
+    private List<SigningKeyRecords.Stored> ask(SigningKeyStep step) {
         try {
             return shards.send(0, step)
                     .toCompletionStage()
@@ -154,7 +154,7 @@ public final class SigningKeyManager implements SettingsSink, AutoCloseable {
         }
     }
 
-    private static SigningKeys viewOf(List<SigningKeyStep.Stored> stored) {
+    private static SigningKeys viewOf(List<SigningKeyRecords.Stored> stored) {
         return new SigningKeys(stored.stream()
                 .map(each -> new SigningKeys.Entry(
                         each.number(), each.sinceMillis(), each.name(), SigningKey.decode(each.key())))

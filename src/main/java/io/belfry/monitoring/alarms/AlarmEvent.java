@@ -5,10 +5,8 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Json;
 import io.belfry.common.model.StoredEnum;
 import io.belfry.monitoring.metrics.AwsNamed;
-import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
-import io.belfry.storage.Transaction;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -98,9 +96,8 @@ public record AlarmEvent(Arn alarm, long timeMillis, Type type, String summary, 
     }
 
     /** No two items of an alarm share a time, so that a time gives their order and marks a page. */
-    void append(Transaction transaction) {
-        byte[] key = Kind.ALARM_HISTORY.key(alarm.toString());
-        List<AlarmEvent> events = decode(transaction.get(key));
+    byte[] encodeAfter(byte @Nullable [] history) {
+        List<AlarmEvent> events = decode(history);
         long time = events.isEmpty() ? timeMillis : Math.max(timeMillis, events.get(events.size() - 1).timeMillis + 1);
         events.add(new AlarmEvent(alarm, time, type, summary, data));
         List<AlarmEvent> kept = events.subList(Math.max(0, events.size() - KEPT_PER_ALARM), events.size());
@@ -109,6 +106,6 @@ public record AlarmEvent(Arn alarm, long timeMillis, Type type, String summary, 
                 .choice(event.type)
                 .text(event.summary)
                 .text(event.data));
-        transaction.put(key, out.toBytes());
+        return out.toBytes();
     }
 }

@@ -1,14 +1,12 @@
 package io.belfry.monitoring.alarms;
 
-import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.shard.Shards;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Printable;
 import io.belfry.common.model.Tags;
 import io.belfry.monitoring.metrics.FirstShard;
-import io.belfry.storage.Kind;
-import io.belfry.storage.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +24,7 @@ public final class Alarms {
     private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
     private static final int MAX_ALARMS = 30_000;
 
-    private final FirstShard store;
+    private final FirstShard<AlarmRecords> store;
     private final Notifier notifier;
     private final Clock clock;
     /** By ARN. Null until it is first needed, and after a commit whose outcome is not known. */
@@ -34,8 +32,8 @@ public final class Alarms {
 
     private boolean mayHaveNotices = true;
 
-    public Alarms(FirstShard store, Notifier notifier, Clock clock) {
-        this.store = store;
+    public Alarms(Shards shards, Notifier notifier, Clock clock) {
+        this.store = new FirstShard<>(shards, AlarmRecords::new);
         this.notifier = notifier;
         this.clock = clock;
     }
@@ -77,9 +75,9 @@ public final class Alarms {
     public synchronized void delete(List<Arn> arns) {
         List<Alarm> gone = existing(arns);
         long now = clock.wallMillis();
-        NavigableMap<String, Alarm> all = commit(context -> gone.forEach(alarm -> {
-            context.transaction().delete(Kind.ALARM.key(alarm.arn().toString()));
-            AlarmEvent.configured(alarm.arn(), now, "Delete").append(context.transaction());
+        NavigableMap<String, Alarm> all = commit(records -> gone.forEach(alarm -> {
+            records.delete(alarm.arn());
+            records.addToHistory(AlarmEvent.configured(alarm.arn(), now, "Delete"));
         }));
         gone.forEach(alarm -> all.remove(alarm.arn().toString()));
     }
@@ -117,13 +115,12 @@ public final class Alarms {
 
     /** Passes the history of each alarm whose ARN starts with the prefix, deleted ones too. */
     public void history(String prefix, Consumer<AlarmEvent> visitor) {
-        store.forEach(
-                Kind.ALARM_HISTORY.key(prefix),
-                row -> AlarmEvent.decode(row.value()).forEach(visitor));
+        store.forEach((records, rest) -> records.histories(prefix, rest), events -> events.forEach(visitor));
     }
 
     public void expireHistory() {
-        store.deleteOlderThan(Kind.ALARM_HISTORY, clock.wallMillis() - AlarmEvent.RETENTION_MILLIS);
+        long before = clock.wallMillis() - AlarmEvent.RETENTION_MILLIS;
+        store.walk((records, rest) -> records.forgetHistoriesBefore(before, rest), slice -> true);
     }
 
     public synchronized void publishNotices() {
@@ -163,21 +160,20 @@ public final class Alarms {
     }
 
     private void save(List<Alarm> alarms, List<AlarmEvent> events, List<AlarmNotice> notices) {
-        NavigableMap<String, Alarm> all = commit(context -> {
-            Transaction transaction = context.transaction();
-            alarms.forEach(alarm -> transaction.put(Kind.ALARM.key(alarm.arn().toString()), alarm.encode()));
-            events.forEach(event -> event.append(transaction));
-            notices.forEach(notice -> transaction.put(Kind.ALARM_NOTICE.key(context.nextNumber()), notice.encode()));
+        NavigableMap<String, Alarm> all = commit(records -> {
+            alarms.forEach(records::save);
+            events.forEach(records::addToHistory);
+            notices.forEach(records::addNotice);
         });
         alarms.forEach(alarm -> all.put(alarm.arn().toString(), alarm));
     }
 
     /** Returns the alarms in memory, for the caller to bring up to date. */
-    private NavigableMap<String, Alarm> commit(Consumer<ShardContext> change) {
+    private NavigableMap<String, Alarm> commit(Consumer<AlarmRecords> change) {
         NavigableMap<String, Alarm> all = all();
         loaded = null;
-        loaded = store.ask(context -> {
-            change.accept(context);
+        loaded = store.ask(records -> {
+            change.accept(records);
             return all;
         });
         return all;
@@ -186,10 +182,7 @@ public final class Alarms {
     private NavigableMap<String, Alarm> all() {
         if (loaded == null) {
             NavigableMap<String, Alarm> stored = new TreeMap<>();
-            store.forEach(Kind.ALARM.prefix(), row -> {
-                Alarm alarm = Alarm.decode(row.value());
-                stored.put(alarm.arn().toString(), alarm);
-            });
+            store.forEach(AlarmRecords::alarms, alarm -> stored.put(alarm.arn().toString(), alarm));
             loaded = stored;
         }
         return loaded;

@@ -21,13 +21,11 @@ import io.belfry.common.model.Printable;
 import io.belfry.monitoring.metrics.FirstShard;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.storage.Body;
-import io.belfry.storage.Kind;
 import io.belfry.storage.LockedBody;
-import io.belfry.storage.Row;
-import io.belfry.storage.StoreKeys;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +35,7 @@ public final class Notifier {
     private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
 
     private final Shards shards;
-    private final FirstShard store;
+    private final FirstShard<AlarmRecords> store;
     private final Sealer sealer;
     private final Clock clock;
     private final boolean lenient;
@@ -57,7 +55,7 @@ public final class Notifier {
     /** @param lenient whether a policy's denial is only reported */
     public Notifier(Shards shards, Sealer sealer, Clock clock, boolean lenient) {
         this.shards = shards;
-        this.store = new FirstShard(shards);
+        this.store = new FirstShard<>(shards, AlarmRecords::new);
         this.sealer = sealer;
         this.clock = clock;
         this.lenient = lenient;
@@ -65,35 +63,32 @@ public final class Notifier {
 
     /** Throws if a store fails, and leaves the rest for the next call. Gives false if some wait for a topic's key. */
     boolean publishAll() {
-        boolean complete = true;
-        byte[] all = Kind.ALARM_NOTICE.prefix();
-        for (byte[] next = all; ; ) {
-            byte[] from = next;
-            List<Row> rows =
-                    store.ask(context -> context.transaction().scan(from, StoreKeys.endOf(all), FirstShard.SLICE));
-            if (rows.isEmpty()) {
-                return complete;
+        AtomicBoolean complete = new AtomicBoolean(true);
+        store.walk(AlarmRecords::notices, slice -> {
+            if (!slice.isEmpty() && !publishSlice(slice)) {
+                complete.set(false);
             }
-            List<Row> ready = rows.stream()
-                    .filter(row -> !awaitsKey(AlarmNotice.decode(row.value()).topic()))
-                    .toList();
-            complete &= ready.size() == rows.size();
-            List<Future<AlarmEvent>> outcomes = ready.stream()
-                    .map(row -> publish(AlarmNotice.decode(row.value())))
-                    .toList();
-            Future.join(outcomes).otherwiseEmpty().await();
-            // One whose topic's shard is away stays, and must not make the others repeat.
-            complete &= outcomes.stream().allMatch(Future::succeeded);
-            store.change(transaction -> {
-                for (int i = 0; i < ready.size(); i++) {
-                    if (outcomes.get(i).succeeded()) {
-                        transaction.delete(ready.get(i).key());
-                        outcomes.get(i).result().append(transaction);
-                    }
+            return true;
+        });
+        return complete.get();
+    }
+
+    private boolean publishSlice(List<AlarmRecords.StoredNotice> slice) {
+        List<AlarmRecords.StoredNotice> ready = slice.stream()
+                .filter(stored -> !awaitsKey(stored.notice().topic()))
+                .toList();
+        List<Future<AlarmEvent>> outcomes =
+                ready.stream().map(stored -> publish(stored.notice())).toList();
+        Future.join(outcomes).otherwiseEmpty().await();
+        // A notice whose topic's shard is away stays stored, and must not make the others repeat.
+        store.tell(records -> {
+            for (int i = 0; i < ready.size(); i++) {
+                if (outcomes.get(i).succeeded()) {
+                    records.finishNotice(ready.get(i), outcomes.get(i).result());
                 }
-            });
-            next = StoreKeys.after(rows.get(rows.size() - 1).key());
-        }
+            }
+        });
+        return ready.size() == slice.size() && outcomes.stream().allMatch(Future::succeeded);
     }
 
     private Future<AlarmEvent> publish(AlarmNotice notice) {

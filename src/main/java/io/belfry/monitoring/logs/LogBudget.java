@@ -3,6 +3,7 @@ package io.belfry.monitoring.logs;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.StateMachine;
 import io.belfry.common.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -15,7 +16,7 @@ import java.time.Duration;
  * Successes and failures have separate budgets, so that a flood of one kind cannot push out the other. An instance is
  * used for one shard step only.
  */
-public final class LogBudget {
+public final class LogBudget implements StateMachine {
     public static final int RETENTION_DAYS = 7;
 
     static final long MAX_BYTES = 256L << 20;

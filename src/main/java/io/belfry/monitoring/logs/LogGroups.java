@@ -3,6 +3,7 @@ package io.belfry.monitoring.logs;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.state.ShardContext;
+import io.belfry.broker.state.StateMachine;
 import io.belfry.common.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
@@ -14,7 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes the log groups in shard 0's store. Nothing is cached in memory. */
-public final class LogGroups {
+public final class LogGroups implements StateMachine {
     private static final int MAX_SLICE_BYTES = 512 << 10;
     /** A read takes two chunks at least, because the first may hold no event beyond the reader's position. */
     private static final int MIN_SLICE_CHUNKS = 2;

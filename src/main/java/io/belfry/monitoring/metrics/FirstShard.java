@@ -1,71 +1,52 @@
 package io.belfry.monitoring.metrics;
 
 import io.belfry.broker.shard.Shards;
+import io.belfry.broker.state.Scan;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.storage.Kind;
-import io.belfry.storage.RecordReader;
-import io.belfry.storage.Row;
-import io.belfry.storage.StoreKeys;
-import io.belfry.storage.Transaction;
+import io.belfry.broker.state.StateMachine;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** The first shard's store, for threads that may wait. Long work goes a slice at a time, between other callers. */
-public final class FirstShard {
-    public static final int SLICE = 200;
-
+/** Calls a state machine on shard 0, from a thread that may wait. Each call returns after its commit. */
+public final class FirstShard<M extends StateMachine> {
     private final Shards shards;
+    private final Function<ShardContext, M> machine;
 
-    public FirstShard(Shards shards) {
+    public FirstShard(Shards shards, Function<ShardContext, M> machine) {
         this.shards = shards;
+        this.machine = machine;
     }
 
-    /** Returns after the commit. */
-    public <T> T ask(Function<ShardContext, T> step) {
-        return shards.askFirst(state -> step.apply(state.context())).await();
+    public <T> T ask(Function<M, T> step) {
+        return shards.askFirst(state -> step.apply(machine.apply(state.context())))
+                .await();
     }
 
-    public void change(Consumer<Transaction> step) {
-        shards.tellFirst(state -> step.accept(state.context().transaction())).await();
+    public void tell(Consumer<M> step) {
+        shards.tellFirst(state -> step.accept(machine.apply(state.context()))).await();
     }
 
-    /** Passes the rows of a range to the visitor, on this thread, for as long as it says true. */
-    public void scan(byte[] from, byte[] to, Predicate<Row> visitor) {
-        byte[] next = from;
-        while (true) {
-            byte[] start = next;
-            List<Row> rows = ask(context -> context.transaction().scan(start, to, SLICE));
-            if (!rows.stream().allMatch(visitor) || rows.size() < SLICE) {
-                return;
-            }
-            next = StoreKeys.after(rows.get(SLICE - 1).key());
+    /**
+     * Repeats a step to the end of its range, and passes each slice to the visitor on this thread, until that says false.
+     *
+     * @param step is given null at first, and then what the previous slice left
+     */
+    public <T> void walk(BiFunction<M, @Nullable Scan, Scan.Slice<T>> step, Predicate<List<T>> visitor) {
+        Scan.Slice<T> slice = ask(records -> step.apply(records, null));
+        while (visitor.test(slice.items()) && slice.rest() != null) {
+            Scan rest = slice.rest();
+            slice = ask(records -> step.apply(records, rest));
         }
     }
 
-    public void forEach(byte[] prefix, Consumer<Row> visitor) {
-        scan(prefix, StoreKeys.endOf(prefix), row -> {
-            visitor.accept(row);
+    public <T> void forEach(BiFunction<M, @Nullable Scan, Scan.Slice<T>> step, Consumer<T> visitor) {
+        walk(step, items -> {
+            items.forEach(visitor);
             return true;
         });
-    }
-
-    /** For a kind whose values start with the time at which they were written. */
-    public void deleteOlderThan(Kind kind, long time) {
-        for (byte[] next = kind.prefix(); next.length > 0; ) {
-            byte[] start = next;
-            next = ask(context -> {
-                List<Row> rows = context.transaction().scan(start, StoreKeys.endOf(kind.prefix()), SLICE);
-                for (Row row : rows) {
-                    if (new RecordReader(row.value()).number() < time) {
-                        context.transaction().delete(row.key());
-                    }
-                }
-                return rows.size() < SLICE
-                        ? new byte[0]
-                        : StoreKeys.after(rows.get(SLICE - 1).key());
-            });
-        }
     }
 }

@@ -1,15 +1,9 @@
 package io.belfry.monitoring.metrics;
 
-import io.belfry.broker.state.ShardContext;
-import io.belfry.common.meter.Meters;
+import io.belfry.broker.shard.Shards;
+import io.belfry.broker.state.Scan;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Clock;
-import io.belfry.storage.Kind;
-import io.belfry.storage.RecordReader;
-import io.belfry.storage.RecordWriter;
-import io.belfry.storage.Row;
-import io.belfry.storage.StoreKeys;
-import io.belfry.storage.Transaction;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -26,7 +20,7 @@ public final class MetricHistory {
 
     private static final int ROWS_PER_TURN = 1000;
 
-    private final FirstShard store;
+    private final FirstShard<MetricRecords> store;
     private final Clock clock;
     private final Sampler sampler;
     private final List<ResourceSample> unsaved = new ArrayList<>();
@@ -36,12 +30,12 @@ public final class MetricHistory {
     /** @param period in seconds */
     public record Request(Series series, int period, TimeRange window) {}
 
-    private record Fetched(Reading reading, List<Row> rows) {}
+    private record Fetched(Reading reading, List<MetricRecords.Point> points) {}
 
-    public MetricHistory(FirstShard store, Meters meters, Clock clock) {
-        this.store = store;
+    public MetricHistory(Shards shards, Clock clock) {
+        this.store = new FirstShard<>(shards, MetricRecords::new);
         this.clock = clock;
-        this.sampler = new Sampler(meters, unsaved::add);
+        this.sampler = new Sampler(shards.catalog().meters(), unsaved::add);
     }
 
     /** Stores what the meters have counted since the last time, as having happened at this time. */
@@ -87,10 +81,11 @@ public final class MetricHistory {
     /** Visits the resources that have reported since a time, in order of ARN, for as long as the visitor says true. */
     public void resources(String from, String before, long since, Predicate<Arn> visitor) {
         if (from.compareTo(before) < 0) {
-            store.scan(Kind.METRIC_RESOURCE.key(from), Kind.METRIC_RESOURCE.key(before), row -> {
-                RecordReader in = new RecordReader(row.value());
-                return in.number() < Tier.MINUTES.floor(since) || visitor.test(in.arn());
-            });
+            store.walk(
+                    (records, rest) -> records.resources(from, before, rest),
+                    entries -> entries.stream()
+                            .allMatch(entry -> entry.lastSampleMillis() < Tier.MINUTES.floor(since)
+                                    || visitor.test(entry.resource())));
         }
     }
 
@@ -100,45 +95,20 @@ public final class MetricHistory {
             long kept = Math.max(0, now - tier.retentionMillis) / tier.segmentMillis;
             for (long next = oldestSegments.getOrDefault(tier, 0L); next < kept; ) {
                 long from = next;
-                next = store.ask(context -> discardFirst(context, tier.kind, from, kept)) + 1;
+                next = store.ask(records -> records.discardFirstSegment(tier, from, kept)) + 1;
             }
             oldestSegments.put(tier, kept);
         }
-        store.deleteOlderThan(Kind.METRIC_RESOURCE, now - Tier.MINUTES.retentionMillis);
-    }
-
-    /** Returns the segment that went, or the upper bound if there was none. */
-    private static long discardFirst(ShardContext context, Kind kind, long from, long before) {
-        List<Row> first = context.transaction().scan(kind.key(from), kind.key(before), 1);
-        if (first.isEmpty()) {
-            return before;
-        }
-        long segment = StoreKeys.generationOf(first.get(0).key());
-        context.reaper().discard(kind.key(segment));
-        return segment;
+        store.walk(
+                (records, rest) -> records.forgetResourcesBefore(now - Tier.MINUTES.retentionMillis, rest),
+                slice -> true);
     }
 
     private void save() {
         while (!unsaved.isEmpty()) {
-            List<ResourceSample> slice = unsaved.subList(0, Math.min(FirstShard.SLICE, unsaved.size()));
-            store.change(transaction -> slice.forEach(report -> write(transaction, report)));
+            List<ResourceSample> slice = unsaved.subList(0, Math.min(Scan.SLICE, unsaved.size()));
+            store.tell(records -> slice.forEach(records::add));
             slice.clear();
-        }
-    }
-
-    private static void write(Transaction transaction, ResourceSample report) {
-        for (Tier tier : Tier.values()) {
-            byte[] key = tier.key(report.resource(), report.time());
-            byte[] stored = transaction.get(key);
-            transaction.put(key, report.encodeOver(stored));
-            if (stored == null && tier == Tier.MINUTES) {
-                transaction.put(
-                        Kind.METRIC_RESOURCE.key(report.resource().toString()),
-                        new RecordWriter()
-                                .number(report.time())
-                                .arn(report.resource())
-                                .toBytes());
-            }
         }
     }
 
@@ -149,23 +119,23 @@ public final class MetricHistory {
                 .toList();
         Deque<Reading> open = new ArrayDeque<>(readings);
         while (!open.isEmpty()) {
-            for (Fetched fetched : store.ask(context -> fetchSome(context.transaction(), open))) {
-                fetched.rows.forEach(fetched.reading::add);
+            for (Fetched fetched : store.ask(records -> fetchSome(records, open))) {
+                fetched.points.forEach(fetched.reading::add);
             }
         }
         return readings;
     }
 
-    private static List<Fetched> fetchSome(Transaction transaction, Deque<Reading> open) {
+    private static List<Fetched> fetchSome(MetricRecords records, Deque<Reading> open) {
         List<Fetched> fetched = new ArrayList<>();
         for (int room = ROWS_PER_TURN; room > 0 && !open.isEmpty(); ) {
             Reading reading = open.getFirst();
             if (reading.isDone()) {
                 open.removeFirst();
             } else {
-                List<Row> rows = reading.fetch(transaction, room);
-                fetched.add(new Fetched(reading, rows));
-                room -= SEEK_COST + rows.size();
+                List<MetricRecords.Point> points = reading.fetch(records, room);
+                fetched.add(new Fetched(reading, points));
+                room -= SEEK_COST + points.size();
             }
         }
         return fetched;

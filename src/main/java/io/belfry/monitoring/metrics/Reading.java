@@ -2,8 +2,6 @@ package io.belfry.monitoring.metrics;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.storage.Row;
-import io.belfry.storage.Transaction;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -41,22 +39,20 @@ final class Reading {
         return cursor >= last;
     }
 
-    /** Runs on the shard. One seek. */
-    List<Row> fetch(Transaction transaction, int limit) {
+    /** Runs on the shard's thread, and costs one seek. */
+    List<MetricRecords.Point> fetch(MetricRecords records, int limit) {
         Tier tier = window.tier();
-        long segment = cursor / tier.segmentMillis;
-        List<Row> rows = transaction.scan(
-                tier.key(segment, series.resource(), cursor), tier.key(segment, series.resource(), last), limit);
-        cursor = rows.size() < limit
-                ? (segment + 1) * tier.segmentMillis
-                : Tier.timeOf(rows.get(limit - 1).key()) + 1;
-        return rows;
+        List<MetricRecords.Point> points = records.points(tier, series.resource(), cursor, last, limit);
+        cursor = points.size() < limit
+                ? (cursor / tier.segmentMillis + 1) * tier.segmentMillis
+                : points.get(limit - 1).time() + 1;
+        return points;
     }
 
-    void add(Row row) {
+    void add(MetricRecords.Point point) {
         Metric metric = series.metric();
-        long time = Tier.timeOf(row.key());
-        Tally tally = ResourceSample.decode(row.value()).get(metric);
+        long time = point.time();
+        Tally tally = ResourceSample.decode(point.encoded()).get(metric);
         if (metric.isGauge()) {
             gathered.put(window.startOf(time, Math.min(length, MINUTE)), requireNonNullElse(tally, Tally.ZERO));
         } else {

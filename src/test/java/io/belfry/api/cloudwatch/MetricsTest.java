@@ -4,7 +4,6 @@ import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import io.belfry.monitoring.metrics.FirstShard;
 import io.belfry.storage.Kind;
 import io.belfry.storage.Row;
 import io.belfry.testing.PlainHttp;
@@ -98,7 +97,10 @@ class MetricsTest extends Watched {
         jump(Duration.ofDays(2));
         for (Kind kind : List.of(Kind.METRIC_MINUTE, Kind.METRIC_TEN_SECONDS, Kind.METRIC_RESOURCE)) {
             List<Row> left = new ArrayList<>();
-            new FirstShard(server.server().shards()).forEach(kind.prefix(), left::add);
+            server.server()
+                    .shards()
+                    .tellFirst(state -> state.context().transaction().forEach(kind.prefix(), left::add))
+                    .await();
             assertThat(left).as("%s", kind).isEmpty();
         }
     }

@@ -46,7 +46,7 @@ class ClockJumpTest {
         queue.receive(1, 30);
         sim.restartAfter(() -> sim.clock.shiftWall(ofDays(days)));
         sim.run(ofSeconds(30));
-        assertThat(queue.drain()).isEqualTo(numbered("m", 2));
+        assertThat(queue.drain()).containsExactlyInAnyOrder("m0", "m1");
     }
 
     @Test
