@@ -26,7 +26,7 @@ final class Peers {
     private static final int MAX_CONNECTIONS = 20_000;
 
     private static final int CONNECT_MILLIS = 1000;
-    private static final int HANDSHAKE_SECONDS = 4;
+
     /** Answers from a node that leaves cleanly may still be on their way. */
     private static final long PARTING_MILLIS = 500;
 
@@ -47,10 +47,7 @@ final class Peers {
     Peers(Vertx vertx, NodeIdentity identity) {
         this.vertx = vertx;
 
-        this.options = identity.clientSide()
-                .setSslHandshakeTimeout(HANDSHAKE_SECONDS)
-                .setConnectTimeout(CONNECT_MILLIS)
-                .setMaxChunkSize(64 << 10);
+        this.options = identity.clientSide().setConnectTimeout(CONNECT_MILLIS).setMaxChunkSize(64 << 10);
     }
 
     /** Ends whatever is under way to a node that has left, which for a frozen one would otherwise hang. */

@@ -82,13 +82,10 @@ final class NextBuild {
                 "timer -> { raiser.raiseIfDue(shards); io.belfry.broker.shard.Feature.tick(shards); }");
 
         next.patch("storage/Field", "implements Versioned {", "implements Versioned { NEXT(9999, " + VERSION + "),");
-        next.patch("broker/queue/QueueCopy", "public RecordWriter writeTo(RecordWriter out) {", """
-                public RecordWriter writeTo(RecordWriter out) {
-                    return writeOlderFields(out)
-                            .added(io.belfry.storage.Field.NEXT, io.belfry.broker.shard.Feature.field(), RecordWriter::text);
-                }
-
-                private RecordWriter writeOlderFields(RecordWriter out) {""");
+        next.patch(
+                "broker/queue/QueueCopy",
+                ".number(ageMillis)",
+                ".number(ageMillis).added(io.belfry.storage.Field.NEXT, io.belfry.broker.shard.Feature.field(), RecordWriter::text)");
 
         next.patch(
                 "broker/shard/Shards",
