@@ -7,6 +7,7 @@ import io.belfry.api.admin.AdminAction;
 import io.belfry.api.admin.AdminApi;
 import io.belfry.api.admin.AdminCall;
 import io.belfry.api.admin.AdminError;
+import io.belfry.api.http.connection.Ticket;
 import io.belfry.api.sigv4.Authentication;
 import io.belfry.broker.backup.Backups;
 import io.belfry.common.model.ApiException;
@@ -39,11 +40,14 @@ public final class AdminHandler {
     }
 
     private void attempt(Exchange exchange) {
-        Future.succeededFuture(exchange).compose(this::run).onComplete(answer -> send(exchange, 200, answer), fault -> {
-            if (!exchange.isRelayed(fault, () -> attempt(exchange), last -> fail(exchange, last))) {
-                fail(exchange, fault);
-            }
-        });
+        Future.succeededFuture(exchange)
+                .compose(this::run)
+                .andThen(done -> exchange.endWork())
+                .onComplete(answer -> send(exchange, 200, answer), fault -> {
+                    if (!exchange.isRelayed(fault, () -> attempt(exchange), last -> fail(exchange, last))) {
+                        fail(exchange, fault);
+                    }
+                });
     }
 
     private Future<byte[]> run(Exchange exchange) {
@@ -73,12 +77,13 @@ public final class AdminHandler {
         Permit permit =
                 authorizer.permit(signed, Permission.ofBelfry(action.operation().name()), exchange);
         AdminCall call = new AdminCall(permit.who().caller(), backend, backups, permit);
-        return Future.future(answer -> permit.run(
+        Ticket ticket = exchange.beginWork(exchange.ownerOf(signed));
+        return Future.future(answer -> ticket.runReport(() -> permit.run(
                 () -> {
                     permit.requirePossible();
                     return backend.shards().gatherMeters().compose(gathered -> action.run(exchange.body(), call));
                 },
-                answer));
+                answer)));
     }
 
     private static void fail(Exchange exchange, Throwable fault) {

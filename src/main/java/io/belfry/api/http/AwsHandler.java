@@ -8,6 +8,7 @@ import io.belfry.api.Backend;
 import io.belfry.api.Call;
 import io.belfry.api.Permission;
 import io.belfry.api.Permit;
+import io.belfry.api.http.connection.Ticket;
 import io.belfry.api.sigv4.Authentication;
 import io.belfry.common.meter.RequestMeters;
 import io.belfry.common.wire.Dialect;
@@ -48,14 +49,15 @@ public final class AwsHandler {
     }
 
     private void run(Exchange exchange, AwsServices.Address address, AwsResponse response) {
-        exchange.requireRoom();
+
         Authentication signed = authorizer.authenticate(exchange);
         boolean anonymous = signed == null && !authorizer.isOpenToAll();
         if (anonymous && address.dialect() != Dialect.QUERY && !address.fits(Service.SQS)) {
             throw Permit.unsigned();
         }
+        Ticket ticket = exchange.beginWork(exchange.ownerOf(signed));
         Params params = address.dialect().read(exchange.rawQuery(), exchange.body());
-        exchange.beginWork(params);
+        ticket.addParameters(params.size());
         exchange.dropBody();
         String name = address.action() == null ? params.text("Action") : address.action();
         if (name == null) {
@@ -82,7 +84,7 @@ public final class AwsHandler {
             permit.waive();
         }
         Call call = new Call(name, params, byLink ? null : permit.who().caller(), exchange, backend, permit);
-        permit.run(() -> action.handle(call), (result, fault) -> {
+        Runnable work = () -> permit.run(() -> action.handle(call), (result, fault) -> {
             if (fault == null) {
                 // The messages are in memory until their answer has been written.
                 try {
@@ -97,5 +99,10 @@ public final class AwsHandler {
                 response.fail(fault);
             }
         });
+        if (api.service().equals(Service.CLOUDWATCH) || api.service().equals(Service.LOGS)) {
+            ticket.runReport(work);
+        } else {
+            ticket.runCall(work);
+        }
     }
 }

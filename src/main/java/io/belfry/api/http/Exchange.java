@@ -3,18 +3,20 @@ package io.belfry.api.http;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Transport;
-import io.belfry.api.http.connection.AdmissionControl;
 import io.belfry.api.http.connection.ConnectionLimits;
+import io.belfry.api.http.connection.Owner;
 import io.belfry.api.http.connection.RequestBody;
+import io.belfry.api.http.connection.Ticket;
+import io.belfry.api.sigv4.Authentication;
 import io.belfry.api.sigv4.SignedRequest;
 import io.belfry.cluster.Cluster;
 import io.belfry.cluster.Forwarding;
 import io.belfry.common.model.ApiException;
-import io.belfry.common.wire.Params;
 import io.belfry.policy.access.CallerConnection;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,7 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
     private final HttpServerRequest request;
     private final @Nullable String publicUrl;
     private final RequestBody body;
-    private final AdmissionControl.Ticket ticket;
+    private @Nullable Ticket ticket;
     /** Null on one machine. */
     private final @Nullable RequestForwarder relay;
 
@@ -37,9 +39,7 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
         this.relay = cluster == null ? null : new RequestForwarder(cluster, this);
         this.request = request;
         this.publicUrl = publicUrl;
-        AdmissionControl admission = ConnectionLimits.admissionOf(request.connection());
-        this.body = new RequestBody(request, admission.largeBodies());
-        this.ticket = admission.new Ticket();
+        this.body = new RequestBody(request);
     }
 
     /** As {@link RequestBody#read}. */
@@ -49,29 +49,32 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
         body.read(complete, refuse);
     }
 
-    /** Throws if the server has too much work already. */
-    void requireRoom() {
-        ticket.requireRoom(body.bytes().length);
+    /** @param verified null if the caller has not proved who it is */
+    Owner ownerOf(@Nullable Authentication verified) {
+        return verified == null ? Owner.at(connection().sourceIp()) : Owner.verified(verified.caller());
     }
 
-    /** Counts the call as work, until {@link #endWork}. */
-    void beginWork(Params params) {
-        int items = params.size();
+    /** Counts the request as work until {@link #endWork}, or throws if its owner has its share already. */
+    Ticket beginWork(Owner owner) {
+        ticket = ConnectionLimits.admit(request, owner, body.bytes().length);
+        int headers = 0;
         for (var unused : request.headers()) {
-            items++;
+            headers++;
         }
-        ticket.take(body.bytes().length, items);
+        ticket.take(body.bytes().length, headers);
+        return ticket;
     }
 
     void endWork() {
-        ticket.release();
+        if (ticket != null) {
+            ticket.release();
+        }
         body.endTurn();
     }
 
     @Override
     public IntPredicate waitForMessages() {
-        ticket.waitForMessages();
-        return ticket::takeMessage;
+        return Objects.requireNonNull(ticket).waitForMessages();
     }
 
     /** A node of a cluster may yet have to pass the body on. */

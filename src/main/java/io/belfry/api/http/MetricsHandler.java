@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.api.Permission;
 import io.belfry.api.Permit;
+import io.belfry.api.http.connection.Owner;
 import io.belfry.api.sigv4.Authentication;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
@@ -27,6 +28,7 @@ public final class MetricsHandler {
 
     private static final Logger LOG = LoggerFactory.getLogger(MetricsHandler.class);
     private static final String BEARER = "Bearer ";
+    private static final Owner TOKEN_HOLDER = new Owner("metrics", "token");
 
     private final Prometheus prometheus;
     private final RequestAuthorizer authorizer;
@@ -48,7 +50,7 @@ public final class MetricsHandler {
         try {
             admit(exchange)
                     .onComplete(
-                            admitted -> scrape(exchange),
+                            caller -> scrape(exchange, caller),
                             refusal -> refuse(exchange.response(), (ApiException) refusal));
         } catch (ApiException refusal) {
             authorizer.audit(exchange, refusal);
@@ -56,14 +58,24 @@ public final class MetricsHandler {
         }
     }
 
-    private void scrape(Exchange exchange) {
+    private void scrape(Exchange exchange, Owner caller) {
         HttpServerResponse response = exchange.response();
         if (!exchange.method().equals("GET") && !exchange.method().equals("HEAD")) {
             Routes.answer(response.putHeader(HttpHeaders.ALLOW, "GET, HEAD"), 405, "Use GET.");
             return;
         }
+        try {
+            exchange.beginWork(caller).runReport(() -> render(exchange));
+        } catch (ApiException refusal) {
+            refuse(response, refusal);
+        }
+    }
+
+    private void render(Exchange exchange) {
+        HttpServerResponse response = exchange.response();
         Vertx.currentContext()
                 .executeBlocking(() -> Buffer.buffer(prometheus.scrape()))
+                .andThen(done -> exchange.endWork())
                 .onSuccess(text -> response.putHeader(HttpHeaders.CONTENT_TYPE, Prometheus.CONTENT_TYPE)
                         .end(text))
                 .onFailure(cause -> {
@@ -72,11 +84,11 @@ public final class MetricsHandler {
                 });
     }
 
-    private Future<Void> admit(Exchange exchange) {
+    private Future<Owner> admit(Exchange exchange) {
         String authorization = exchange.header("authorization");
         if (authorizer.isOpenToAll()) {
             authorizer.screen(exchange);
-            return Future.succeededFuture();
+            return Future.succeededFuture(exchange.ownerOf(null));
         }
         if (authorization != null && authorization.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
             if (!MessageDigest.isEqual(
@@ -84,7 +96,7 @@ public final class MetricsHandler {
                     digestOf(authorization.substring(BEARER.length()).strip()))) {
                 throw ErrorCode.ACCESS_DENIED.with("The bearer token is not the config file's metrics.token.");
             }
-            return Future.succeededFuture();
+            return Future.succeededFuture(TOKEN_HOLDER);
         }
         Authentication signed = authorizer.authenticate(exchange);
         if (signed == null) {
@@ -96,7 +108,7 @@ public final class MetricsHandler {
         return Future.future(admitted -> permit.run(
                 () -> {
                     permit.require(server);
-                    return Future.<Void>succeededFuture();
+                    return Future.succeededFuture(exchange.ownerOf(signed));
                 },
                 admitted));
     }

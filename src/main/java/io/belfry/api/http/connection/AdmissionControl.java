@@ -4,44 +4,47 @@ import io.belfry.common.model.ApiException;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.net.SmallAnswer;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Limits the memory in work that the server has accepted and not finished. Under overload it refuses requests with an
- * error that SDKs retry, so the heap does not fill and waits do not grow. Work counts until it is done, even if its
- * caller has disconnected.
+ * Limits the memory in work that the server has accepted and not finished, and shares it among callers. A caller past
+ * its share is refused with an error that SDKs retry, so the heap does not fill and other callers still get in.
  */
-public final class AdmissionControl {
-    /**
-     * Estimates of the heap used besides the body: by a call, by each header or parameter, and by each received
-     * message.
-     */
-    private static final int CALL_BYTES = 512;
+final class AdmissionControl {
+    /** Deletes and long polls are no larger than this. */
+    static final int SMALL_CALL_BYTES = 6 << 10;
 
-    private static final int ITEM_BYTES = 100;
+    /** An estimate of the heap that a received message uses besides its body. */
     private static final int MESSAGE_BYTES = 2 << 10;
 
-    /** Deletes and long polls are no larger than this. */
-    private static final int SMALL_CALL_BYTES = 6 << 10;
-
-    private final long most;
     private final long mostInOneAnswer;
-    private final BooleanSupplier readersLag;
+    private final long reportBytes;
+    private final Predicate<Owner> readsSlowly;
     private final LargeBodyLimiter largeBodies;
-    private final AtomicLong inCalls = new AtomicLong();
-    private final AtomicLong inMessages = new AtomicLong();
+    private final CallerBudget bodies = new CallerBudget(Math.max(
+            2L * RequestBody.MAX_BYTES,
+            Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 6)));
+    private final CallerBudget calls;
+    private final CallerBudget messages;
+    private final AtomicLong callerChanges = new AtomicLong();
+    private volatile @Nullable Owner latestCaller;
 
     /**
-     * @param most the limit in bytes for large bodies, and also for received messages; all calls together may use twice
-     *     as much
+     * @param most about what one caller alone may have in large bodies, and also in received messages; its calls may
+     *     use twice as much
      */
-    AdmissionControl(long most, BooleanSupplier readersLag) {
-        this.most = most;
+    AdmissionControl(long most, Predicate<Owner> readsSlowly) {
+        // One owner alone gets about four fifths of a budget.
+        long capacity = most * 5 / 4;
+        this.largeBodies = new LargeBodyLimiter(capacity);
+        this.messages = new CallerBudget(capacity);
+        this.calls = new CallerBudget(2 * capacity);
         // Escaping can make a response seven times as large as its messages, and it is in the heap twice while it is
         // written.
         this.mostInOneAnswer = Math.min(most * 3 / 2, Runtime.getRuntime().maxMemory() / 64);
-        this.readersLag = readersLag;
-        this.largeBodies = new LargeBodyLimiter(most);
+        this.reportBytes = most / 32;
+        this.readsSlowly = readsSlowly;
     }
 
     static ApiException busy() {
@@ -49,65 +52,64 @@ public final class AdmissionControl {
                 "The server has more work than it can take, and did nothing with this request. Try again.");
     }
 
-    public LargeBodyLimiter largeBodies() {
+    LargeBodyLimiter largeBodies() {
         return largeBodies;
     }
 
-    /** The memory that one call has reserved. */
-    public final class Ticket {
-        private long call;
+    CallerBudget bodies() {
+        return bodies;
+    }
 
-        /** The shard adds to it, and the event loop reads it only after the shard's answer. */
-        private long messages;
+    CallerBudget calls() {
+        return calls;
+    }
 
-        /**
-         * Throws if the server is too busy. It runs before the signature is checked, so that a refusal is cheap. The
-         * last quarter of the room is kept for small calls.
-         */
-        public void requireRoom(int bodyBytes) {
-            if (inCalls.get() > (bodyBytes > SMALL_CALL_BYTES ? most * 3 / 2 : most * 2)) {
-                throw busy();
-            }
+    CallerBudget messages() {
+        return messages;
+    }
+
+    /** The charge for a report's answer, whose size is not known until it is made. */
+    long reportBytes() {
+        return reportBytes;
+    }
+
+    /** The last quarter of an owner's share is kept for its small calls, so that its deletes get through. */
+    boolean hasRoomForCall(Owner owner, int bodyBytes) {
+        return calls.hasRoomFor(owner, bodyBytes > SMALL_CALL_BYTES ? calls.heldBy(owner) / 3 : 0);
+    }
+
+    /** Adds a received message to an answer's charge. Returns false if there is no room. */
+    boolean takeMessage(CallerBudget.Charge answer, int bytes) {
+        Owner owner = answer.owner();
+        long taken = answer.amount();
+        long wanted = taken + bytes + MESSAGE_BYTES;
+        boolean small = wanted <= SmallAnswer.MAX_BYTES;
+        // One answer may be larger than the whole budget. That must not hold up a caller who wants little.
+        boolean room = messages.hasRoomFor(owner, -taken) || (small && messages.heldBy(owner) == taken);
+        if (!room || (taken > 0 && wanted > mostInOneAnswer) || (!small && readsSlowly.test(owner))) {
+            return false;
         }
+        answer.set(wanted);
+        return true;
+    }
 
-        public void take(int bodyBytes, int headersAndParameters) {
-            change(CALL_BYTES + bodyBytes + (long) ITEM_BYTES * headersAndParameters);
+    void noteCaller(Owner caller) {
+        Owner before = latestCaller;
+        if (!caller.equals(before)) {
+            latestCaller = caller;
+            callerChanges.addAndGet(before == null ? 0 : 1);
         }
+    }
 
-        /**
-         * Releases a small call's memory while it long-polls. Waiting is no work, and the connection limit already
-         * bounds such calls.
-         */
-        public void waitForMessages() {
-            change(-Math.min(call, SMALL_CALL_BYTES));
-        }
+    /** Stands still while all calls come from one caller. */
+    long callerChanges() {
+        return callerChanges.get();
+    }
 
-        /** Reserves memory for a received message. Returns false if there is no room. */
-        public boolean takeMessage(int bytes) {
-            long wanted = messages + bytes + MESSAGE_BYTES;
-            if (inMessages.get() - messages > most
-                    || (messages > 0 && wanted > mostInOneAnswer)
-                    || (wanted > SmallAnswer.MAX_BYTES && readersLag.getAsBoolean())) {
-                return false;
-            }
-            inMessages.addAndGet(wanted - messages);
-            messages = wanted;
-            return true;
-        }
-
-        public void release() {
-            change(-call);
-            if (messages > 0) {
-                inMessages.addAndGet(-messages);
-                messages = 0;
-            }
-        }
-
-        private void change(long bytes) {
-            if (bytes != 0) {
-                call += bytes;
-                inCalls.addAndGet(bytes);
-            }
-        }
+    void forgetIdleOwners() {
+        largeBodies.forgetIdleOwners();
+        bodies.forgetIdleOwners();
+        calls.forgetIdleOwners();
+        messages.forgetIdleOwners();
     }
 }

@@ -8,73 +8,70 @@ import io.netty.util.AttributeKey;
 import io.vertx.core.Handler;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 
-/** Limits on all connections together: their number, and the memory in half-read requests and unsent responses. */
+/**
+ * Limits that all connections share: their number, and the memory in half-read requests and unsent responses. Each has
+ * an {@link Owner}.
+ */
 public final class ConnectionLimits {
-    private static final AttributeKey<AdmissionControl> ADMISSION = AttributeKey.valueOf("admission");
+    private static final AttributeKey<ConnectionWatch> WATCH = AttributeKey.valueOf("watch");
 
     private final Limits limits;
     private final GuardMeters meters;
-    private final Budget halfRead;
-    private final Budget unsent;
+    private final CallerBudget connections;
+    private final CallerBudget halfRead;
+    private final CallerBudget unsent;
     private final AdmissionControl admission;
-
-    static final class Budget {
-        private final long most;
-        private final AtomicLong used = new AtomicLong();
-
-        private Budget(long most) {
-            this.most = most;
-        }
-
-        /** Returns false if an increase exceeded the budget. The bytes still count until they are given back. */
-        boolean change(long bytes) {
-            return bytes == 0 || used.addAndGet(bytes) <= most || bytes < 0;
-        }
-
-        boolean isExceeded() {
-            return used.get() > most;
-        }
-
-        private boolean isHalfUsed() {
-            return used.get() > most / 2;
-        }
-    }
 
     public ConnectionLimits(Limits limits, GuardMeters meters) {
         this.limits = limits;
         this.meters = meters;
-        this.halfRead = new Budget(limits.halfReadBytes());
-        this.unsent = new Budget(limits.unsentBytes());
-        this.admission = new AdmissionControl(limits.workBytes(), unsent::isHalfUsed);
+        this.connections = new CallerBudget(limits.connections());
+        this.halfRead = new CallerBudget(limits.halfReadBytes());
+        this.unsent = new CallerBudget(limits.unsentBytes());
+        // An owner that has used half of its share for unsent answers gets no more large ones.
+        this.admission =
+                new AdmissionControl(limits.workBytes(), owner -> !unsent.hasRoomFor(owner, unsent.heldBy(owner)));
     }
 
     static Channel channelOf(HttpConnection connection) {
         return ((ConnectionBase) connection).channel();
     }
 
-    /** The admission control of the server that accepted this connection. */
-    public static AdmissionControl admissionOf(HttpConnection connection) {
-        return channelOf(connection).attr(ADMISSION).get();
+    /** Admits a request as the owner's work, or throws if the owner has its share already. */
+    public static Ticket admit(HttpServerRequest request, Owner owner, int bodyBytes) {
+        return watchOf(request.connection()).admit(request, owner, bodyBytes);
+    }
+
+    static ConnectionWatch watchOf(HttpConnection connection) {
+        return channelOf(connection).attr(WATCH).get();
     }
 
     /**
      * The connection handler for one event loop. It checks the loop's connections once a second, so that requests need
      * no timers of their own.
      */
-    Handler<HttpConnection> onOneLoop(Vertx vertx) {
+    Handler<HttpConnection> onOneLoop(Vertx vertx, boolean inCluster) {
         Set<ConnectionWatch> watched = new HashSet<>();
-        vertx.setPeriodic(1000, timer -> List.copyOf(watched).forEach(ConnectionWatch::tick));
+        CallScheduler scheduler = new CallScheduler(admission, inCluster);
+        vertx.setPeriodic(1000, timer -> {
+            List.copyOf(watched).forEach(ConnectionWatch::tick);
+            scheduler.tick();
+            admission.forgetIdleOwners();
+            List.of(connections, halfRead, unsent).forEach(CallerBudget::forgetIdleOwners);
+        });
         return connection -> {
             ChannelHandlerContext context = ((ConnectionBase) connection).channelHandlerContext();
-            context.channel().attr(ADMISSION).set(admission);
-            ConnectionWatch watch = new ConnectionWatch(this, context.pipeline());
-            boolean room = meters.connections().incrementAndGet() <= limits.connections();
+            Owner address = Owner.at(connection.remoteAddress().hostAddress());
+            boolean room = connections.hasRoom(address);
+            ConnectionWatch watch = new ConnectionWatch(this, scheduler, context.pipeline(), address);
+            context.channel().attr(WATCH).set(watch);
+            meters.connections().incrementAndGet();
             watched.add(watch);
             context.channel().closeFuture().addListener(closed -> {
                 watched.remove(watch);
@@ -85,7 +82,8 @@ public final class ConnectionLimits {
                 watch.refuse(
                         "connections",
                         "503 Service Unavailable",
-                        "The server has its " + limits.connections() + " connections. Try again.");
+                        "This address has its share of the server's " + limits.connections()
+                                + " connections. Try again.");
             }
         };
     }
@@ -94,20 +92,28 @@ public final class ConnectionLimits {
         return limits.slowClientSeconds();
     }
 
-    Budget halfRead() {
+    AdmissionControl admission() {
+        return admission;
+    }
+
+    CallerBudget connections() {
+        return connections;
+    }
+
+    CallerBudget halfRead() {
         return halfRead;
     }
 
-    Budget unsent() {
+    CallerBudget unsent() {
         return unsent;
     }
 
-    boolean isShortOfConnections() {
-        return meters.connections().get() > limits.connections() * 0.9;
+    boolean isShortOfConnections(Owner owner) {
+        return connections.isUsedAbove(0.9) || !connections.hasRoomFor(owner, 1);
     }
 
-    boolean isShortOfRoom() {
-        return isShortOfConnections() || halfRead.isHalfUsed() || unsent.isHalfUsed();
+    boolean isShortOfRoom(Owner owner) {
+        return isShortOfConnections(owner) || halfRead.isUsedAbove(0.5) || unsent.isUsedAbove(0.5);
     }
 
     void countCutOff(String limit) {

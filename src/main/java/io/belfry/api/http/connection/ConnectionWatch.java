@@ -2,6 +2,7 @@ package io.belfry.api.http.connection;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.belfry.common.model.ErrorCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
@@ -14,6 +15,8 @@ import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +53,15 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     private static final int BYTES_PER_HEADER = 128;
 
     private final ConnectionLimits limits;
+    private final CallScheduler scheduler;
     private final ChannelHandlerContext context;
+    private final Owner address;
+    /** The address owns the connection until a request on it is admitted, and then the latest request's owner does. */
+    private final CallerBudget.Charge connection;
+    /** Always the address's, since a proxy sends the requests of many callers over one connection. */
+    private final CallerBudget.Charge halfRead;
+    /** Belongs to the owner of the request that is being answered. */
+    private final CallerBudget.Charge unsent;
 
     /** A new connection counts as having begun its first request. */
     private boolean reading = true;
@@ -61,16 +72,48 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     private boolean awaitingAnswer;
     private boolean pipelines;
     private boolean ended;
-    private long halfRead;
-    private long unsent;
+
     private long unsentAtTick;
     private double secondsBehind;
     private int idleSeconds;
 
-    ConnectionWatch(ConnectionLimits limits, ChannelPipeline pipeline) {
+    ConnectionWatch(ConnectionLimits limits, CallScheduler scheduler, ChannelPipeline pipeline, Owner address) {
         this.limits = limits;
+        this.scheduler = scheduler;
+        this.address = address;
+        this.connection = limits.connections().newCharge(address);
+        this.halfRead = limits.halfRead().newCharge(address);
+        this.unsent = limits.unsent().newCharge(address);
+        connection.set(1);
         pipeline.addBefore("httpDecoder", null, this).addAfter("httpDecoder", null, new Decoded());
         this.context = pipeline.context(this);
+    }
+
+    AdmissionControl admission() {
+        return limits.admission();
+    }
+
+    /** Throws if the owner has its share of connections or of work already. */
+    Ticket admit(HttpServerRequest request, Owner owner, int bodyBytes) {
+        unsent.moveTo(owner);
+        if (!ended && !owner.equals(connection.owner())) {
+            connection.set(0);
+            boolean room = limits.connections().hasRoom(owner);
+            connection.moveTo(owner);
+            connection.set(1);
+            if (!room) {
+
+                request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+                // The refusal is written before this task runs.
+                end("connections");
+                throw ErrorCode.SERVICE_UNAVAILABLE.with(
+                        "This caller has its share of the server's connections. Try again.");
+            }
+        }
+        if (!admission().hasRoomForCall(owner, bodyBytes)) {
+            throw AdmissionControl.busy();
+        }
+        return new Ticket(admission(), scheduler, context.executor(), owner);
     }
 
     private final class Decoded extends ChannelInboundHandlerAdapter {
@@ -81,6 +124,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
             if (message instanceof DefaultHttpRequest request) {
                 pipelines |= awaitingAnswer || pendingBytes() > 0;
                 head = request;
+                unsent.moveTo(address);
                 reading = true;
                 awaitingAnswer = true;
                 refuseAnswersPilingUp();
@@ -99,7 +143,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     public void channelRead(ChannelHandlerContext here, Object message) {
         reading = true;
         requestBytes += ((ByteBuf) message).readableBytes();
-        if (requestBytes > ALWAYS_READ_BYTES && limits.halfRead().isExceeded()) {
+        if (requestBytes > ALWAYS_READ_BYTES && !limits.halfRead().hasRoom(address)) {
             refuseHalfRead();
         }
         pass(here, message);
@@ -107,7 +151,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext here) {
-        if (reading || halfRead > 0) {
+        if (reading || halfRead.amount() > 0) {
             countHalfRead();
         }
         here.fireChannelReadComplete();
@@ -139,7 +183,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     void tick() {
         countUnsent();
         ChannelOutboundBuffer buffer = context.channel().unsafe().outboundBuffer();
-        long left = unsent == 0 || buffer == null ? 0 : unsent - buffer.currentProgress();
+        long left = unsent.amount() == 0 || buffer == null ? 0 : unsent.amount() - buffer.currentProgress();
         boolean sending = reading && context.channel().config().isAutoRead();
         long moved = left > 0 ? Math.abs(unsentAtTick - left) : requestBytes - requestBytesAtTick;
         unsentAtTick = left;
@@ -147,7 +191,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         if (left == 0 && !sending) {
             secondsBehind = 0;
             idleSeconds = awaitingAnswer ? 0 : idleSeconds + 1;
-            if (idleSeconds > CROWDED_SECONDS && limits.isShortOfConnections()) {
+            if (idleSeconds > CROWDED_SECONDS && limits.isShortOfConnections(connection.owner())) {
                 end("idle");
             } else if (idleSeconds > IDLE_SECONDS) {
                 context.close();
@@ -156,7 +200,9 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         }
         secondsBehind = Math.max(0, secondsBehind + 1 - (double) moved / MIN_BYTES_PER_SECOND);
         if (secondsBehind
-                <= Math.min(limits.slowClientSeconds(), limits.isShortOfRoom() ? CROWDED_SECONDS : Integer.MAX_VALUE)) {
+                <= Math.min(
+                        limits.slowClientSeconds(),
+                        limits.isShortOfRoom(connection.owner()) ? CROWDED_SECONDS : Integer.MAX_VALUE)) {
             return;
         }
         if (left > 0) {
@@ -181,10 +227,9 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     /** Returns the connection's memory to the budgets once it has closed. */
     void release() {
         ended = true;
-        limits.halfRead().change(-halfRead);
-        limits.unsent().change(-unsent);
-        halfRead = 0;
-        unsent = 0;
+        connection.set(0);
+        halfRead.set(0);
+        unsent.set(0);
     }
 
     private void pass(ChannelHandlerContext here, Object message) {
@@ -202,9 +247,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         long onWire = Math.min(requestBytes, MAX_COUNTED_BYTES);
         long headers = head == null ? onWire / 4 : head.headers().size();
         long held = reading ? Math.max(0, onWire + headers * BYTES_PER_HEADER - UNCOUNTED_BYTES) : 0;
-        boolean fits = limits.halfRead().change(held - halfRead);
-        halfRead = held;
-        if (!fits) {
+        if (!halfRead.setWithinShare(held)) {
             refuseHalfRead();
         }
     }
@@ -217,10 +260,7 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         if (ended) {
             return;
         }
-        long pending = pendingBytes();
-        boolean fits = limits.unsent().change(pending - unsent);
-        unsent = pending;
-        if (!fits) {
+        if (!unsent.setWithinShare(pendingBytes())) {
             end("unsent");
         }
     }

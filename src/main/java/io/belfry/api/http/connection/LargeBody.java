@@ -18,19 +18,22 @@ final class LargeBody {
     private final Runnable refuse;
     private @Nullable ScheduledFuture<?> timer;
     private boolean waiting;
+    private boolean hasTurn;
+    /** Set once the whole body has arrived. */
+    private @Nullable Runnable complete;
 
-    LargeBody(LargeBodyLimiter largeBodies, Channel channel, long bytes, Runnable refuse) {
+    LargeBody(LargeBodyLimiter largeBodies, Channel channel, Owner owner, long bytes, Runnable refuse) {
         this.largeBodies = largeBodies;
         this.channel = channel;
         this.refuse = refuse;
-        this.turn = new LargeBodyLimiter.Turn(bytes, () -> channel.eventLoop().execute(this::resume));
+        this.turn = largeBodies.new Turn(owner, bytes, () -> channel.eventLoop().execute(this::resume));
     }
 
     /** Asks for a turn. Returns false if too many bodies are already waiting. */
     boolean start() {
         LargeBodyLimiter.Status status = largeBodies.enter(turn);
         if (status == LargeBodyLimiter.Status.ADMITTED) {
-            after(TURN_MILLIS, this::end);
+            beginTurn();
         } else if (status == LargeBodyLimiter.Status.WAITING) {
             waiting = true;
             channel.config().setAutoRead(false);
@@ -43,10 +46,19 @@ final class LargeBody {
         return waiting;
     }
 
-    /** Called when the whole body has arrived. The turn no longer times out, and lasts until {@link #end}. */
-    void arrived(long bytes) {
-        stopWaiting();
+    /**
+     * Called when the whole body has arrived. It is passed on in a turn, which lasts until {@link #end}. A body that has
+     * lost its turn waits for another, or slow senders that finish together would overload the server and be refused.
+     */
+    void arrived(long bytes, Runnable passOn) {
+        complete = passOn;
         largeBodies.shrink(turn, bytes);
+        if (hasTurn) {
+            stopWaiting();
+            passOn.run();
+        } else if (!waiting && !start()) {
+            refuse.run();
+        }
     }
 
     private void stopWaiting() {
@@ -61,13 +73,23 @@ final class LargeBody {
 
     void end() {
         stopWaiting();
+        hasTurn = false;
         largeBodies.leave(turn);
     }
 
     private void resume() {
         if (waiting) {
             stopWaiting();
+            beginTurn();
+        }
+    }
+
+    private void beginTurn() {
+        hasTurn = true;
+        if (complete == null) {
             after(TURN_MILLIS, this::end);
+        } else {
+            complete.run();
         }
     }
 

@@ -1,18 +1,16 @@
 package io.belfry.api.http.connection;
 
-import java.util.LinkedHashSet;
-import java.util.Set;
-
 /**
- * Admits large request bodies a few at a time, in order of arrival. The others wait unread in the kernel's buffers,
- * where they use no heap, so a burst of them is slowed down and not refused.
+ * Admits large request bodies a few at a time, first those of the sender that holds least. The others wait unread in
+ * the kernel's buffers, where they use no heap, so a burst of them is slowed down and not refused.
  */
 final class LargeBodyLimiter {
-    private static final int MAX_WAITING = 256;
+    /** One sender alone gets over 256 of these. */
+    private static final int MAX_WAITING = 330;
 
-    private final long most;
-    private final Set<Turn> waiting = new LinkedHashSet<>();
-    private long admittedBytes;
+    private final CallerBudget admittedBytes;
+    private final CallerBudget waitingBodies = new CallerBudget(MAX_WAITING);
+    private final WaitingLines<Turn> waiting;
 
     enum Status {
         ADMITTED,
@@ -20,59 +18,70 @@ final class LargeBodyLimiter {
         NOT_ADMITTED
     }
 
-    static final class Turn {
-        private final Runnable admitted;
+    final class Turn {
+        private final Owner owner;
+
+        private final Runnable onAdmitted;
+        private final CallerBudget.Charge admitted;
+        private final CallerBudget.Charge inLine;
         private long bytes;
-        private Status status = Status.NOT_ADMITTED;
 
-        /** @param admitted runs, on any thread, when a turn that had to wait is admitted */
-        Turn(long bytes, Runnable admitted) {
+        /** @param onAdmitted runs, on any thread, when a turn that had to wait is admitted */
+        Turn(Owner owner, long bytes, Runnable onAdmitted) {
+            this.owner = owner;
             this.bytes = bytes;
-            this.admitted = admitted;
+            this.onAdmitted = onAdmitted;
+            this.admitted = admittedBytes.newCharge(owner);
+            this.inLine = waitingBodies.newCharge(owner);
         }
     }
 
-    LargeBodyLimiter(long most) {
-        this.most = most;
+    LargeBodyLimiter(long capacity) {
+        admittedBytes = new CallerBudget(capacity);
+        waiting = new WaitingLines<>(admittedBytes);
     }
 
-    /** The turn is neither admitted nor queued if too many are already waiting. */
+    /** The turn is neither admitted nor queued if its owner has too many waiting. */
     synchronized Status enter(Turn turn) {
-        if (admittedBytes < most) {
-            admit(turn);
-        } else if (waiting.size() < MAX_WAITING) {
-            waiting.add(turn);
-            turn.status = Status.WAITING;
+        if (admittedBytes.hasRoom(turn.owner)) {
+            turn.admitted.set(turn.bytes);
+            return Status.ADMITTED;
         }
-        return turn.status;
+        if (!waitingBodies.hasRoom(turn.owner)) {
+            return Status.NOT_ADMITTED;
+        }
+        turn.inLine.set(1);
+        waiting.add(turn.owner, turn);
+        return Status.WAITING;
     }
 
     /** Ends a turn, whether it is waiting or admitted. A second call does nothing. */
     synchronized void leave(Turn turn) {
-        waiting.remove(turn);
-        admittedBytes -= turn.status == Status.ADMITTED ? turn.bytes : 0;
-        turn.status = Status.NOT_ADMITTED;
+        waiting.remove(turn.owner, turn);
+        turn.inLine.set(0);
+        turn.admitted.set(0);
         admitWaiting();
     }
 
     /** Corrects the size of a body that did not announce its length, and so was counted at the maximum. */
     synchronized void shrink(Turn turn, long bytes) {
-        admittedBytes -= turn.status == Status.ADMITTED ? turn.bytes - bytes : 0;
         turn.bytes = bytes;
+        turn.admitted.set(Math.min(bytes, turn.admitted.amount()));
         admitWaiting();
     }
 
-    private void admitWaiting() {
-        while (admittedBytes < most && !waiting.isEmpty()) {
-            Turn next = waiting.iterator().next();
-            waiting.remove(next);
-            admit(next);
-            next.admitted.run();
-        }
+    synchronized void forgetIdleOwners() {
+        admittedBytes.forgetIdleOwners();
+        waitingBodies.forgetIdleOwners();
     }
 
-    private void admit(Turn turn) {
-        admittedBytes += turn.bytes;
-        turn.status = Status.ADMITTED;
+    private void admitWaiting() {
+        for (Turn next = waiting.poll(admittedBytes::hasRoom);
+                next != null;
+                next = waiting.poll(admittedBytes::hasRoom)) {
+            next.inLine.set(0);
+            next.admitted.set(next.bytes);
+            next.onAdmitted.run();
+        }
     }
 }

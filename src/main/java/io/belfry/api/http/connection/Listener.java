@@ -162,7 +162,7 @@ public final class Listener implements AutoCloseable {
         @Override
         public Future<?> start() {
             mailbox = Mailbox.open(task -> context.runOnContext(nothing -> task.run()));
-            Handler<HttpConnection> limited = limits.onOneLoop(vertx);
+            Handler<HttpConnection> limited = limits.onOneLoop(vertx, inCluster);
             server = vertx.createHttpServer(options)
                     .connectionHandler(connection -> {
                         if (!options.isSsl()) {

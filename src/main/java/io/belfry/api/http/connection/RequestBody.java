@@ -6,8 +6,8 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,23 +21,19 @@ public final class RequestBody {
     /** A longer body waits for its turn. A shorter one may have arrived in one read anyway. */
     private static final int LARGE_BYTES = 64 << 10;
 
-    private static final long BUDGET_BYTES =
-            Math.max(2L * MAX_BYTES, Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 6));
-
-    private static final AtomicLong COUNTED = new AtomicLong();
     private static final long LINGER_MILLIS = 2000;
     private static final byte[] NONE = new byte[0];
 
     private final HttpServerRequest request;
-    private final LargeBodyLimiter largeBodies;
+    private final AdmissionControl admission;
     private @Nullable LargeBody large;
     private byte[] bytes = NONE;
     private int length;
-    private long counted;
+    private CallerBudget.@Nullable Charge counted;
     private boolean refused;
 
-    public RequestBody(HttpServerRequest request, LargeBodyLimiter largeBodies) {
-        this.largeBodies = largeBodies;
+    public RequestBody(HttpServerRequest request) {
+        this.admission = ConnectionLimits.watchOf(request.connection()).admission();
         this.request = request;
     }
 
@@ -61,11 +57,12 @@ public final class RequestBody {
         });
         request.endHandler(end -> {
             if (!refused) {
-                if (large != null) {
-                    large.arrived(length);
-                }
                 bytes = length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
-                complete.run();
+                if (large == null) {
+                    complete.run();
+                } else {
+                    large.arrived(length, complete);
+                }
             }
         });
     }
@@ -89,9 +86,8 @@ public final class RequestBody {
     /** Must be called when the request ends, whether or not it succeeded. */
     public void release() {
         endTurn();
-        if (counted > 0) {
-            COUNTED.addAndGet(-counted);
-            counted = 0;
+        if (counted != null) {
+            counted.set(0);
         }
     }
 
@@ -105,8 +101,9 @@ public final class RequestBody {
         }
         if (announced > LARGE_BYTES && needed > UNCOUNTED_BYTES && large == null) {
             large = new LargeBody(
-                    largeBodies,
+                    admission.largeBodies(),
                     ConnectionLimits.channelOf(request.connection()),
+                    sender(),
                     announced,
                     () -> refuseAndHangUp(refuse, AdmissionControl.busy()));
             if (!large.start()) {
@@ -128,9 +125,16 @@ public final class RequestBody {
     }
 
     private boolean count(int size) {
-        long total = COUNTED.addAndGet(size - counted);
-        counted = size;
-        return total <= BUDGET_BYTES;
+        if (counted == null) {
+            counted = admission.bodies().newCharge(sender());
+        }
+        return counted.setWithinShare(size);
+    }
+
+    private Owner sender() {
+        return Owner.claiming(
+                request.remoteAddress().hostAddress(),
+                Objects.requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), ""));
     }
 
     /**

@@ -26,8 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.core.interceptor.Context;
 import software.amazon.awssdk.core.interceptor.ExecutionAttributes;
 import software.amazon.awssdk.core.interceptor.ExecutionInterceptor;
@@ -81,6 +80,27 @@ class AdmissionControlTest {
     }
 
     @Test
+    void slowSendersThatFinishTogetherTakeTurnsAgainAndNobodyIsRefused() throws IOException {
+        String send = RawHttp.request("POST /", "Action=SendMessage&QueueUrl=" + queue + "&MessageBody=" + LARGE);
+        int slowSenders = 4;
+        for (int i = 0; i < slowSenders; i++) {
+            connect(send.substring(0, send.length() - 1));
+        }
+        // This one is answered only after those before it have had their turns, and lost them.
+        assertThat(probe(900_000)).contains("InvalidAction");
+        server.server().shards().askFirst(state -> slowDisk.join());
+        for (RawHttp sender : open) {
+            sender.write("m");
+        }
+        assertThat(probe(100)).contains("InvalidAction");
+        slowDisk.complete(true);
+
+        for (RawHttp sender : open) {
+            assertThat(sender.readToEnd()).startsWith("HTTP/1.1 200");
+        }
+    }
+
+    @Test
     void aSenderThatStallsLosesItsTurn() throws IOException {
         connect("POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5000000\r\n\r\n" + LARGE);
 
@@ -125,8 +145,8 @@ class AdmissionControlTest {
         try (SqsClient patient = SqsClient.builder()
                 .endpointOverride(URI.create(server.url()))
                 .region(Region.US_EAST_1)
-                .credentialsProvider(StaticCredentialsProvider.create(
-                        AwsBasicCredentials.create(TestServer.KEY_ID, TestServer.SECRET)))
+                // Unsigned like the calls above, so that it has the same share.
+                .credentialsProvider(AnonymousCredentialsProvider.create())
                 .overrideConfiguration(settings -> settings.retryStrategy(retries -> retries.maxAttempts(30))
                         .addExecutionInterceptor(new ExecutionInterceptor() {
                             @Override
@@ -147,10 +167,11 @@ class AdmissionControlTest {
 
     @Test
     void whileReadersLagOnlySmallAnswersHaveRoom() {
-        AdmissionControl.Ticket ticket = new AdmissionControl(1 << 20, () -> true).new Ticket();
+        AdmissionControl admission = new AdmissionControl(1 << 20, owner -> true);
+        CallerBudget.Charge answer = admission.messages().newCharge(Owner.at("192.0.2.1"));
 
-        assertThat(ticket.takeMessage(100 << 10)).isFalse();
-        assertThat(ticket.takeMessage(1 << 10)).isTrue();
+        assertThat(admission.takeMessage(answer, 100 << 10)).isFalse();
+        assertThat(admission.takeMessage(answer, 1 << 10)).isTrue();
     }
 
     private String probe(int bytes) throws IOException {

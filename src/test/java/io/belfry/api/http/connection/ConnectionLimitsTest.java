@@ -90,7 +90,7 @@ class ConnectionLimitsTest {
             assertThat(idle.get(i).read(12)).isEqualTo("HTTP/1.1 200");
         }
 
-        assertThat(connect("").readToEnd()).startsWith("HTTP/1.1 503").contains("its 2 connections");
+        assertThat(connect("").readToEnd()).startsWith("HTTP/1.1 503").contains("server's 2 connections");
 
         await().ignoreExceptions()
                 .until(() -> RawHttp.get(server.url(), "/health").startsWith("HTTP/1.1 200"));
