@@ -29,6 +29,8 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
         <include>ops/**</include>
         <include>src/main/java/io/belfry/verifier/EnvelopeVerifier.java</include>
