@@ -1,5 +1,6 @@
 package io.belfry.api;
 
+import io.belfry.broker.shard.DiskShares;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.KeptBudget;
 import io.belfry.common.crypto.Keyring;
@@ -10,7 +11,6 @@ import io.belfry.delivery.http.AddressGuard;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.signing.SigningKeyManager;
 import io.belfry.monitoring.Monitor;
-import io.belfry.storage.DiskRoom;
 import org.jspecify.annotations.Nullable;
 
 /** What actions work with. */
@@ -23,7 +23,7 @@ public record Backend(
         SigningKeyManager signingKeys,
         AddressGuard guard,
         Access access,
-        DiskRoom disk,
+        DiskShares disk,
         KeptBudget keptBudget,
         SmsRules sms,
         @Nullable DevInbox inbox) {}

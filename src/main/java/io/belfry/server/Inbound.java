@@ -11,6 +11,7 @@ import io.belfry.api.http.Routes;
 import io.belfry.api.sigv4.BrowserGuard;
 import io.belfry.broker.backup.Backups;
 import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.DiskShares;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.KeptBudget;
 import io.belfry.config.Config;
@@ -52,8 +53,8 @@ record Inbound(Backend backend, Routes routes) {
                 outbound.signingKeys(),
                 outbound.guard(),
                 core.access(),
-                context.storage().diskRoom(context.clock()),
-                new KeptBudget(catalog.counted(), catalog.topics(), context.clock()),
+                new DiskShares(context.storage().diskRoom(context.clock()), catalog, context.clock()),
+                new KeptBudget(catalog.counted(), catalog.topics()),
                 context.config().providers().sms().rules(),
                 outbound.providers().inbox());
     }

@@ -1,6 +1,7 @@
 package io.belfry.server;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.backup.Backups;
 import io.belfry.broker.shard.Catalog;
@@ -11,6 +12,7 @@ import io.belfry.common.meter.GuardMeters;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.SetupException;
+import io.belfry.common.share.Holdings;
 import io.belfry.config.ClusterConfig;
 import io.belfry.config.Config;
 import io.belfry.storage.DataFolder;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a server keeps its shards: a data folder, memory, or Kafka with caches in a data folder. */
 final class Storage implements Backups.Source, AutoCloseable {
+    private static final long IN_MEMORY_CAP_BYTES = Runtime.getRuntime().maxMemory() / 5 * 2;
+
     private final @Nullable DataFolder folder;
     /** Opened at the start, and not yet handed to a shard. */
     private final Map<Integer, Store> opened = new ConcurrentHashMap<>();
@@ -36,11 +40,17 @@ final class Storage implements Backups.Source, AutoCloseable {
     private final Map<Integer, DiskStore> inUse = new ConcurrentHashMap<>();
 
     private final Secrets secrets;
+    private final long capBytes;
+    /** Known once there is a catalog. */
+    private volatile Holdings storedBytes = new Holdings();
+
     private final @Nullable String masterKeyInFile;
 
     private final @Nullable ClusterStorage cluster;
 
     Storage(ServerOptions options) {
+        capBytes = requireNonNullElse(
+                options.config().limits().diskBytes(), options.inMemory() ? IN_MEMORY_CAP_BYTES : Long.MAX_VALUE);
         ClusterConfig config = options.config().cluster();
         if (config != null && options.inMemory()) {
             throw new SetupException("A node of a cluster cannot run --in-memory.");
@@ -95,6 +105,7 @@ final class Storage implements Backups.Source, AutoCloseable {
 
     Catalog newCatalog(Config config, GuardMeters guards) {
         Meters meters = new Meters(keptBudgetBytes(config), guards);
+        storedBytes = meters.storedBytes();
         return cluster == null ? new Catalog(config.shards(), meters) : Catalog.ofNode(cluster.shardCount(), meters);
     }
 
@@ -133,20 +144,21 @@ final class Storage implements Backups.Source, AutoCloseable {
         return masterKeyInFile;
     }
 
-    /** A quarter of the volume, or of the heap, unless the config file says otherwise. */
+    /** A quarter of the volume, the heap or the limit on the disk, unless the config file says otherwise. */
     private long keptBudgetBytes(Config config) {
         Integer megabytes = config.kept().budgetMegabytes();
         if (megabytes != null) {
             return (long) megabytes << 20;
         }
-        return (folder == null
-                        ? Runtime.getRuntime().maxMemory()
-                        : folder.path().toFile().getTotalSpace())
-                / 4;
+        long whole = folder == null
+                ? Runtime.getRuntime().maxMemory()
+                : folder.path().toFile().getTotalSpace();
+        return Math.min(whole, requireNonNullElse(config.limits().diskBytes(), whole)) / 4;
     }
 
     DiskRoom diskRoom(Clock clock) {
-        return folder == null ? DiskRoom.UNLIMITED : DiskRoom.of(folder.path(), clock);
+        DiskRoom volume = folder == null ? DiskRoom.UNLIMITED : DiskRoom.of(folder.path(), clock);
+        return volume.cappedAt(capBytes, () -> storedBytes.total());
     }
 
     @Override

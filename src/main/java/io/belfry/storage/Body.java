@@ -3,6 +3,7 @@ package io.belfry.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
 import io.belfry.common.model.MessageAttribute;
 import io.belfry.common.model.Publication;
@@ -60,6 +61,12 @@ public sealed class Body permits LockedBody {
     /** Where and when it was published, with its ids. That much of a {@link LockedBody} needs no key. */
     public Publication publication() {
         return content().requirePublication();
+    }
+
+    /** Null for a message that was sent to a queue. */
+    public @Nullable Arn topic() {
+        Publication publication = content().publication();
+        return publication == null ? null : publication.source();
     }
 
     /** Another content under the same key. */

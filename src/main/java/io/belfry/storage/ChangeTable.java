@@ -30,7 +30,8 @@ final class ChangeTable {
 
     private int usedSlots;
 
-    void add(Change change) {
+    /** Returns false for a delete that cancels the put which created its key. */
+    boolean add(Change change) {
         byte[] key = change.key();
         byte[] value = change.value();
         int size = HEADER_BYTES + key.length + (value == null ? 0 : value.length);
@@ -49,7 +50,7 @@ final class ChangeTable {
             records[earlier] = VOID;
             liveBytes -= sizeAt(earlier);
             if (state == CREATES && value == null) {
-                return;
+                return false;
             }
         }
         slots[slot] = (long) hash << Integer.SIZE | end;
@@ -61,6 +62,7 @@ final class ChangeTable {
         }
         end += size;
         liveBytes += size;
+        return true;
     }
 
     @Nullable

@@ -7,8 +7,8 @@ import java.nio.file.Path;
 import java.util.function.LongSupplier;
 
 /**
- * Refuses new messages while the disk is nearly full. The rest is reserved so that receives and deletes, which free
- * room, can still be written. Safe for any thread.
+ * How much room is left for messages: on the volume, short of a reserve, and under the operator's cap. The reserve lets
+ * receives and deletes, which free room, still be written. Safe for any thread.
  */
 public final class DiskRoom {
     public static final DiskRoom UNLIMITED = new DiskRoom(() -> Long.MAX_VALUE, 0, Clock.SYSTEM);
@@ -19,30 +19,57 @@ public final class DiskRoom {
     private final LongSupplier usableBytes;
     private final long reserveBytes;
     private final Clock clock;
+    private final long capBytes;
+    private final LongSupplier heldBytes;
     private volatile long nextCheck = Long.MIN_VALUE;
-    private volatile boolean full;
+    private volatile long freeOnVolume = Long.MAX_VALUE;
 
     public DiskRoom(LongSupplier usableBytes, long reserveBytes, Clock clock) {
+        this(usableBytes, reserveBytes, clock, Long.MAX_VALUE, () -> 0);
+    }
+
+    private DiskRoom(LongSupplier usableBytes, long reserveBytes, Clock clock, long capBytes, LongSupplier heldBytes) {
         this.usableBytes = usableBytes;
         this.reserveBytes = reserveBytes;
         this.clock = clock;
+        this.capBytes = capBytes;
+        this.heldBytes = heldBytes;
     }
 
     public static DiskRoom of(Path folder, Clock clock) {
         File volume = folder.toFile();
-        return new DiskRoom(volume::getUsableSpace, Math.min(LARGEST_RESERVE_BYTES, volume.getTotalSpace() / 4), clock);
+        return new DiskRoom(volume::getUsableSpace, reserveOf(volume), clock);
     }
 
-    /** @throws ApiException that clients retry */
-    public void requireRoom() {
+    static long reserveOf(File volume) {
+        return Math.min(LARGEST_RESERVE_BYTES, volume.getTotalSpace() / 4);
+    }
+
+    /** @param held gives how much of the cap is in use */
+    public DiskRoom cappedAt(long bytes, LongSupplier held) {
+        return new DiskRoom(usableBytes, reserveBytes, clock, bytes, held);
+    }
+
+    /**
+     * @return how many bytes are free
+     * @throws ApiException that clients retry, if none are
+     */
+    public long requireRoom() {
         long now = clock.monotonicMillis();
         if (now >= nextCheck) {
             nextCheck = now + CHECK_INTERVAL_MILLIS;
-            full = usableBytes.getAsLong() < reserveBytes;
+            freeOnVolume = usableBytes.getAsLong() - reserveBytes;
         }
-        if (full) {
+        long onVolume = freeOnVolume;
+        if (onVolume < 0) {
             throw ErrorCode.SERVICE_UNAVAILABLE.with("The server's disk has less than " + (reserveBytes >> 20)
                     + " MiB free, so it takes no new messages. Consume or purge some, or free space on the disk.");
         }
+        long underCap = capBytes - heldBytes.getAsLong();
+        if (underCap < 0) {
+            throw ErrorCode.SERVICE_UNAVAILABLE.with("Messages fill the server's limit of " + (capBytes >> 20)
+                    + " MiB, so it takes no new ones. Consume or purge some, or raise limits.disk-megabytes.");
+        }
+        return Math.min(onVolume, underCap);
     }
 }

@@ -21,6 +21,9 @@ public final class DiskStore implements Store {
     /** Bounds memory, and how long a checkpoint holds up the shard. */
     private static final long WRITE_BUFFER_BYTES = 6L << 20;
 
+    /** A deletion is tiny, so it could wait in memory for ever while the body that it frees stays on disk. */
+    private static final long WAITING_DEAD_BYTES = 4L << 20;
+
     private static final String JOURNAL_FILE = "journal";
     private static final String COMMIT_COUNT_FILE = "acknowledged";
 
@@ -61,12 +64,15 @@ public final class DiskStore implements Store {
     }
 
     private static DiskStore open(Path folder, boolean create, int shares, boolean synced) {
+        SpareRoom spare = new SpareRoom(folder, shares);
+        spare.releaseIfNeeded();
         RocksStore rocks = synced ? openRocks(folder, create, shares) : RocksStore.open(folder, create, shares);
         DiskStore store = null;
         try {
             store = new DiskStore(folder, rocks, create, shares, synced);
             PrivateFiles.sync(folder);
             store.recover();
+            rocks.startReclaiming(folder, spare);
             return store;
         } catch (IOException e) {
             throw new StoreException("cannot open the journal in " + folder + ": " + e, e);
@@ -146,6 +152,8 @@ public final class DiskStore implements Store {
             changes.forEach(writeBuffer::add);
             if (journal.position() > JOURNAL_BYTES / shares || writeBuffer.bytes() > WRITE_BUFFER_BYTES / shares) {
                 checkpoint();
+            } else if (writeBuffer.deadBodyBytes() > WAITING_DEAD_BYTES / shares) {
+                rocks.writeUnsynced(writeBuffer.take(Kind.BODY));
             }
         });
     }

@@ -42,6 +42,8 @@ public enum Field implements Versioned {
     ORIGINAL_HEADER(56, 2),
 
     // Tags from 70: all else.
+    /** Who is charged for a body that several records hold. */
+    BODY_PAYER(95, 2),
 
     /** In the default account's root: the access keys that a restore has disabled. */
     DISABLED_ACCESS_KEYS(80, 2),

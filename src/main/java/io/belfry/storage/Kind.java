@@ -38,6 +38,8 @@ public enum Kind implements Versioned {
     BODY('B'),
     /** Body id: how many records hold the body, where that is more than one. */
     BODY_HOLDERS('H'),
+    /** Generation, or a number of its own: what a queue or topic is charged for a range of records and their bodies. */
+    CHARGE('c', false, 2),
     /** Period, generation, 0xFF, digest of a scope and an id: what a deduplicated call was answered. */
     RECENT('R'),
     /** Target shard, 0, number: a message on its way to another shard. */

@@ -113,7 +113,7 @@ public final class LockedBody extends Body {
         return super.content();
     }
 
-    /** Null for a message that was sent to a queue. */
+    @Override
     public @Nullable Arn topic() {
         return label == null ? null : label.source();
     }

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -35,6 +36,9 @@ public final class RocksStore implements Store {
     private final WriteOptions unsynced = new WriteOptions();
     private final WriteBatch batch = new WriteBatch();
     private final Set<Snapshot> snapshots = ConcurrentHashMap.newKeySet();
+    private final DeadData deadRecords = new DeadData();
+    private final DeadData deadBodies = new DeadData();
+    private @Nullable Reclaimer reclaimer;
 
     /** What to do about damage in RocksDB's own log. A last record that is merely cut short is always dropped. */
     enum Opening {
@@ -155,6 +159,11 @@ public final class RocksStore implements Store {
         }
     }
 
+    void startReclaiming(Path folder, SpareRoom spare) {
+        reclaimer = new Reclaimer(
+                db, Map.of(records, deadRecords, bodies, deadBodies), () -> !snapshots.isEmpty(), folder, spare);
+    }
+
     Snapshot snapshot() {
         Snapshot snapshot = new Snapshot(this, db.getSnapshot());
         snapshots.add(snapshot);
@@ -201,6 +210,13 @@ public final class RocksStore implements Store {
                 recordWrites.count(batch);
             }
             db.write(options, batch);
+            for (Change change : changes) {
+                if (change.value() == null) {
+                    byte[] key = change.key();
+                    (Kind.of(key) == Kind.BODY ? deadBodies : deadRecords)
+                            .add(new DeadData.Span(key, key, DeadData.bytesFreedBy(key)));
+                }
+            }
         } catch (RocksDBException e) {
             throw failed("write", e);
         } finally {
@@ -210,6 +226,9 @@ public final class RocksStore implements Store {
 
     @Override
     public void close() {
+        if (reclaimer != null) {
+            reclaimer.close();
+        }
         snapshots.forEach(Snapshot::close);
         batch.close();
         synced.close();

@@ -51,6 +51,10 @@ final class RocksTuning implements AutoCloseable {
         hints.setProperty("memtable_insert_with_hint_prefix_extractor", "rocksdb.CappedPrefix." + hintPrefixBytes);
         return ColumnFamilyOptions.getColumnFamilyOptionsFromProps(hints)
                 .setWriteBufferSize(writeBufferBytes)
+                // A compaction needs room for its output before it frees its input, so both are kept small.
+                .setTargetFileSizeBase(16 * MIB)
+                .setMaxBytesForLevelBase(64 * MIB)
+                .setMaxCompactionBytes(64 * MIB)
                 .setMergeOperatorName(WriteCount.OPERATOR);
     }
 

@@ -10,9 +10,20 @@ import org.jspecify.annotations.Nullable;
 final class WriteBuffer {
     private final Map<Kind, ChangeTable> byKind = new EnumMap<>(Kind.class);
 
+    private long deadBodyBytes;
+
     void add(Change change) {
-        byKind.computeIfAbsent(Kind.of(change.key()), absent -> new ChangeTable())
-                .add(change);
+        Kind kind = Kind.of(change.key());
+        boolean waits =
+                byKind.computeIfAbsent(kind, absent -> new ChangeTable()).add(change);
+        if (waits && kind == Kind.BODY && change.value() == null) {
+            deadBodyBytes += DeadData.bytesFreedBy(change.key());
+        }
+    }
+
+    /** The size of the bodies in RocksDB whose deletions wait here. */
+    long deadBodyBytes() {
+        return deadBodyBytes;
     }
 
     @Nullable
@@ -32,6 +43,9 @@ final class WriteBuffer {
     List<Change> take(Kind... kinds) {
         List<Change> taken = new ArrayList<>();
         for (Kind kind : kinds) {
+            if (kind == Kind.BODY) {
+                deadBodyBytes = 0;
+            }
             ChangeTable changes = byKind.get(kind);
             if (changes != null && !changes.moveTo(taken)) {
                 byKind.remove(kind);

@@ -27,6 +27,7 @@ import io.belfry.api.sts.StsApi;
 import io.belfry.broker.kms.OutsideKmsKeys;
 import io.belfry.broker.queue.QueueLimits;
 import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.DiskShares;
 import io.belfry.broker.shard.RemoteKmsKeyRegistry;
 import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.ShardEnvironment;
@@ -144,8 +145,8 @@ final class Sandbox implements AutoCloseable {
                     null,
                     new AddressGuard(false, List.of()),
                     access,
-                    DiskRoom.UNLIMITED,
-                    new KeptBudget(shards.catalog().meters(), shards.catalog().topics(), clock),
+                    new DiskShares(DiskRoom.UNLIMITED, shards.catalog(), clock),
+                    new KeptBudget(shards.catalog().meters(), shards.catalog().topics()),
                     Config.DEFAULT.providers().sms().rules(),
                     new DevInbox(clock));
             shards.host().watch(backend.monitor());

@@ -10,6 +10,7 @@ import io.belfry.testing.PlainHttp;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.Tools;
 import io.belfry.trial.Traffic;
+import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -20,6 +21,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,6 +34,9 @@ class FullDiskTest {
     /** Raise it with -DfullDisks=20 for a longer search. */
     private static final int TIMES = Integer.getInteger("fullDisks", 1);
 
+    /** Raise it with -DvolumeMegabytes=2048 to try a larger backlog. */
+    private static final int VOLUME_MEGABYTES = Integer.getInteger("volumeMegabytes", 320);
+
     private static final int MIB = 1 << 20;
 
     @TempDir
@@ -39,28 +44,10 @@ class FullDiskTest {
 
     @Test
     void aFullDiskRefusesWhatItCannotKeepAndRecoversWithoutARestart() throws Exception {
-        Path data = Files.createDirectory(BelfryProcess.dataIn(home));
-        List<String> mounting = List.of(
-                "unshare",
-                "--map-root-user",
-                "--mount",
-                "sh",
-                "-c",
-                "mount -t tmpfs -o size=" + (96 + 32 * TIMES) + "m tmpfs \"$0\" && exec \"$@\"",
-                data.toString());
-        Tools.require(
-                "unshare, and user namespaces",
-                Stream.concat(mounting.stream(), Stream.of("true")).toArray(String[]::new));
-        Files.writeString(home.resolve("belfry.yaml"), "shards: 2");
-        Map<String, String> environment = new HashMap<>(TestServer.ENVIRONMENT);
-        environment.put("PATH", System.getenv("PATH"));
-
         try (Traffic traffic = new Traffic();
-                BelfryProcess server =
-                        BelfryProcess.serveUnder(mounting, home, environment, "--config", "belfry.yaml");
+                BelfryProcess server = serveOnVolumeOf(96 + 32 * TIMES);
                 Clients aws = server.connect()) {
-            Path process = Path.of("/proc/" + server.pid());
-            Path filler = Path.of(process + "/root" + data, "filler");
+            Path filler = volumeOf(server).resolve("filler");
             traffic.createResources(aws);
             refusesOnlyNewMessagesNearTheEnd(aws, filler);
 
@@ -85,6 +72,64 @@ class FullDiskTest {
             await().until(() -> PlainHttp.get(server.url() + "/ready").status() == 200);
             traffic.audit(aws, traffic.acknowledged());
         }
+    }
+
+    @Test
+    void aPurgeGivesTheRoomBackEvenOnADiskThatIsFullToTheLastByte() throws Exception {
+        try (BelfryProcess server = serveOnVolumeOf(VOLUME_MEGABYTES);
+                Clients aws = server.connect()) {
+            File volume = volumeOf(server).toFile();
+            String queue = aws.createQueue("filled", Map.of());
+            String large = "x".repeat(250_000);
+            Runnable send =
+                    () -> aws.sqs().sendMessage(call -> call.queueUrl(queue).messageBody(large));
+            AtomicLong sent = new AtomicLong();
+            assertThatThrownBy(() -> {
+                        while (true) {
+                            send.run();
+                            sent.addAndGet(large.length());
+                        }
+                    })
+                    .hasMessageContaining("Status Code: 503");
+            await().until(() -> Stream.of(volume.listFiles(File::isDirectory))
+                    .anyMatch(shard -> new File(shard, "spare").length() > 8 * MIB));
+            fill(volume.toPath().resolve("filler"), 0);
+
+            await().atMost(Duration.ofSeconds(30))
+                    .ignoreExceptions()
+                    .until(() -> aws.sqs().purgeQueue(call -> call.queueUrl(queue)) != null);
+
+            await().atMost(Duration.ofSeconds(30))
+                    .untilAsserted(() -> assertThat(volume.getUsableSpace())
+                            .as(server.output())
+                            .isGreaterThan(sent.get() * 9 / 10));
+            await().ignoreExceptions().untilAsserted(send::run);
+        }
+    }
+
+    private BelfryProcess serveOnVolumeOf(int megabytes) throws Exception {
+        Path data = Files.createDirectory(BelfryProcess.dataIn(home));
+        List<String> mounting = List.of(
+                "unshare",
+                "--map-root-user",
+                "--mount",
+                "sh",
+                "-c",
+                "mount -t tmpfs -o size=" + megabytes + "m tmpfs \"$0\" && exec \"$@\"",
+                data.toString());
+        Tools.require(
+                "unshare, and user namespaces",
+                Stream.concat(mounting.stream(), Stream.of("true")).toArray(String[]::new));
+        Files.writeString(home.resolve("belfry.yaml"), "shards: 2");
+        Map<String, String> environment = new HashMap<>(TestServer.ENVIRONMENT);
+        environment.put("PATH", System.getenv("PATH"));
+
+        return BelfryProcess.serveUnder(mounting, home, environment, "--config", "belfry.yaml");
+    }
+
+    /** As the server sees it. */
+    private Path volumeOf(BelfryProcess server) {
+        return Path.of("/proc/" + server.pid() + "/root" + BelfryProcess.dataIn(home));
     }
 
     private static void refusesOnlyNewMessagesNearTheEnd(Clients aws, Path filler) throws IOException {

@@ -114,6 +114,7 @@ final class Census {
             }
         }
         checkBodies(store, holders);
+        ChargeAudit.check(store);
     }
 
     private static Found read(Row row, Map<Long, Arn> queuesByGeneration, IntSupplier note) {
@@ -198,7 +199,7 @@ final class Census {
         return new RecordReader(row.value()).number();
     }
 
-    private static List<Row> rows(MemoryStore store, Kind kind) {
+    static List<Row> rows(MemoryStore store, Kind kind) {
         return store.scan(kind.prefix(), StoreKeys.endOf(kind.prefix()), Integer.MAX_VALUE);
     }
 }

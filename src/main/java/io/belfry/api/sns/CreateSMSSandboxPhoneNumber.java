@@ -13,7 +13,7 @@ final class CreateSMSSandboxPhoneNumber implements Action {
     @Override
     public Future<Result> handle(Call call) {
         Sns.requireProvider(call, Protocol.SMS, call.caller().account());
-        call.backend().disk().requireRoom();
+        call.backend().disk().room().requireRoom();
         PhoneNumber number = SmsCalls.sandboxNumber(call);
         String password = Integer.toString(Primitives.RANDOM.nextInt(100_000, 1_000_000));
         String text = VerificationTexts.of(call.params().text("LanguageCode"), password);

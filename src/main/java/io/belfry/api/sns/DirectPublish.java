@@ -57,7 +57,7 @@ final class DirectPublish {
     }
 
     private static Body seal(Call call, Content content, String destination) {
-        call.backend().disk().requireRoom();
+        call.backend().disk().requireRoomInTopic(content.requirePublication().source());
         call.backend().keptBudget().requireRoom(content.requirePublication().source());
         return Body.seal(
                 DirectTopic.addressed(content, destination),

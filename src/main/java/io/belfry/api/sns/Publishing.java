@@ -29,7 +29,7 @@ final class Publishing {
         TopicView topic = Sns.find(call, arn);
         try {
             Sns.authorized(call, Publish.PERMISSION, Access.Reach.SHAREABLE, topic);
-            call.backend().disk().requireRoom();
+            call.backend().disk().requireRoomInTopic(arn);
             call.backend().keptBudget().requireRoom(arn);
             return KmsAccess.writing(
                             call, arn, topic.info().settings().kmsKeyId(), keyWrap -> publish.run(topic, keyWrap))

@@ -14,7 +14,7 @@ final class SendMessage implements Action {
     @Override
     public Future<Result> handle(Call call) {
         QueueInfo queue = Sqs.queue(call, PERMISSION, Access.Reach.SHAREABLE);
-        call.backend().disk().requireRoom();
+        call.backend().disk().requireRoomInQueue(queue.arn());
         SendInput input = new SendInput(call, call.params());
         if (input.isEmpty()) {
             throw Sqs.missing("MessageBody");

@@ -19,7 +19,7 @@ final class SendMessageBatch implements Action {
     @Override
     public Future<Result> handle(Call call) {
         QueueInfo queue = Sqs.queue(call, SendMessage.PERMISSION, Access.Reach.SHAREABLE);
-        call.backend().disk().requireRoom();
+        call.backend().disk().requireRoomInQueue(queue.arn());
         List<Params> entries = BATCH.entries(call.params());
         List<SendInput> inputs = new ArrayList<>(entries.size());
         int size = 0;

@@ -2,11 +2,13 @@ package io.belfry.broker.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Arn;
 import io.belfry.common.share.Budget;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class Backlog {
     private final ShardContext context;
     private final long generation;
+    private final Holder holder;
     private final Groups groups;
     private final PagedRange<Delayed> delayed;
     private final Leases leases;
@@ -61,10 +64,11 @@ final class Backlog {
     /** What is stored, so that a restart need not count the backlog. */
     private record Tally(long undelayed, long delayed, long firstWaitingGroup) {}
 
-    Backlog(ShardContext context, long generation, boolean ordered, Budget.Share leaseMemory) {
+    Backlog(ShardContext context, Arn queue, long generation, Budget.Share leaseMemory) {
         this.context = context;
         this.generation = generation;
-        this.groups = new Groups(context, generation, ordered);
+        this.holder = Holder.of(queue, generation);
+        this.groups = new Groups(context, generation, queue.isFifo());
         this.leases = new Leases(context, leaseMemory);
         this.delayed = new PagedRange<>(
                 context,
@@ -111,14 +115,14 @@ final class Backlog {
     }
 
     void append(QueueEntry entry) {
-        context.bodies().hold(entry.bodyId);
+        context.bodies().hold(entry.bodyId, holder);
         undelayedCount++;
         groups.append(entry);
     }
 
     /** @param time what the delayed messages are sorted by */
     void delay(QueueEntry entry, long time) {
-        context.bodies().hold(entry.bodyId);
+        context.bodies().hold(entry.bodyId, holder);
         delayedCount++;
         delayed.add(new Delayed(time, entry));
     }
@@ -327,7 +331,7 @@ final class Backlog {
     }
 
     private void forget(long bodyId) {
-        context.bodies().release(bodyId);
+        context.bodies().release(bodyId, holder);
         undelayedCount--;
     }
 }

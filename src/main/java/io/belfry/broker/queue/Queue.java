@@ -42,7 +42,7 @@ public final class Queue {
         this.context = context;
         this.router = router;
         this.info = info;
-        this.backlog = new Backlog(context, info.generation(), info.arn().isFifo(), leaseMemory);
+        this.backlog = new Backlog(context, info.arn(), info.generation(), leaseMemory);
         this.changed = context.oncePerTurn(this::finishTurn);
         this.timer = context.timers().create(changed);
         this.longPolls = new LongPolls(context, meter, this::refusalForLackOfMemory);
@@ -225,7 +225,7 @@ public final class Queue {
     void update(QueueInfo updated) {
         if (updated.generation() != info.generation()) {
             backlog.destroy();
-            backlog = new Backlog(context, updated.generation(), updated.arn().isFifo(), leaseMemory);
+            backlog = new Backlog(context, updated.arn(), updated.generation(), leaseMemory);
         }
         info = updated;
         changed.run();

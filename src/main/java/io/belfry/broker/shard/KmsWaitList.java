@@ -1,6 +1,7 @@
 package io.belfry.broker.shard;
 
 import io.belfry.broker.queue.QueueCopy;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
@@ -60,7 +61,7 @@ final class KmsWaitList {
                     timer.noLaterThan(context.now() + RETRY_MILLIS);
                     return;
                 }
-                context.bodies().release(items.remove().copy.bodyId());
+                context.bodies().release(items.remove().copy.bodyId(), Holder.outsideRanges(queue));
             }
             timer.noLaterThan(context.now());
         }
@@ -84,7 +85,7 @@ final class KmsWaitList {
     }
 
     void add(QueueCopy copy) {
-        context.bodies().hold(copy.bodyId());
+        context.bodies().hold(copy.bodyId(), Holder.outsideRanges(copy.queue()));
         lines.computeIfAbsent(copy.queue(), Line::new).items.add(new Item(context.nextNumber(), copy));
     }
 

@@ -1,6 +1,7 @@
 package io.belfry.broker.shard;
 
 import io.belfry.broker.queue.QueueCopy;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
@@ -69,7 +70,7 @@ final class Outbox {
     }
 
     void add(QueueCopy copy, @Nullable String answer) {
-        context.bodies().hold(copy.bodyId());
+        context.bodies().hold(copy.bodyId(), Holder.outsideRanges(copy.queue()));
         items.add(new Item(context.nextNumber(), copy, answer));
         stored++;
         wake.run();
@@ -113,7 +114,10 @@ final class Outbox {
         }
         for (OutboxEntry entry : underWay) {
             items.delete(new Item(entry.number(), entry.copy(), entry.answer()));
-            context.bodies().release(entry.copy().bodyId());
+            context.bodies()
+                    .release(
+                            entry.copy().bodyId(),
+                            Holder.outsideRanges(entry.copy().queue()));
         }
         stored = Math.max(0, stored - underWay.size());
         underWay.clear();

@@ -89,11 +89,13 @@ public final class ShardState implements QueueRouter {
         queues.restore(this::owns);
         topics.restore(this::owns);
         redrives.restore();
+        context.charges().showIn(catalog.counted());
     }
 
     /** Gives back what it holds of the budgets that all shards share. */
     void close() {
         queues.close();
+        context.charges().withdraw();
     }
 
     public ShardContext context() {

@@ -3,11 +3,11 @@ package io.belfry.broker.state;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.Invariant;
 import io.belfry.storage.Body;
+import io.belfry.storage.BodyId;
 import io.belfry.storage.Kind;
-import io.belfry.storage.RecordReader;
-import io.belfry.storage.RecordWriter;
 import io.belfry.storage.Transaction;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,9 +27,9 @@ public final class Bodies {
 
     private static final int CACHE_OVERHEAD_BYTES = 200;
     private static final int MAX_NEW_BYTES_PER_TURN = 8 << 20;
-    private static final int UNKNOWN = -1;
 
     private final Transaction transaction;
+    private final Charges charges;
     private final Sealer sealer;
     private final LongSupplier numbers;
     private final SteadyTime time;
@@ -49,21 +49,34 @@ public final class Bodies {
         @Nullable
         Body body;
 
+        final BodyHolders holders;
+        /** Of the latest record that took or released it in this turn. */
+        @Nullable
+        Arn latestOwner;
+
         int storedHolders;
-        int holderChange;
+        boolean holdersChanged;
         boolean changed;
         int cachedBytes;
         long cachedAt;
 
-        Slot(Long id, @Nullable Body body, int storedHolders) {
+        Slot(Long id, @Nullable Body body, BodyHolders holders) {
             this.id = id;
             this.body = body;
-            this.storedHolders = storedHolders;
+            this.holders = holders;
+            this.storedHolders = holders.count();
         }
     }
 
-    Bodies(Transaction transaction, Sealer sealer, LongSupplier numbers, SteadyTime time, long cacheBytes) {
+    Bodies(
+            Transaction transaction,
+            Charges charges,
+            Sealer sealer,
+            LongSupplier numbers,
+            SteadyTime time,
+            long cacheBytes) {
         this.transaction = transaction;
+        this.charges = charges;
         this.sealer = sealer;
         this.numbers = numbers;
         this.time = time;
@@ -73,7 +86,7 @@ public final class Bodies {
     /** Returns the body's id. The body is dropped unless something holds it by the end of the turn. */
     public long add(Body body) {
         body.checkWritable();
-        Slot slot = new Slot(numbers.getAsLong(), body, 0);
+        Slot slot = new Slot(BodyId.of(numbers.getAsLong(), body.weight()), body, new BodyHolders());
         int weight = body.weight() + CACHE_OVERHEAD_BYTES;
         newBytes += weight;
         if (makeRoomFor(weight)) {
@@ -84,17 +97,26 @@ public final class Bodies {
         } else {
             visiting.put(slot.id, slot);
         }
-        change(slot, 0);
+        markChanged(slot);
         return slot.id;
     }
 
-    public void hold(long id) {
-        change(slotOf(id), 1);
+    /** For a new record of the holder's, which is charged for it. */
+    public void hold(long id, Holder holder) {
+        Charges.Charge charge = BodyId.hasSize(id) ? charges.chargeOf(holder) : null;
+        holdersToChange(id, charge).add(charge);
     }
 
     /** The body can still be read and held until the end of the turn. */
-    public void release(long id) {
-        change(slotOf(id), -1);
+    public void release(long id, Holder holder) {
+        Charges.Charge charge = BodyId.hasSize(id) ? charges.chargeOf(holder) : null;
+        holdersToChange(id, charge).remove(charge);
+    }
+
+    /** For a record of a range whose holder has gone. */
+    void release(long id, long generation) {
+        Charges.Charge charge = BodyId.hasSize(id) ? charges.withId(generation) : null;
+        holdersToChange(id, charge).remove(charge);
     }
 
     public Body get(long id) {
@@ -116,13 +138,16 @@ public final class Bodies {
     void save() {
         // All reads come first: a read after a write of its kind would make the transaction sort its changes.
         for (Slot slot : changed) {
-            if (slot.storedHolders == UNKNOWN && slot.holderChange != 0) {
-                byte[] stored = transaction.get(Kind.BODY_HOLDERS.key(slot.id));
-                slot.storedHolders = stored == null ? 1 : new RecordReader(stored).integer();
+            Invariant.check(slot.holders.count() >= 0, "a body was released more often than it was held");
+            if (slot.latestOwner != null) {
+                slot.holders.settle(
+                        BodyId.size(slot.id), charges, () -> get(slot.id).topic(), slot.latestOwner);
+                slot.latestOwner = null;
             }
         }
+        charges.save();
         for (Slot slot : changed) {
-            if (slot.holderChange != 0) {
+            if (slot.holdersChanged) {
                 save(slot);
             }
             slot.changed = false;
@@ -138,17 +163,16 @@ public final class Bodies {
     }
 
     private void save(Slot slot) {
-        int holders = slot.storedHolders + slot.holderChange;
-        Invariant.check(holders >= 0, "a body was released more often than it was held");
-        if (slot.storedHolders == 0) {
+        int holders = slot.holders.count();
+        if (slot.storedHolders == 0 && holders > 0) {
             Body body = requireNonNull(slot.body);
             transaction.insert(Kind.BODY.key(slot.id), body.toRecord(sealer));
             slot.body = body.compact();
-        } else if (holders == 0) {
+        } else if (slot.storedHolders > 0 && holders == 0) {
             transaction.delete(Kind.BODY.key(slot.id));
         }
         if (holders > 1) {
-            byte[] count = new RecordWriter(10).number(holders).toBytes();
+            byte[] count = slot.holders.encode(BodyId.hasSize(slot.id));
             if (slot.storedHolders > 1) {
                 transaction.put(Kind.BODY_HOLDERS.key(slot.id), count);
             } else {
@@ -158,7 +182,7 @@ public final class Bodies {
             transaction.delete(Kind.BODY_HOLDERS.key(slot.id));
         }
         slot.storedHolders = holders;
-        slot.holderChange = 0;
+        slot.holdersChanged = false;
     }
 
     private boolean makeRoomFor(int weight) {
@@ -178,17 +202,19 @@ public final class Bodies {
         return slot == null ? visiting.get(id) : slot;
     }
 
-    private Slot slotOf(Long id) {
+    private BodyHolders holdersToChange(Long id, Charges.@Nullable Charge by) {
         Slot slot = find(id);
         if (slot == null) {
-            slot = new Slot(id, null, UNKNOWN);
+            slot = new Slot(id, null, BodyHolders.ofStoredBody(transaction.get(Kind.BODY_HOLDERS.key(id)), charges));
             visiting.put(id, slot);
         }
-        return slot;
+        slot.holdersChanged = true;
+        slot.latestOwner = by == null ? null : by.holder.owner();
+        markChanged(slot);
+        return slot.holders;
     }
 
-    private void change(Slot slot, int holders) {
-        slot.holderChange += holders;
+    private void markChanged(Slot slot) {
         if (!slot.changed) {
             slot.changed = true;
             changed.add(slot);

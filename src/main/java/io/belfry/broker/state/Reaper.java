@@ -52,7 +52,7 @@ public final class Reaper {
             for (Row row : rows) {
                 transaction.delete(row.key());
                 if (Kind.of(row.key()).holdsBody()) {
-                    bodies.release(new RecordReader(row.value()).number());
+                    bodies.release(new RecordReader(row.value()).number(), StoreKeys.generationOf(row.key()));
                 }
             }
             if (rows.size() == room) {

@@ -40,6 +40,7 @@ public final class ShardContext {
     private final Executor inbox;
     private final Timers timers = new Timers();
     private final WindowBudget windows = new WindowBudget();
+    private final Charges charges;
     private final Bodies bodies;
     private final Reaper reaper;
     private final RecentAnswers recentAnswers;
@@ -72,7 +73,8 @@ public final class ShardContext {
             lastNumber = in.number();
             time = new SteadyTime(clock, in.number(), in.number());
         }
-        bodies = new Bodies(transaction, sealer, this::nextNumber, time, cacheBytes);
+        charges = new Charges(transaction, this::nextNumber);
+        bodies = new Bodies(transaction, charges, sealer, this::nextNumber, time, cacheBytes);
         reaper = new Reaper(transaction, bodies, timers);
         recentAnswers = new RecentAnswers(transaction, time, timers, reaper, sealer, (int) (cacheBytes / 8));
     }
@@ -114,6 +116,10 @@ public final class ShardContext {
 
     public Bodies bodies() {
         return bodies;
+    }
+
+    public Charges charges() {
+        return charges;
     }
 
     public Reaper reaper() {

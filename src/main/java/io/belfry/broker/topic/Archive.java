@@ -1,10 +1,12 @@
 package io.belfry.broker.topic;
 
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
 import java.util.List;
@@ -12,6 +14,7 @@ import java.util.List;
 /** A topic's published messages in order, each kept for the archive policy's days. */
 final class Archive {
     private final ShardContext context;
+    private final Holder holder;
     private final byte[] prefix;
     private final PagedRange<Item> items;
     private final Timers.Timer timer;
@@ -29,8 +32,9 @@ final class Archive {
         }
     }
 
-    Archive(ShardContext context, long generation) {
+    Archive(ShardContext context, Arn topic, long generation) {
         this.context = context;
+        this.holder = Holder.of(topic, generation);
         this.prefix = Kind.ARCHIVED.key(generation);
         this.items = new PagedRange<>(
                 context, prefix, (time, number, in) -> new Item(time, number, in.number(), in.number()));
@@ -58,7 +62,7 @@ final class Archive {
 
     void add(long number, long bodyId, long timestampMillis) {
         lastTime = Math.max(lastTime, timestampMillis);
-        context.bodies().hold(bodyId);
+        context.bodies().hold(bodyId, holder);
         items.add(new Item(lastTime, number, bodyId, context.now()));
         timer.noLaterThan(context.now() + retentionMillis);
     }
@@ -75,7 +79,7 @@ final class Archive {
 
     private void expire() {
         for (int i = 0; i < ShardContext.SLICE && firstExpiry() <= context.now(); i++) {
-            context.bodies().release(items.remove().bodyId);
+            context.bodies().release(items.remove().bodyId, holder);
         }
         timer.noLaterThan(firstExpiry());
     }

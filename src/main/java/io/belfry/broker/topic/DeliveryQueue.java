@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.resend.Disposition;
 import io.belfry.broker.resend.ResendTicket;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.Pace;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.ShardContext;
@@ -42,6 +43,7 @@ final class DeliveryQueue {
     private final TopicServices services;
     private final Subscriber subscriber;
     private final long generation;
+    private final Holder holder;
     private final PagedRange<Delivery> waiting;
     private final PagedRange<Delivery> redriven;
     private final Runnable wake;
@@ -64,6 +66,7 @@ final class DeliveryQueue {
         this.services = services;
         this.subscriber = subscriber;
         this.generation = subscriber.subscription().generation();
+        this.holder = Holder.of(subscriber.subscription().topic(), generation);
         PagedRange.Decoder<Delivery> decoder =
                 (time, number, in) -> Delivery.decode(time, number, in, context.sealer());
         this.waiting = new PagedRange<>(context, Kind.DELIVERY.key(generation), decoder);
@@ -134,7 +137,7 @@ final class DeliveryQueue {
     }
 
     private void add(Delivery delivery) {
-        context.bodies().hold(delivery.bodyId());
+        context.bodies().hold(delivery.bodyId(), holder);
         rangeOf(delivery).add(delivery);
         count++;
         wake.run();
@@ -142,7 +145,7 @@ final class DeliveryQueue {
 
     private Delivery delete(Delivery taken) {
         rangeOf(taken).delete(taken);
-        context.bodies().release(taken.bodyId());
+        context.bodies().release(taken.bodyId(), holder);
         count--;
         return taken;
     }

@@ -1,82 +1,91 @@
 package io.belfry.broker.topic;
 
-import static java.util.Objects.requireNonNull;
-
 import io.belfry.broker.state.Directory;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
 import io.belfry.common.model.ErrorCode;
-import java.util.ArrayList;
-import java.util.HashMap;
+import io.belfry.common.share.FairShare;
+import io.belfry.common.share.Holdings;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
- * When kept deliveries have used up their share of the disk, the topics that hold most of it take no more publishes,
- * and the others go on. Safe for any thread.
+ * Shares out the room for kept deliveries by {@link FairShare}. A topic that is over its share takes no more publishes,
+ * unless the subscriptions that put it there drop their oldest instead. Safe for any thread.
  */
 public final class KeptBudget {
-    private static final long RECHECK_MILLIS = 200;
+    /**
+     * Deliveries that were acknowledged in good time can still fail and overrun the budget. Owners are judged as if this
+     * part of it were free, so that one's overrun costs those who keep little nothing.
+     */
+    private static final int LEAST_FREE_DIVISOR = 100;
 
     private final Meters meters;
     private final Directory<TopicView> topics;
-    private final Clock clock;
-    private volatile Verdict verdict = new Verdict(Long.MIN_VALUE, Map.of());
 
-    /** @param blamed for each refused topic, the subscription of it that holds most */
-    private record Verdict(long validUntil, Map<Arn, Arn> blamed) {}
-
-    public KeptBudget(Meters meters, Directory<TopicView> topics, Clock clock) {
+    public KeptBudget(Meters meters, Directory<TopicView> topics) {
         this.meters = meters;
         this.topics = topics;
-        this.clock = clock;
     }
 
     /** @throws ApiException that clients retry */
     public void requireRoom(Arn topic) {
-        if (meters.keptBytes() < meters.keptBudgetBytes()) {
-            return;
-        }
-        if (clock.monotonicMillis() >= verdict.validUntil) {
-            verdict = new Verdict(clock.monotonicMillis() + RECHECK_MILLIS, blame());
-        }
-        Arn subscription = verdict.blamed.get(topic);
-        if (subscription != null && !dropsOldest(topics, subscription)) {
-            throw ErrorCode.SERVICE_UNAVAILABLE.with("Kept deliveries have filled their budget, and " + subscription
-                    + " holds much of it. Run 'belfry redrive " + subscription + "' or 'belfry undelivered --discard "
-                    + subscription
-                    + "', or set its attribute " + DeliveryOptions.WHEN_KEPT_IS_FULL + " to "
-                    + DeliveryOptions.DROP_OLDEST + ".");
+        Arn subscription = blamedFor(topic);
+        if (subscription != null) {
+            throw ErrorCode.SERVICE_UNAVAILABLE.with(
+                    "The topic has used its share of the budget for kept deliveries, and " + subscription
+                            + " holds much of it. Run 'belfry redrive " + subscription
+                            + "' or 'belfry undelivered --discard "
+                            + subscription
+                            + "', or set its attribute " + DeliveryOptions.WHEN_KEPT_IS_FULL + " to "
+                            + DeliveryOptions.DROP_OLDEST + ".");
         }
     }
 
-    static boolean dropsOldest(Directory<TopicView> topics, Arn subscription) {
+    public boolean isOverShare(Arn topic) {
+        return isOverShare(topic, Long.MAX_VALUE);
+    }
+
+    /** Null while the topic takes publishes. Otherwise its subscription that keeps most and drops nothing. */
+    private @Nullable Arn blamedFor(Arn topic) {
+        if (!isOverShare(topic)) {
+            return null;
+        }
+        List<Arn> keepers = meters.keptOwners(topic).stream()
+                .filter(owner -> !givesWay(owner))
+                .toList();
+        return isOverShare(topic, keepers.stream().mapToLong(this::bytesOf).sum())
+                ? keepers.stream().max(Comparator.comparingLong(this::bytesOf)).orElse(null)
+                : null;
+    }
+
+    /** Whether a subscription that keeps this much has to drop as much as it adds. */
+    boolean mustDrop(Arn subscription, long keptBytes) {
+        return isOverShare(SubscriptionName.topicOf(subscription), keptBytes) && givesWay(subscription);
+    }
+
+    /** @param part judges only this much of the topic's charge, so that no subscription answers for what another keeps */
+    private boolean isOverShare(Arn topic, long part) {
+        Holdings charges = meters.keptCharges();
+        long budget = meters.keptBudgetBytes();
+        long free = Math.max(budget - charges.total(), budget / LEAST_FREE_DIVISOR);
+        if (charges.isPlentiful(free)) {
+            return false;
+        }
+        long held = Math.min(part, charges.of(topic));
+        return held > 0 && !FairShare.admits(0, free, charges.ofAccount(topic.account()), held);
+    }
+
+    /** An unconfirmed subscription is promised nothing, so it never holds its topic up. */
+    private boolean givesWay(Arn subscription) {
         SubscriptionName name = SubscriptionName.of(subscription);
         Subscription found = name == null ? null : name.findIn(topics);
-        return found != null && found.settings().options().dropsOldestKept();
+        return found != null
+                && (found.settings().options().dropsOldestKept() || found.status() == Subscription.Status.PENDING);
     }
 
-    /** The largest holders, until they make up more than half of all that is kept. */
-    private Map<Arn, Arn> blame() {
-        Map<Arn, Long> bytesByTopic = new HashMap<>();
-        Map<Arn, Map.Entry<Arn, Meters.KeptTotal>> largestByTopic = new HashMap<>();
-        for (Map.Entry<Arn, Meters.KeptTotal> kept : meters.kept().entrySet()) {
-            Arn topic = SubscriptionName.topicOf(kept.getKey());
-            bytesByTopic.merge(topic, kept.getValue().bytes(), Long::sum);
-            largestByTopic.merge(
-                    topic, kept, (a, b) -> a.getValue().bytes() >= b.getValue().bytes() ? a : b);
-        }
-        List<Map.Entry<Arn, Long>> holders = new ArrayList<>(bytesByTopic.entrySet());
-        holders.sort(Map.Entry.<Arn, Long>comparingByValue().reversed());
-        Map<Arn, Arn> blamed = new HashMap<>();
-        long unaccounted = meters.keptBytes() / 2;
-        for (int i = 0; i < holders.size() && unaccounted >= 0; i++) {
-            blamed.put(
-                    holders.get(i).getKey(),
-                    requireNonNull(largestByTopic.get(holders.get(i).getKey())).getKey());
-            unaccounted -= holders.get(i).getValue();
-        }
-        return blamed;
+    private long bytesOf(Arn subscription) {
+        return meters.keptFor(subscription).bytes();
     }
 }

@@ -1,5 +1,7 @@
 package io.belfry.broker.topic;
 
+import io.belfry.broker.state.Charges;
+import io.belfry.broker.state.Directory;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
@@ -36,18 +38,17 @@ public final class KeptDeliveries {
     private final ShardContext context;
     private final Reporter reporter;
     private final Meters meters;
-    private final Predicate<Arn> dropsOldest;
+    private final KeptBudget budget;
     private final NavigableMap<KeptLog.Label, KeptLog> keptLogs = new TreeMap<>();
     private final Map<Long, KeptLog.Label> labelsByGeneration = new HashMap<>();
     private final KeptLog.Keeper keeper = new Bookkeeping();
     private long nextWarning;
 
-    /** @param dropsOldest whether a subscription would rather lose its oldest than have publishes refused */
-    KeptDeliveries(ShardContext context, Reporter reporter, Predicate<Arn> dropsOldest) {
+    KeptDeliveries(ShardContext context, Reporter reporter, Directory<TopicView> topics) {
         this.context = context;
         this.reporter = reporter;
         this.meters = reporter.meters();
-        this.dropsOldest = dropsOldest;
+        this.budget = new KeptBudget(meters, topics);
     }
 
     /** @param owned whether a topic belongs on this shard */
@@ -134,7 +135,7 @@ public final class KeptDeliveries {
     private void add(Arn owner, Stage stage, long bodyId, Form form, int attempts, String reason) {
         Body body = context.bodies().get(bodyId);
         UUID messageId = body.publication().messageId();
-        int bytes = body.weight() + reason.length();
+        int bytes = body.weight() + Charges.RECORD_BYTES;
         KeptLog keptLog = keptLogs.computeIfAbsent(
                 new KeptLog.Label(owner.toString(), stage == Stage.SKIPPED),
                 label -> new KeptLog(context, keeper, label, context.nextNumber()));
@@ -150,13 +151,13 @@ public final class KeptDeliveries {
                 context.wallTime(),
                 bytes));
         reporter.report(body, form, TraceStep.of(stage, reason));
-        if (meters.keptBytes() >= meters.keptBudgetBytes() && dropsOldest.test(owner)) {
+        if (budget.mustDrop(owner, keptLog.total().bytes())) {
             keptLog.makeRoom(bytes);
         }
         if (meters.keptBytes() >= meters.keptBudgetBytes() / 2 && context.now() >= nextWarning) {
             nextWarning = context.now() + WARNING_INTERVAL_MILLIS;
             LOG.warn(
-                    "Kept deliveries take {}% of their budget. When it is full, publishes are refused. Run 'belfry doctor'.",
+                    "Kept deliveries take {}% of their budget. The topics that keep most will have publishes refused. Run 'belfry doctor'.",
                     100 * meters.keptBytes() / meters.keptBudgetBytes());
         }
     }

@@ -1,9 +1,11 @@
 package io.belfry.broker.topic;
 
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.common.meter.Meters;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.Printable;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -28,6 +30,7 @@ final class KeptLog {
     private final Keeper keeper;
     private final Label label;
     private final long generation;
+    private final Holder holder;
     private final PagedRange<KeptDelivery> items;
     private final Timers.Timer timer;
     private final Runnable changed;
@@ -64,6 +67,7 @@ final class KeptLog {
         this.keeper = keeper;
         this.label = label;
         this.generation = generation;
+        this.holder = new Holder(SubscriptionName.topicOf(Arn.parse(label.owner)), generation, true);
         this.items = new PagedRange<>(
                 context,
                 Kind.KEPT.key(generation),
@@ -96,7 +100,7 @@ final class KeptLog {
     }
 
     void add(KeptDelivery delivery) {
-        context.bodies().hold(delivery.bodyId());
+        context.bodies().hold(delivery.bodyId(), holder);
         items.add(delivery);
         count++;
         bytes += delivery.bytes();
@@ -185,7 +189,7 @@ final class KeptLog {
     }
 
     private void forget(KeptDelivery delivery) {
-        context.bodies().release(delivery.bodyId());
+        context.bodies().release(delivery.bodyId(), holder);
         count--;
         bytes -= delivery.bytes();
         changed.run();

@@ -1,11 +1,13 @@
 package io.belfry.broker.topic;
 
 import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.Printable;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -27,6 +29,7 @@ final class Schedule {
     private static final Logger LOG = LoggerFactory.getLogger(Schedule.class);
 
     private final ShardContext context;
+    private final Holder holder;
     private final byte[] prefix;
     private final PagedRange<Item> items;
     private final Timers.Timer timer;
@@ -45,8 +48,9 @@ final class Schedule {
     }
 
     /** @param fanOut takes the id of a body whose time has come, and may throw {@link KmsRefusal} before it does anything */
-    Schedule(ShardContext context, long topicId, LongConsumer fanOut) {
+    Schedule(ShardContext context, Arn topic, long topicId, LongConsumer fanOut) {
         this.context = context;
+        this.holder = Holder.of(topic, topicId);
         this.prefix = Kind.SCHEDULED.key(topicId);
         this.items = new PagedRange<>(context, prefix, Item::decode);
         this.timer = context.timers().create(this::release);
@@ -59,7 +63,7 @@ final class Schedule {
     }
 
     void add(long bodyId, UUID messageId, long dueAtMillis) {
-        context.bodies().hold(bodyId);
+        context.bodies().hold(bodyId, holder);
         items.add(new Item(dueAtMillis, context.nextNumber(), bodyId, messageId));
         wakeAt(dueAtMillis);
     }
@@ -76,7 +80,7 @@ final class Schedule {
         for (int i = 0;
                 first != null && first.time <= context.wallTime() && i < ShardContext.SLICE && context.hasRoom();
                 i++) {
-            context.bodies().release(items.remove().bodyId);
+            context.bodies().release(items.remove().bodyId, holder);
             try {
                 fanOut.accept(first.bodyId);
             } catch (KmsRefusal refusal) {

@@ -48,7 +48,7 @@ public final class Topic {
     void restoreArchive() {
         ArchivePolicy policy = info.settings().archive();
         if (policy != null) {
-            archive = new Archive(context, info.archiveGeneration());
+            archive = new Archive(context, info.arn(), info.archiveGeneration());
             archive.restore();
             archive.follow(policy);
         }
@@ -68,7 +68,7 @@ public final class Topic {
 
     Schedule schedule() {
         if (schedule == null) {
-            schedule = new Schedule(context, info.id(), this::fanOutScheduled);
+            schedule = new Schedule(context, info.arn(), info.id(), this::fanOutScheduled);
         }
         return schedule;
     }
@@ -217,7 +217,7 @@ public final class Topic {
         } else if (policy != null) {
             if (archive == null) {
                 changed = changed.withArchive(context.nextNumber(), context.wallTime());
-                archive = new Archive(context, changed.archiveGeneration());
+                archive = new Archive(context, info.arn(), changed.archiveGeneration());
             }
             archive.follow(policy);
         }

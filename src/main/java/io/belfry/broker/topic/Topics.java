@@ -47,7 +47,7 @@ public final class Topics {
         this.directory = directory;
         Traces traces = new Traces(context.sealer(), outlets.traceBytes);
         Reporter reporter = new Reporter(context, directory, outlets.meters, outlets.statusLog, traces);
-        KeptDeliveries kept = new KeptDeliveries(context, reporter, owner -> KeptBudget.dropsOldest(directory, owner));
+        KeptDeliveries kept = new KeptDeliveries(context, reporter, directory);
         this.services = new TopicServices(
                 context,
                 router,

@@ -1,13 +1,13 @@
 package io.belfry.common.meter;
 
 import io.belfry.common.model.Arn;
+import io.belfry.common.share.Holdings;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,8 @@ public final class Meters {
     private final Map<Arn, Meter<QueueCount>> queues = new ConcurrentHashMap<>();
     private final Map<Arn, KeptTotal> kept = new ConcurrentHashMap<>();
     private final NavigableSet<Arn> keptOwners = new ConcurrentSkipListSet<>();
-    private final AtomicLong keptBytes = new AtomicLong();
+    private final Holdings storedBytes = new Holdings();
+    private final Holdings keptCharges = new Holdings();
     private final RequestMeters requests = new RequestMeters();
     private final GuardMeters guards;
     private final long keptBudgetBytes;
@@ -53,7 +54,7 @@ public final class Meters {
         }
     }
 
-    /** What is kept for one subscription now. */
+    /** What is kept for one subscription now. The bytes include bodies that it shares with others. */
     public record KeptTotal(long count, long bytes) {
         public static final KeptTotal NONE = new KeptTotal(0, 0);
 
@@ -131,11 +132,20 @@ public final class Meters {
         } else if (before == null) {
             keptOwners.add(owner);
         }
-        keptBytes.addAndGet(total.bytes - (before == null ? 0 : before.bytes));
+    }
+
+    /** The room that each queue and topic takes in the store. A body that several hold is counted once. */
+    public Holdings storedBytes() {
+        return storedBytes;
+    }
+
+    /** The part of {@link #storedBytes} that is for kept deliveries, by topic. */
+    public Holdings keptCharges() {
+        return keptCharges;
     }
 
     public long keptBytes() {
-        return keptBytes.get();
+        return keptCharges.total();
     }
 
     public RequestMeters requests() {

@@ -68,7 +68,7 @@ class UndeliveredTest extends AdministeredTest {
         String topic = newTopic();
         Inbox inbox = closedInbox(topic);
         String large = "x".repeat(200_000);
-        for (int count = 1; count <= 6; count++) {
+        for (int count = 1; count <= 5; count++) {
             publish(topic, large);
             admin.awaitKept(topic, count);
             if (count == 3) {
@@ -86,7 +86,7 @@ class UndeliveredTest extends AdministeredTest {
         assertThat(admin.awaitOutcome(oldest, inbox.subscription(), "discarded").detail())
                 .contains("budget");
         assertThat(admin.finding(topic, Problem.KEPT_DROPPED).detail()).startsWith("1 kept message ");
-        assertThat(discard(topic, null)).isEqualTo(6);
+        assertThat(discard(topic, null)).isEqualTo(5);
     }
 
     @ParameterizedTest

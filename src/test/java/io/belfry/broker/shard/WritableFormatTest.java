@@ -7,8 +7,8 @@ import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
+import io.belfry.storage.RecordWriter;
 import io.belfry.storage.ShardFormat;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 class WritableFormatTest {
     private final Simulation sim = new Simulation();
     private final SimQueue standard = SimQueue.create(sim, "queue");
-    private final SimQueue fifo = SimQueue.create(sim, "queue.fifo");
 
     @BeforeEach
     void holdBack() {
@@ -25,14 +24,22 @@ class WritableFormatTest {
 
     @Test
     void whatTheOlderFormatHasIsWritten() {
-        standard.send(null, List.of("plain"));
+        SimQueue.create(sim, "another");
 
-        assertThat(standard.drain()).containsExactly("plain");
+        assertThat(sim.stored(Kind.QUEUE)).isEqualTo(2);
     }
 
     @Test
     void aNewerFieldIsNeverCommitted() {
-        assertThatThrownBy(() -> fifo.send("group", List.of("with a sealed id")))
+        assertThatThrownBy(() -> sim.tell(
+                        standard.arn(),
+                        state -> state.context()
+                                .transaction()
+                                .put(
+                                        Kind.ENTRY.key(1),
+                                        new RecordWriter()
+                                                .added(Field.SEALED_REASON, "newer", RecordWriter::text)
+                                                .toBytes())))
                 .hasMessageContaining("shard 0 broke");
 
         assertThat(sim.stored(Kind.ENTRY)).isZero();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.shard.RemoteStep;
 import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.topic.KeptBudget;
 import io.belfry.broker.topic.KeptDelivery;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionName;
@@ -75,7 +76,7 @@ final class StorageCheck implements Check {
             checkBudget(doctor, largestFirst.get(0).getKey());
         }
         try {
-            doctor.backend().disk().requireRoom();
+            doctor.backend().disk().room().requireRoom();
         } catch (ApiException full) {
             doctor.report(
                     Problem.DISK_FULL,
@@ -121,13 +122,15 @@ final class StorageCheck implements Check {
     private static void checkBudget(DoctorRun doctor, Arn largest) {
         long budget = doctor.meters().keptBudgetBytes();
         long used = doctor.meters().keptBytes();
+        boolean full = new KeptBudget(doctor.meters(), doctor.catalog().topics())
+                .isOverShare(SubscriptionName.topicOf(largest));
         if (used >= budget / 2) {
             doctor.report(
-                    used >= budget ? Problem.KEPT_BUDGET_FULL : Problem.KEPT_BUDGET_HALF_USED,
+                    full ? Problem.KEPT_BUDGET_FULL : Problem.KEPT_BUDGET_HALF_USED,
                     () -> new FindingText(
                             FindingText.SERVER,
                             "Kept deliveries take " + 100 * used / budget + "% of their " + (budget >> 20)
-                                    + " MiB. From 100%, the topics that hold most refuse publishes or drop their oldest.",
+                                    + " MiB. From about 80%, the topics that hold most refuse publishes or drop their oldest.",
                             "Redrive or discard them, beginning with " + largest + ", or raise kept.budget-megabytes.",
                             List.of()));
         }

@@ -1,0 +1,170 @@
+package io.belfry.storage;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.LiveFileMetaData;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.SizeApproximationFlag;
+import org.rocksdb.Slice;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives the room of deleted data back to the volume, on a thread of its own. RocksDB compacts only as new data arrives,
+ * so left alone it would keep a purged backlog for as long as the disk is too full to take any.
+ */
+final class Reclaimer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
+    private static final long INTERVAL_MILLIS = 2000;
+
+    /** With plenty of room, a compaction has to free this much, and no less than it copies. */
+    private static final Threshold AT_LEISURE = new Threshold(16 << 20, 2);
+
+    private static final Threshold WHEN_SHORT = new Threshold(1 << 20, 16);
+
+    private final RocksDB db;
+    private final Map<ColumnFamilyHandle, DeadData> dead;
+    private final BooleanSupplier hasSnapshots;
+    private final File volume;
+    private final SpareRoom spare;
+    private final FlushOptions flush = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true);
+    private final CompactRangeOptions compaction = new CompactRangeOptions().setExclusiveManualCompaction(false);
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private final Thread thread = new Thread(this::run, "belfry-reclaimer");
+
+    /** A span is compacted once it has this many dead bytes, and they are one part in so many of it. */
+    private record Threshold(long bytes, int onePartIn) {}
+
+    Reclaimer(
+            RocksDB db,
+            Map<ColumnFamilyHandle, DeadData> dead,
+            BooleanSupplier hasSnapshots,
+            Path folder,
+            SpareRoom spare) {
+        this.db = db;
+        this.dead = dead;
+        this.hasSnapshots = hasSnapshots;
+        this.volume = folder.toFile();
+        this.spare = spare;
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void run() {
+        try {
+            findEarlierDeletions();
+            boolean failing = false;
+            while (!closing.await(INTERVAL_MILLIS, TimeUnit.MILLISECONDS)) {
+                try {
+                    reclaim();
+                    failing = false;
+                } catch (RocksDBException | IOException e) {
+                    if (!failing && closing.getCount() > 0) {
+                        LOG.warn("Could not give back the room of deleted data in {}: {}", volume, e.getMessage());
+                    }
+                    failing = true;
+                }
+            }
+        } catch (InterruptedException | RocksDBException e) {
+            LOG.warn("The room of deleted data in {} will come back only slowly: {}", volume, e.toString());
+        }
+    }
+
+    /** Tombstones from before this start say how many keys are dead, but not how large, so the mean stands in. */
+    private void findEarlierDeletions() throws RocksDBException {
+        List<LiveFileMetaData> allFiles = db.getLiveFilesMetaData();
+        for (Map.Entry<ColumnFamilyHandle, DeadData> family : dead.entrySet()) {
+            byte[] name = family.getKey().getName();
+            List<LiveFileMetaData> files = allFiles.stream()
+                    .filter(file -> Arrays.equals(file.columnFamilyName(), name))
+                    .toList();
+            long bytes = files.stream().mapToLong(LiveFileMetaData::size).sum();
+            long values = files.stream()
+                    .mapToLong(file -> file.numEntries() - file.numDeletions())
+                    .sum();
+            for (LiveFileMetaData file : files) {
+                if (file.numDeletions() > 0) {
+                    family.getValue()
+                            .add(new DeadData.Span(
+                                    file.smallestKey(),
+                                    file.largestKey(),
+                                    bytes / Math.max(1, values) * file.numDeletions()));
+                }
+            }
+        }
+    }
+
+    private void reclaim() throws RocksDBException, IOException {
+        spare.releaseIfNeeded();
+        long storeBytes = db.getAggregatedLongProperty("rocksdb.live-sst-files-size");
+        // By then the largest owners are close to being refused.
+        boolean isShort = volume.getUsableSpace() - DiskRoom.reserveOf(volume) < storeBytes;
+        // A backup's snapshot still needs what has been deleted since it began.
+        if (!hasSnapshots.getAsBoolean()) {
+            for (Map.Entry<ColumnFamilyHandle, DeadData> family : dead.entrySet()) {
+                reclaim(family.getKey(), family.getValue(), isShort ? WHEN_SHORT : AT_LEISURE);
+            }
+        }
+        spare.growFor(storeBytes);
+    }
+
+    private void reclaim(ColumnFamilyHandle family, DeadData deadData, Threshold threshold) throws RocksDBException {
+        Deque<DeadData.Span> spans = new ArrayDeque<>(deadData.takeAll());
+        try {
+            while (!spans.isEmpty()) {
+                DeadData.Span span = spans.element();
+                if (span.bytes() >= threshold.bytes && span.bytes() * threshold.onePartIn >= sizeOf(family, span)) {
+                    // RocksDB deletes its log only once both families have left it.
+                    db.flush(flush, List.copyOf(dead.keySet()));
+                    db.compactRange(family, span.first(), span.last(), compaction);
+                } else {
+                    deadData.add(span);
+                }
+                spans.remove();
+            }
+        } finally {
+            spans.forEach(deadData::add);
+        }
+    }
+
+    private long sizeOf(ColumnFamilyHandle family, DeadData.Span span) {
+        try (Slice from = new Slice(span.first());
+                Slice to = new Slice(StoreKeys.after(span.last()))) {
+            return db.getApproximateSizes(
+                            family, List.of(new org.rocksdb.Range(from, to)), SizeApproximationFlag.INCLUDE_FILES)[0];
+        }
+    }
+
+    /** Returns once the thread no longer uses RocksDB. */
+    @Override
+    public void close() {
+        closing.countDown();
+        compaction.setCanceled(true);
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        flush.close();
+        compaction.close();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
