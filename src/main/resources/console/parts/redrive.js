@@ -7,7 +7,7 @@ import { h } from '../ui/dom.js';
 import { number, sentence } from '../ui/format.js';
 import { attempt } from '../ui/toast.js';
 
-const TONES = { RUNNING: 'info', COMPLETED: 'good', STOPPED: 'bad', FAILED: 'bad' };
+const TONES = { RUNNING: 'info', CANCELLING: 'info', COMPLETED: 'good', STOPPED: 'bad', FAILED: 'bad' };
 
 /**
  * @param {string} subscription

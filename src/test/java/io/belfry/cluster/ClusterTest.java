@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.api.admin.doctor.Problem;
+import io.belfry.broker.redrive.Order;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.SetupException;
@@ -23,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -302,6 +304,41 @@ class ClusterTest {
             assertThat(admin.redrive(subscription).delivered()).isEqualTo(1);
         }
         assertThat(bodies(at(node).take(url, 1))).containsExactly("kept");
+    }
+
+    @Test
+    void deadLettersAreRedrivenWhicheverNodesHaveTheTopicAndTheQueues() {
+        String topic = at(0).createTopic("redriven", Map.of());
+        Map<String, String> queuesBySubscription = new HashMap<>();
+        List<String> deadLetterQueues = new ArrayList<>();
+        for (int i = 0; i < 4; i++) {
+            String queue = at(0).createQueue("redriven-" + i, Map.of());
+            String dead = at(0).createQueueFor(topic, "redriven-dead-" + (i + 1));
+            String policy = "{\"deadLetterTargetArn\":\"" + at(0).arnOf(dead) + "\"}";
+            Map<String, String> attributes = Map.of("RawMessageDelivery", "true", "RedrivePolicy", policy);
+            queuesBySubscription.put(at(0).subscribe(topic, "sqs", at(0).arnOf(queue), attributes), queue);
+            deadLetterQueues.add(dead);
+        }
+        String id = at(0).sns()
+                .publish(call -> call.topicArn(topic).message("dead"))
+                .messageId();
+
+        try (Admin admin = new Admin(cluster.node(1).url())) {
+            queuesBySubscription.forEach((subscription, queue) -> {
+                admin.awaitOutcome(id, subscription, "dead-lettered");
+                at(0).sqs()
+                        .setQueueAttributes(call -> call.queueUrl(queue)
+                                .attributesWithStrings(Map.of("Policy", Clients.policyAdmitting(topic))));
+
+                assertThat(admin.redrive(subscription, Order.Source.DEAD_LETTER_QUEUE)
+                                .delivered())
+                        .isOne();
+                assertThat(bodies(at(2).take(queue, 1))).containsExactly("dead");
+            });
+        }
+        assertThat(deadLetterQueues)
+                .allMatch(dead ->
+                        !at(2).sqs().receiveMessage(call -> call.queueUrl(dead)).hasMessages());
     }
 
     @Test

@@ -222,6 +222,9 @@ final class Scenario {
             Violation.unless(idleRounds < DRAIN_ROUNDS, "a message is stuck", left.get(0));
         }
         topics.forEach(topic -> topic.rules.checkReplaysEnded());
+        world.pass(250_000, 200);
+        world.settle();
+        Operator.checkAllEnded(world);
         Violation.unless(world.unanswered == 0, "a call was never answered");
     }
 

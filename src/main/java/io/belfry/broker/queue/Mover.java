@@ -9,6 +9,7 @@ import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Ids;
 import java.util.List;
 
@@ -68,10 +69,13 @@ final class Mover implements ResendTarget<Backlog.Located> {
         return Disposition.UNDER_WAY;
     }
 
-    /** AWS gives the error's code as a task's failure reason. */
+    /** AWS gives the error's code as a task's failure reason. For an unknown caller, the code would explain nothing. */
     @Override
     public String reasonFor(ApiException refusal) {
-        return refusal.code().code();
+        boolean ofUnknownCaller = task.initiator() == null && refusal.code() == ErrorCode.ACCESS_DENIED;
+        return ofUnknownCaller
+                ? String.valueOf(refusal.getMessage())
+                : refusal.code().code();
     }
 
     private void requireMaySend(CallerPermissions caller, Arn destination) {

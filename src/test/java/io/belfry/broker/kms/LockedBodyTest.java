@@ -3,6 +3,7 @@ package io.belfry.broker.kms;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.broker.queue.MoveTask;
 import io.belfry.broker.queue.QueueCounts;
 import io.belfry.broker.queue.ReceiveRequest;
 import io.belfry.broker.redrive.Order;
@@ -70,6 +71,20 @@ class LockedBodyTest {
 
         assertThat(missing.drain()).containsExactly("hello");
         sim.assertNoMessageIsStored();
+    }
+
+    @Test
+    void aMoveTaskWhoseCallerFormatOneDidNotStoreStopsAtALockedMessage() {
+        topic.subscribe(locked, Map.of());
+        topic.publish("hello");
+
+        sim.tell(locked.arn(), state -> locked.in(state).moveTasks().start(plain.arn(), 0, null));
+
+        MoveTask task = sim.ask(
+                locked.arn(), state -> locked.in(state).moveTasks().newest(1).get(0));
+        assertThat(task.failure()).contains("earlier release", "Start it again");
+        assertThat(plain.drain()).isEmpty();
+        assertThat(locked.drain()).containsExactly("hello");
     }
 
     @Test
