@@ -43,6 +43,11 @@ public final class Bodies {
     private long cachedBytes;
     private long newBytes;
 
+    /** A stored message that is passed on is asked for several times in a row, and should be decrypted only once. */
+    private @Nullable Body lastRead;
+
+    private long lastReadId;
+
     private static final class Slot {
         final Long id;
 
@@ -124,7 +129,12 @@ public final class Bodies {
         if (slot != null && slot.body != null) {
             return slot.body;
         }
-        return Body.stored(requireNonNull(transaction.get(Kind.BODY.key(id)), "a held body is missing"), sealer);
+        if (lastRead == null || lastReadId != id) {
+            lastRead =
+                    Body.stored(requireNonNull(transaction.get(Kind.BODY.key(id)), "a held body is missing"), sealer);
+            lastReadId = id;
+        }
+        return lastRead;
     }
 
     long newBytes() {
@@ -159,6 +169,7 @@ public final class Bodies {
             }
         }
         changed.clear();
+        lastRead = null;
         newBytes = 0;
     }
 
