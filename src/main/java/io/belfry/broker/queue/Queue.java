@@ -263,7 +263,11 @@ public final class Queue {
             return;
         }
         applyTime();
-        longPolls.serve(this::handOut);
+        longPolls.serve(request -> {
+            // The poll before this one may have had a visibility timeout of zero.
+            backlog.endDueLeases();
+            return handOut(request);
+        });
         if (!longPolls.isEmpty() && longPolls.isShortOfRoom()) {
             timer.noLaterThan(context.now() + LongPolls.ROOM_RETRY_MILLIS);
         } else if (!longPolls.isEmpty() && backlog.next() != null) {
