@@ -111,8 +111,8 @@ public final class AwsClient {
                         path,
                         headers,
                         Json.unbind(request),
-                        error -> Json.bind(error, AdminError.class))
-                .map(answer -> Json.bind(answer, operation.answer()));
+                        error -> Json.bindAnswer(error, AdminError.class))
+                .map(answer -> Json.bindAnswer(answer, operation.answer()));
     }
 
     private Future<byte[]> post(

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
@@ -64,8 +65,18 @@ public final class Json {
      * @throws InvalidDocumentException with the parser's reason
      */
     public static <T> T bind(byte[] json, Class<T> type) {
+        return bind(json, Trees.MAPPER.readerFor(type), type);
+    }
+
+    /** As {@link #bind}, but skips members that it does not know, since the server may be of a newer release. */
+    public static <T> T bindAnswer(byte[] json, Class<T> type) {
+        return bind(
+                json, Trees.MAPPER.readerFor(type).without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES), type);
+    }
+
+    private static <T> T bind(byte[] json, ObjectReader reader, Class<T> type) {
         try {
-            T value = Trees.MAPPER.readValue(json, type);
+            T value = type.cast(reader.readValue(json));
             if (value == null) {
                 throw new InvalidDocumentException("It must be an object.");
             }
