@@ -1,6 +1,7 @@
 package io.belfry.delivery.email;
 
 import io.belfry.broker.topic.Outcome;
+import io.belfry.common.model.Clock;
 import io.belfry.config.EmailConfig;
 import io.belfry.config.Secret;
 import io.belfry.delivery.provider.Reasons;
@@ -24,14 +25,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands mails to the relay, over a few connections that stay open. */
 final class SmtpClient implements AutoCloseable {
+    /** A new connection looks the relay's name up again. */
+    private static final long LIFETIME_MILLIS = Duration.ofSeconds(10).toMillis();
+
     private static final int CLOSING = 421;
     private static final int AUTHENTICATION_REQUIRED = 530;
 
     private final EmailConfig config;
     private final Duration timeout;
     private final Workers workers;
-    private final Deque<Transport> idle = new ConcurrentLinkedDeque<>();
+    private final Deque<Connection> idle = new ConcurrentLinkedDeque<>();
     private @Nullable Session session;
+
+    private record Connection(Transport transport, long openedAtMillis) {}
 
     SmtpClient(EmailConfig config, Duration timeout) {
         this.config = config;
@@ -54,8 +60,10 @@ final class SmtpClient implements AutoCloseable {
     private Outcome deliver(Mail mail) throws IOException {
         try {
             MimeMail message = new MimeMail(session(), config, mail);
-            Transport used = idle.poll();
-            if (used != null) {
+            Connection used = idle.poll();
+            if (used != null && Clock.SYSTEM.monotonicMillis() - used.openedAtMillis > LIFETIME_MILLIS) {
+                hangUp(used);
+            } else if (used != null) {
                 try {
                     return sendOver(used, message);
                 } catch (MessagingException e) {
@@ -75,23 +83,20 @@ final class SmtpClient implements AutoCloseable {
     }
 
     /** Throws if the connection is lost. */
-    private Outcome sendOver(Transport connection, MimeMail message) throws MessagingException {
-        Outcome outcome = new Outcome.Delivered(250);
+    private Outcome sendOver(Connection connection, MimeMail message) throws MessagingException {
         try {
-            connection.sendMessage(message, message.getAllRecipients());
+            connection.transport.sendMessage(message, message.getAllRecipients());
         } catch (MessagingException e) {
-            outcome = refusalIn(e);
-            if (outcome == null || outcome.status() == CLOSING) {
-                hangUp(connection);
+            // The error may be this one server's, and a new connection may reach another.
+            hangUp(connection);
+            Outcome refusal = refusalIn(e);
+            if (refusal == null || refusal.status() == CLOSING) {
                 throw e;
             }
-            // The library closes a connection that it cannot reset.
-            if (!connection.isConnected()) {
-                return outcome;
-            }
+            return refusal;
         }
         idle.push(connection);
-        return outcome;
+        return new Outcome.Delivered(250);
     }
 
     /** The outcome for the relay's error reply, or null if the fault holds no reply. */
@@ -112,7 +117,7 @@ final class SmtpClient implements AutoCloseable {
         return null;
     }
 
-    private Transport connect() throws MessagingException {
+    private Connection connect() throws MessagingException {
         Transport fresh = session().getTransport("smtp");
         Secret password = config.password();
         fresh.connect(
@@ -120,12 +125,12 @@ final class SmtpClient implements AutoCloseable {
                 config.relay().port(),
                 config.username(),
                 password == null ? null : password.text());
-        return fresh;
+        return new Connection(fresh, Clock.SYSTEM.monotonicMillis());
     }
 
-    private static void hangUp(Transport connection) {
+    private static void hangUp(Connection connection) {
         try {
-            connection.close();
+            connection.transport.close();
         } catch (MessagingException alreadyBroken) {
             // Its socket is closed all the same.
         }

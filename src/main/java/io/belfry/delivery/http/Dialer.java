@@ -16,15 +16,18 @@ import io.vertx.core.internal.ContextInternal;
 import io.vertx.core.internal.VertxInternal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections. A name is resolved once, and the address that the guard judged is the one connected to. */
 final class Dialer {
+    private static final long LOOKUP_SECONDS = 1;
     private static final String CONNECT_FAILED = "cannot connect to";
     private static final String TLS_FAILED = "TLS failed with";
 
@@ -80,6 +83,29 @@ final class Dialer {
         Promise<Void> done = vertx.promise();
         channels.close().addListener(all -> done.complete());
         return done.future();
+    }
+
+    /**
+     * Retires a connection once its name no longer has its address. The resolver keeps each answer for its time to live,
+     * and no post waits for these lookups. While they fail, the connection stays.
+     */
+    private void followName(HttpTarget target, EndpointConnection connection) {
+        Channel channel = connection.channel();
+        Runnable check = () -> {
+            if (!channel.isActive()) {
+                return;
+            }
+            SocketAddress connected = channel.remoteAddress();
+            var resolving = resolver.resolve(channel.eventLoop(), target);
+            resolving.addListener(resolved -> {
+                if (resolved.isSuccess() && !resolving.getNow().contains(connected)) {
+                    connection.retire();
+                } else {
+                    followName(target, connection);
+                }
+            });
+        };
+        var unused = channel.eventLoop().schedule(check, LOOKUP_SECONDS, TimeUnit.SECONDS);
     }
 
     private final class Call {
@@ -145,13 +171,18 @@ final class Dialer {
 
         private void connected(EndpointConnection connection) {
             if (!target.isSecure()) {
-                listener.opened(connection);
+                open(connection);
                 return;
             }
             Channel channel = connection.channel();
             tls.handler(context, channel.alloc(), target)
                     .onComplete(
                             handler -> shakeHands(connection, handler), cause -> listener.failed(TLS_FAILED, cause));
+        }
+
+        private void open(EndpointConnection connection) {
+            followName(target, connection);
+            listener.opened(connection);
         }
 
         private void shakeHands(EndpointConnection connection, SslHandler handler) {
@@ -162,7 +193,7 @@ final class Dialer {
             connection.channel().pipeline().addFirst(handler);
             handler.handshakeFuture().addListener(handshake -> {
                 if (handshake.isSuccess()) {
-                    listener.opened(connection);
+                    open(connection);
                 } else {
                     listener.failed(TLS_FAILED, handshake.cause());
                 }

@@ -43,6 +43,7 @@ final class EndpointConnection extends SimpleChannelInboundHandler<HttpObject> {
     private @Nullable HttpResponse response;
     private long bodyBytes;
     private boolean ended;
+    private boolean retired;
     /** Whether the connection was used before, and has been silent since. */
     private boolean mayBeStale;
 
@@ -53,6 +54,14 @@ final class EndpointConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     Channel channel() {
         return channel;
+    }
+
+    /** Closes the connection as soon as it carries no request. */
+    void retire() {
+        retired = true;
+        if (!isSending()) {
+            close();
+        }
     }
 
     boolean isSending() {
@@ -107,7 +116,11 @@ final class EndpointConnection extends SimpleChannelInboundHandler<HttpObject> {
         if (!ended || waiting == null || head == null) {
             return;
         }
-        if (!HttpUtil.isKeepAlive(head) || written == null || !written.isSuccess() || decoder.hasUnreadBytes()) {
+        if (retired
+                || !HttpUtil.isKeepAlive(head)
+                || written == null
+                || !written.isSuccess()
+                || decoder.hasUnreadBytes()) {
             close();
             waiting.answered(head, null);
             return;

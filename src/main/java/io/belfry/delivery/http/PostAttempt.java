@@ -4,6 +4,7 @@ import io.belfry.common.net.UrlCredentials;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpStatusClass;
 import io.netty.util.concurrent.ScheduledFuture;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -94,10 +95,14 @@ final class PostAttempt implements EndpointConnection.Listener, Dialer.Listener 
     @Override
     public void answered(HttpResponse response, @Nullable EndpointConnection reusable) {
         connection = null;
-        if (reusable != null) {
+        boolean again = acceptChallenge(response);
+        if (reusable != null && (again || response.status().codeClass() == HttpStatusClass.SUCCESS)) {
             idle.keep(route, reusable);
+        } else if (reusable != null) {
+            // The error may be this one server's, and a new connection may reach another.
+            reusable.close();
         }
-        if (acceptChallenge(response)) {
+        if (again) {
             send();
         } else {
             finish(new PostResult.Status(response.status().code()));

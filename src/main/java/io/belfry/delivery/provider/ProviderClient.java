@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.model.Json;
 import io.belfry.common.net.TrustedCertificates;
+import io.belfry.delivery.http.ServiceConnections;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
@@ -37,6 +38,7 @@ public final class ProviderClient {
     private static final int HTTP_2_IDLE_SECONDS = 900;
 
     private final HttpClient client;
+    private final ServiceConnections connections;
     private final Duration timeout;
 
     public record Reply(int status, Buffer body) {
@@ -67,6 +69,7 @@ public final class ProviderClient {
         }
         this.client = vertx.createHttpClient(
                 options, new PoolOptions().setHttp1MaxSize(HTTP_1_CONNECTIONS).setHttp2MaxSize(HTTP_2_CONNECTIONS));
+        this.connections = new ServiceConnections(vertx, client, timeout);
         this.timeout = timeout;
     }
 
@@ -77,7 +80,7 @@ public final class ProviderClient {
                 .setAbsoluteURI(url)
                 .setHeaders(headers)
                 .setConnectTimeout(timeout.toMillis());
-        return client.request(options).compose(request -> exchange(request, body));
+        return connections.request(options).compose(request -> exchange(request, body));
     }
 
     public Future<Reply> postForm(String url, MultiMap headers, Map<String, String> fields) {
@@ -93,7 +96,8 @@ public final class ProviderClient {
     }
 
     private Future<Reply> exchange(HttpClientRequest request, Buffer body) {
-        return request.send(body)
+        return connections
+                .send(request, body)
                 .compose(response -> response.body().map(answer -> new Reply(response.statusCode(), answer)))
                 .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
                 .onFailure(fault -> {

@@ -2,6 +2,7 @@ package io.belfry.delivery.remote;
 
 import io.belfry.broker.topic.Outcome;
 import io.belfry.config.Remote;
+import io.belfry.delivery.http.ServiceConnections;
 import io.belfry.delivery.provider.Reasons;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -29,7 +30,7 @@ public final class RemoteService {
     private final Remote remote;
     private final String signingName;
     private final Duration timeout;
-    private final HttpClient http;
+    private final ServiceConnections http;
 
     public record Response(int status, MultiMap headers, Buffer body) {}
 
@@ -42,9 +43,10 @@ public final class RemoteService {
         this.remote = remote;
         this.signingName = signingName;
         this.timeout = timeout;
-        this.http = vertx.createHttpClient(
+        HttpClient client = vertx.createHttpClient(
                 new HttpClientOptions().setConnectTimeout(CONNECT_MILLIS).setTrustOptions(clients.trust()),
                 new PoolOptions().setHttp1MaxSize(connections));
+        this.http = new ServiceConnections(vertx, client, timeout);
     }
 
     /**
@@ -79,9 +81,9 @@ public final class RemoteService {
                         false);
     }
 
-    private static Future<Response> send(HttpClientRequest request, Map<String, String> headers, byte[] body) {
+    private Future<Response> send(HttpClientRequest request, Map<String, String> headers, byte[] body) {
         request.headers().addAll(headers);
-        return request.send(Buffer.buffer(body))
+        return http.send(request, Buffer.buffer(body))
                 .compose(response -> ResponseReader.read(response)
                         .map(answer -> new Response(response.statusCode(), response.headers(), answer)));
     }

@@ -71,14 +71,18 @@ class SmtpClientTest {
             assertThat(send(client, "code550@example.org").await())
                     .isEqualTo(new Outcome.Rejected(550, "the mail relay answered 550", "not this one"));
             assertThat(send(client, "code451@example.org").await()).isInstanceOf(Outcome.Retry.class);
+            assertThat(relay.connections())
+                    .as("none is used again after an error")
+                    .isEqualTo(2);
             assertThat(send(client, "code421@example.org").await().worded(false).reason())
                     .contains("421 not this one");
             assertThat(send(client, "code530@example.org").await()).isInstanceOf(Outcome.Retry.class);
             assertThat(send(client, "zoë@example.org").await().reason()).contains("not ASCII");
             assertThat(send(client, "a(b@example.org").await()).isInstanceOf(Outcome.Rejected.class);
+            assertThat(send(client, "reader@example.org").await()).isInstanceOf(Outcome.Delivered.class);
             relay.hangUp();
             assertThat(send(client, "reader@bücher.example").await()).isInstanceOf(Outcome.Delivered.class);
-            assertThat(relay.taken()).isEqualTo(1);
+            assertThat(relay.taken()).isEqualTo(2);
         }
     }
 

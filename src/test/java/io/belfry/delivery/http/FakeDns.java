@@ -10,6 +10,7 @@ import io.vertx.core.datagram.DatagramSocket;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A name server on loopback. It knows a few one-label names, and never answers about others. */
 final class FakeDns {
@@ -23,10 +24,20 @@ final class FakeDns {
     private static final short TYPE_A = 1;
 
     private final DatagramSocket socket;
+    private final Map<String, List<String>> moved = new ConcurrentHashMap<>();
 
     FakeDns(Vertx vertx) {
         socket = PosterFixture.resultOf(
                 vertx.createDatagramSocket().handler(this::answer).listen(0, "127.0.0.1"));
+    }
+
+    /** Gives the name this address from now on, with a time to live of one second. */
+    void move(String name, String address) {
+        moved.put(name, List.of(address));
+    }
+
+    String address() {
+        return "127.0.0.1:" + socket.localAddress().port();
     }
 
     DnsNameResolverBuilder asOnlyServer() {
@@ -40,7 +51,8 @@ final class FakeDns {
     private void answer(DatagramPacket packet) {
         Buffer query = packet.data();
         int nameEnd = HEADER_BYTES + 1 + query.getByte(HEADER_BYTES);
-        List<String> known = NAMES.get(query.getString(HEADER_BYTES + 1, nameEnd));
+        String name = query.getString(HEADER_BYTES + 1, nameEnd);
+        List<String> known = moved.getOrDefault(name, NAMES.get(name));
         if (known == null) {
             return;
         }
@@ -55,7 +67,7 @@ final class FakeDns {
             reply.appendUnsignedShort(0xc000 | HEADER_BYTES)
                     .appendShort(TYPE_A)
                     .appendUnsignedShort(1)
-                    .appendInt(60)
+                    .appendInt(moved.containsKey(name) ? 1 : 60)
                     .appendUnsignedShort(4)
                     .appendBytes(IpLiterals.parse(address).getAddress());
         }

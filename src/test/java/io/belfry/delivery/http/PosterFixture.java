@@ -32,7 +32,7 @@ abstract class PosterFixture {
     MultiMap headers = MultiMap.caseInsensitiveMultiMap().add("x-amz-sns-message-type", "Notification");
     Buffer body = Buffer.buffer("héllo");
 
-    private FakeDns dns;
+    FakeDns dns;
     private Context context;
 
     @BeforeEach

@@ -51,6 +51,10 @@ public final class ScriptedRelay implements AutoCloseable {
         return listener.getLocalPort();
     }
 
+    public int connections() {
+        return open.size();
+    }
+
     public int taken() {
         return taken.get();
     }
