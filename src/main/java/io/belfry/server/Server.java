@@ -1,5 +1,6 @@
 package io.belfry.server;
 
+import io.belfry.api.http.EarlyRefusals;
 import io.belfry.api.http.connection.CertificateWatch;
 import io.belfry.api.http.connection.ConnectionLimits;
 import io.belfry.api.http.connection.Listener;
@@ -57,7 +58,7 @@ public final class Server implements AutoCloseable {
                             options.port(),
                             options.config().tls(),
                             options.config().cluster() != null,
-                            new ConnectionLimits(options.config().limits(), meters));
+                            new ConnectionLimits(options.config().limits(), meters, new EarlyRefusals()));
             stopListening = listener::close;
             shutdown.push(stopListening);
             Config.Tls tls = options.config().tls();

@@ -3,6 +3,7 @@ package io.belfry.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.api.http.EarlyRefusals;
 import io.belfry.api.http.connection.ConnectionLimits;
 import io.belfry.api.http.connection.Listener;
 import io.belfry.common.crypto.Keyring;
@@ -39,7 +40,7 @@ class NodeIdentityTest {
                 0,
                 operatorsTls ? new Config.Tls(files.certificate(), files.key()) : null,
                 true,
-                new ConnectionLimits(Config.DEFAULT.limits(), new GuardMeters()))) {
+                new ConnectionLimits(Config.DEFAULT.limits(), new GuardMeters(), new EarlyRefusals()))) {
             port.acceptNodes(identityOf("ours"));
             port.serve(request -> request.response().end(NodeIdentity.isFromNode(request) ? "node" : "client"));
             if (operatorsTls) {

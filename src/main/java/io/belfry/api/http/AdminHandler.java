@@ -93,10 +93,11 @@ public final class AdminHandler {
         ApiException error = fault instanceof ApiException refusal
                 ? refusal
                 : ErrorCode.INTERNAL_FAILURE.with("The server failed. Its log has the details.");
-        send(
-                exchange,
-                error.code().status(),
-                Json.unbind(new AdminError(error.code().code(), error.getMessage())));
+        send(exchange, error.code().status(), bodyOf(error));
+    }
+
+    static byte[] bodyOf(ApiException error) {
+        return Json.unbind(new AdminError(error.code().code(), error.getMessage()));
     }
 
     private static void send(Exchange exchange, int status, byte[] json) {

@@ -28,7 +28,7 @@ public final class AwsHandler {
     }
 
     void handle(Exchange exchange) {
-        AwsServices.Address address = AwsServices.addressOf(exchange);
+        AwsServices.Address address = AwsServices.addressOf(exchange.path(), exchange::header);
         AwsResponse response =
                 new AwsResponse(exchange.response(), address.dialect(), backend.clock(), requests.unknown());
         exchange.readBody(() -> attempt(exchange, address, response), refusal -> refuse(exchange, response, refusal));

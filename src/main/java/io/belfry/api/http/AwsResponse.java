@@ -18,6 +18,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.internal.buffer.BufferInternal;
 import java.util.Date;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +26,7 @@ import org.slf4j.LoggerFactory;
 /** Writes an action's result or error, with the headers that SDKs read. */
 final class AwsResponse {
     private static final Logger LOG = LoggerFactory.getLogger(AwsResponse.class);
-    private static final CharSequence REQUEST_ID = HttpHeaders.createOptimized("x-amzn-RequestId");
+    static final CharSequence REQUEST_ID = HttpHeaders.createOptimized("x-amzn-RequestId");
     private static volatile DateHeader date = new DateHeader(-1, "");
 
     private final HttpServerResponse response;
@@ -78,14 +79,16 @@ final class AwsResponse {
             error = ErrorCode.INTERNAL_FAILURE.with(
                     "The server failed. Its log has the details, under the request id.");
         }
-        // The services that speak these two began with Query, and their clients still go by its codes.
-        if (dialect == Dialect.JSON_1_0 || dialect == Dialect.CBOR) {
-            response.putHeader(
-                    "x-amzn-query-error",
-                    error.code().code() + (error.code().isSenderFault() ? ";Sender" : ";Receiver"));
-        }
+        errorHeaders(dialect, error.code()).forEach(response::putHeader);
         meter.failed(error.code());
         send(error.code().status(), codec.error(service, error, requestId));
+    }
+
+    /** The services that speak JSON 1.0 or CBOR began with Query, and their clients still go by its codes. */
+    static Map<String, String> errorHeaders(Dialect dialect, ErrorCode code) {
+        return dialect == Dialect.JSON_1_0 || dialect == Dialect.CBOR
+                ? Map.of("x-amzn-query-error", code.code() + (code.isSenderFault() ? ";Sender" : ";Receiver"))
+                : Map.of();
     }
 
     void refuseAsUnknown() {

@@ -14,6 +14,7 @@ import io.belfry.common.wire.Dialect;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Service;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -54,8 +55,8 @@ public final class AwsServices {
         return TABLE.stream().map(served -> served.api.get()).toList();
     }
 
-    static Address addressOf(Exchange exchange) {
-        String target = exchange.header("x-amz-target");
+    static Address addressOf(String path, Function<String, @Nullable String> header) {
+        String target = header.apply("x-amz-target");
         if (target != null) {
             int dot = target.lastIndexOf('.');
             for (Served served : TABLE) {
@@ -67,8 +68,8 @@ public final class AwsServices {
             }
             return new Address(Dialect.JSON_1_0, target, target.substring(dot + 1));
         }
-        String path = exchange.path();
-        if (path.contains(CBOR_PATH) && Dialect.CBOR_NAME.equals(exchange.header(Dialect.CBOR_HEADER))) {
+
+        if (path.contains(CBOR_PATH) && Dialect.CBOR_NAME.equals(header.apply(Dialect.CBOR_HEADER))) {
             // .../service/NAME/operation/ACTION
             String rest = path.substring(path.lastIndexOf(CBOR_PATH) + CBOR_PATH.length());
             return new Address(Dialect.CBOR, rest.split("/", 2)[0], rest.substring(rest.lastIndexOf('/') + 1));

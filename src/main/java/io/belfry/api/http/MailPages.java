@@ -102,6 +102,7 @@ public record MailPages(Shards shards, LinkTokens tokens, Access access, Request
         Future.succeededFuture(exchange)
                 .compose(read -> {
                     exchange.admit();
+                    exchange.beginWork(exchange.ownerOf(null));
                     if (link instanceof Unproven) {
                         authorizer.audit(
                                 exchange, "SNS:Unsubscribe", ErrorCode.AUTHORIZATION_ERROR.with(NO_SECRET.title()));
@@ -114,6 +115,7 @@ public record MailPages(Shards shards, LinkTokens tokens, Access access, Request
                             ? actAsCall(exchange, link, nameOf(topic))
                             : Future.succeededFuture(ask(link, nameOf(topic), subscription));
                 })
+                .andThen(done -> exchange.endWork())
                 .onComplete(shown -> shown.sendTo(exchange.response()), fault -> {
                     if (!exchange.isRelayed(fault, () -> answer(exchange, link, topic, subscription), refuse)) {
                         refuse.accept(fault);

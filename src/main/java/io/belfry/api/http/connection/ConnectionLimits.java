@@ -1,6 +1,8 @@
 package io.belfry.api.http.connection;
 
 import io.belfry.common.meter.GuardMeters;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.ErrorCode;
 import io.belfry.config.Limits;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -13,6 +15,7 @@ import io.vertx.core.net.impl.ConnectionBase;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Limits that all connections share: their number, and the memory in half-read requests and unsent responses. Each has
@@ -20,15 +23,20 @@ import java.util.Set;
  */
 public final class ConnectionLimits {
     private static final AttributeKey<ConnectionWatch> WATCH = AttributeKey.valueOf("watch");
+    /** This many connections past the limit are kept until their request shows in which protocol to refuse it. */
+    private static final int MAX_AWAITING_REFUSAL = 128;
 
     private final Limits limits;
     private final GuardMeters meters;
+    private final Refusal.Format refusals;
     private final CallerBudget connections;
     private final CallerBudget halfRead;
     private final CallerBudget unsent;
     private final AdmissionControl admission;
+    private final AtomicInteger awaitingRefusal = new AtomicInteger();
 
-    public ConnectionLimits(Limits limits, GuardMeters meters) {
+    public ConnectionLimits(Limits limits, GuardMeters meters, Refusal.Format refusals) {
+        this.refusals = refusals;
         this.limits = limits;
         this.meters = meters;
         this.connections = new CallerBudget(limits.connections());
@@ -79,13 +87,24 @@ public final class ConnectionLimits {
                 meters.connections().decrementAndGet();
             });
             if (!room) {
-                watch.refuse(
-                        "connections",
-                        "503 Service Unavailable",
-                        "This address has its share of the server's " + limits.connections()
-                                + " connections. Try again.");
+                turnAway(watch, context.channel());
             }
         };
+    }
+
+    private void turnAway(ConnectionWatch watch, Channel channel) {
+        ApiException full = ErrorCode.SERVICE_UNAVAILABLE.with(
+                "This address has its share of the server's " + limits.connections() + " connections. Try again.");
+        channel.closeFuture().addListener(closed -> awaitingRefusal.decrementAndGet());
+        if (awaitingRefusal.incrementAndGet() <= MAX_AWAITING_REFUSAL) {
+            watch.refuseFirstRequest(full);
+        } else {
+            watch.refuse("connections", full);
+        }
+    }
+
+    Refusal.Format refusals() {
+        return refusals;
     }
 
     int slowClientSeconds() {

@@ -1,10 +1,8 @@
 package io.belfry.api.http.connection;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
+import io.belfry.common.model.ApiException;
 import io.belfry.common.model.ErrorCode;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -14,6 +12,7 @@ import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
@@ -67,6 +66,9 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     private boolean reading = true;
 
     private @Nullable DefaultHttpRequest head;
+    /** Set if the connection came when there was no room for it. */
+    private @Nullable ApiException noRoom;
+
     private long requestBytes;
     private long requestBytesAtTick;
     private boolean awaitingAnswer;
@@ -129,13 +131,20 @@ final class ConnectionWatch extends ChannelDuplexHandler {
                 awaitingAnswer = true;
                 refuseAnswersPilingUp();
             } else if (message == LastHttpContent.EMPTY_LAST_CONTENT || message instanceof DefaultLastHttpContent) {
+                if (noRoom != null) {
+                    refuse("connections", noRoom);
+                }
                 head = null;
                 reading = false;
                 requestBytes = 0;
                 requestBytesAtTick = 0;
                 secondsBehind = 0;
             }
-            pass(here, message);
+            if (noRoom == null) {
+                pass(here, message);
+            } else {
+                ReferenceCountUtil.release(message);
+            }
         }
     }
 
@@ -181,6 +190,9 @@ final class ConnectionWatch extends ChannelDuplexHandler {
 
     /** Called once a second. */
     void tick() {
+        if (noRoom != null && ++idleSeconds > CROWDED_SECONDS) {
+            refuse("connections", noRoom);
+        }
         countUnsent();
         ChannelOutboundBuffer buffer = context.channel().unsafe().outboundBuffer();
         long left = unsent.amount() == 0 || buffer == null ? 0 : unsent.amount() - buffer.currentProgress();
@@ -210,16 +222,23 @@ final class ConnectionWatch extends ChannelDuplexHandler {
         } else if (requestBytes == 0) {
             end("idle");
         } else {
-            refuse("slow-request", "408 Request Timeout", "The request arrived too slowly.");
+            // Not a 408, which SDKs do not retry.
+            refuse("slow-request", ErrorCode.SERVICE_UNAVAILABLE.with("The request arrived too slowly. Try again."));
         }
     }
 
-    void refuse(String limit, String status, String text) {
+    /** Refuses the request once it has arrived. Closing before that could reset the connection, and lose the answer. */
+    void refuseFirstRequest(ApiException error) {
+        noRoom = error;
+        connection.set(0);
+    }
+
+    void refuse(String limit, ApiException error) {
         if (!ended) {
-            context.writeAndFlush(Unpooled.copiedBuffer(
-                    "HTTP/1.1 " + status + "\r\nConnection: close\r\nContent-Type: text/plain\r\nContent-Length: "
-                            + (text.length() + 1) + "\r\n\r\n" + text + "\n",
-                    US_ASCII));
+            Refusal refusal = head == null
+                    ? Refusal.withoutBody(error)
+                    : limits.refusals().of(new QueryStringDecoder(head.uri()).rawPath(), head.headers()::get, error);
+            context.writeAndFlush(refusal.toLastBytes());
         }
         end(limit);
     }
@@ -253,7 +272,9 @@ final class ConnectionWatch extends ChannelDuplexHandler {
     }
 
     private void refuseHalfRead() {
-        refuse("half-read", "503 Service Unavailable", "The server is receiving too many requests at once. Try again.");
+        refuse(
+                "half-read",
+                ErrorCode.SERVICE_UNAVAILABLE.with("The server is receiving too many requests at once. Try again."));
     }
 
     private void countUnsent() {

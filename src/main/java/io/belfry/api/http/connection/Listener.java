@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.cluster.NodeIdentity;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.SetupException;
 import io.belfry.common.net.DeliveryMark;
 import io.belfry.config.Config;
+import io.netty.handler.codec.TooLongFrameException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.DeploymentOptions;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
@@ -24,6 +28,7 @@ import io.vertx.core.net.SocketAddress;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -44,7 +49,8 @@ public final class Listener implements AutoCloseable {
     private final NodeHandshakes nodes = new NodeHandshakes();
     private final List<Loop> loops = new CopyOnWriteArrayList<>();
     private volatile Handler<HttpServerRequest> handler =
-            request -> request.response().setStatusCode(503).end("starting\n");
+            request -> refusalOf(request, ErrorCode.SERVICE_UNAVAILABLE.with("The server is starting. Try again."))
+                    .sendTo(request.response());
 
     /** @param inCluster whether other nodes will connect too, once {@link #acceptNodes} has been called */
     public Listener(
@@ -140,6 +146,23 @@ public final class Listener implements AutoCloseable {
                 .await();
     }
 
+    private Refusal refusalOf(HttpServerRequest request, ApiException error) {
+        return limits.refusals().of(Objects.requireNonNullElse(request.path(), "/"), request::getHeader, error);
+    }
+
+    private void refuseInvalid(HttpServerRequest request) {
+        Throwable fault = request.decoderResult().cause();
+        Refusal refusal = fault instanceof TooLongFrameException
+                ? refusalOf(
+                                request,
+                                ErrorCode.REQUEST_TOO_LARGE.with(
+                                        "The request line and the headers may each have " + MAX_HEAD_BYTES + " bytes."))
+                        .withStatus(fault instanceof TooLongHttpLineException ? 414 : 431)
+                : refusalOf(request, ErrorCode.MALFORMED_INPUT.with("The request is not valid HTTP."));
+        refusal.sendTo(request.response());
+        request.connection().close();
+    }
+
     private KeyCertOptions certificates(PemKeyCertOptions operators) {
         return inCluster ? nodes.beside(operators) : operators;
     }
@@ -171,6 +194,7 @@ public final class Listener implements AutoCloseable {
                         }
                         limited.handle(connection);
                     })
+                    .invalidRequestHandler(Listener.this::refuseInvalid)
                     .requestHandler(request -> {
                         if (!DeliveryMark.turnAway(request)) {
                             handler.handle(request);

@@ -74,7 +74,7 @@ class ConnectionLimitsTest {
         assertThat(poller.readToEnd()).startsWith("HTTP/1.1 200");
         assertThat(silent.readToEnd()).isEmpty();
         assertThat(List.of(stalledHead.readToEnd(), stalledBody.readToEnd()))
-                .allMatch(answer -> answer.startsWith("HTTP/1.1 408"));
+                .allMatch(answer -> answer.startsWith("HTTP/1.1 503") && answer.contains("too slowly"));
         awaitCutOff("slow-request", 3);
         awaitCutOff("slow-reader", 1);
         keptAlive.write(RawHttp.request("GET /ready", ""));

@@ -1,0 +1,43 @@
+package io.belfry.api.http;
+
+import io.belfry.api.http.connection.Refusal;
+import io.belfry.common.model.ApiException;
+import io.belfry.common.model.Ids;
+import io.belfry.common.wire.Dialect;
+import io.belfry.common.wire.Service;
+import io.vertx.core.buffer.Buffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Words what the port itself refuses as the request's handler would have, so that its client can read it and retry. */
+public final class EarlyRefusals implements Refusal.Format {
+    private static final String CONTENT_TYPE = "content-type";
+
+    @Override
+    public Refusal of(String path, Function<String, @Nullable String> header, ApiException error) {
+        int status = error.code().status();
+        return switch (Route.of(path)) {
+            case AWS -> forAws(AwsServices.addressOf(path, header).dialect(), error);
+            case ADMIN ->
+                new Refusal(
+                        status, Map.of(CONTENT_TYPE, "application/json"), Buffer.buffer(AdminHandler.bodyOf(error)));
+            default ->
+                new Refusal(status, Map.of(CONTENT_TYPE, "text/plain"), Buffer.buffer(error.getMessage() + "\n"));
+        };
+    }
+
+    private static Refusal forAws(Dialect dialect, ApiException error) {
+        String requestId = Ids.random(ThreadLocalRandom.current()).toString();
+        Map<String, String> headers = new HashMap<>(AwsResponse.errorHeaders(dialect, error.code()));
+        headers.put(CONTENT_TYPE, dialect.codec().contentType());
+        headers.put(AwsResponse.REQUEST_ID.toString(), requestId);
+        if (dialect == Dialect.CBOR) {
+            headers.put(Dialect.CBOR_HEADER, Dialect.CBOR_NAME);
+        }
+        return new Refusal(
+                error.code().status(), headers, Buffer.buffer(dialect.codec().error(Service.SQS, error, requestId)));
+    }
+}
