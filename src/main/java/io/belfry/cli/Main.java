@@ -32,6 +32,7 @@ public final class Main implements CommandLine.IVersionProvider {
             ExportCommand.class,
             TraceCommand.class,
             UndeliveredCommand.class,
+            WaitingCommand.class,
             RedriveCommand.class,
             ReplayCommand.class,
             PauseCommand.class,

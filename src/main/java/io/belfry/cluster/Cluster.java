@@ -62,6 +62,9 @@ public final class Cluster implements OtherNodes, AutoCloseable {
     private final OwnerRouter router;
     private final Forwarding forwarding;
     private final MeterSum meterSum;
+    private final RemoteCharges remoteCharges;
+    private final MeterGathering chargeGathering = new MeterGathering(this::addUpCharges);
+    private final long chargesTimer;
     private final MeterGathering gathering = new MeterGathering(this::addUpMeters);
 
     /** @param views are told of every change to the settings of any shard */
@@ -92,6 +95,10 @@ public final class Cluster implements OtherNodes, AutoCloseable {
         this.router = new OwnerRouter(vertx, clock, shards.host(), membership);
         this.forwarding = new Forwarding(self, router, peers, codec);
         this.meterSum = new MeterSum(shards.catalog().meters());
+        this.remoteCharges = new RemoteCharges(shards.catalog().meters());
+        this.chargesTimer = vertx.setPeriodic(RemoteCharges.INTERVAL_MILLIS, timer -> {
+            var unused = chargeGathering.next();
+        });
         this.versionTimer = vertx.setPeriodic(VERSION_CHECK_MILLIS, timer -> raiser.raiseIfDue(shards));
     }
 
@@ -187,6 +194,7 @@ public final class Cluster implements OtherNodes, AutoCloseable {
     @Override
     public void close() {
         vertx.cancelTimer(versionTimer);
+        vertx.cancelTimer(chargesTimer);
         membership.beginLeaving();
         Waiting.until(() -> !isInTouch() || membership.assignment().letsGo(self()), clock, HANDOVER_MILLIS);
         supervisors.forEach(ShardSupervisor::beginStop);
@@ -231,6 +239,14 @@ public final class Cluster implements OtherNodes, AutoCloseable {
                                 .collect(Collectors.toSet()),
                         arn -> catalog.topics().get(arn) != null
                                 || catalog.queues().get(arn) != null));
+    }
+
+    private CompletableFuture<?> addUpCharges() {
+        List<Member> others = membership.assignment().members().stream()
+                .filter(member -> !member.id().equals(self().id()))
+                .toList();
+        return calls.askAll(others, new NodeCall.ReadCharges(), ASK_ALL_MILLIS)
+                .thenAcceptAsync(answers -> remoteCharges.update(others, answers));
     }
 
     private <T> CompletableFuture<Map<Member, T>> askAll(NodeCall<T> call, long patienceMillis) {

@@ -47,6 +47,14 @@ interface NodeCall<T> {
         }
     }
 
+    record ReadCharges() implements NodeCall<RemoteCharges.Reading> {
+        @Override
+        public Future<RemoteCharges.Reading> run(Cluster node) {
+            return Future.succeededFuture(
+                    RemoteCharges.Reading.of(node.shards().catalog().counted()));
+        }
+    }
+
     record ReadCopies() implements NodeCall<List<ClusterView.Copy>> {
         @Override
         public Future<List<ClusterView.Copy>> run(Cluster node) {

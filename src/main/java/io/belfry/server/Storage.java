@@ -105,8 +105,10 @@ final class Storage implements Backups.Source, AutoCloseable {
 
     Catalog newCatalog(Config config, GuardMeters guards) {
         Meters meters = new Meters(keptBudgetBytes(config), guards);
-        storedBytes = meters.storedBytes();
-        return cluster == null ? new Catalog(config.shards(), meters) : Catalog.ofNode(cluster.shardCount(), meters);
+        Catalog catalog =
+                cluster == null ? new Catalog(config.shards(), meters) : Catalog.ofNode(cluster.shardCount(), meters);
+        storedBytes = catalog.meters().storedBytes();
+        return catalog;
     }
 
     Secrets secrets() {

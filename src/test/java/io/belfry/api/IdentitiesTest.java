@@ -10,9 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.CreateAccessKey;
 import io.belfry.api.admin.DiscardUndelivered;
+import io.belfry.api.admin.DiscardWaiting;
 import io.belfry.api.admin.Doctor;
 import io.belfry.api.admin.Inventory;
 import io.belfry.api.admin.ListUndelivered;
+import io.belfry.api.admin.ListWaiting;
 import io.belfry.api.admin.Peek;
 import io.belfry.api.admin.RecentMessages;
 import io.belfry.api.admin.RevokeAccessKey;
@@ -366,6 +368,12 @@ class IdentitiesTest extends ServedTest {
                         new TestFilter.Request(json("{'a':['b']}"), null, topic, null, null, null)),
                 "SNS:Subscribe");
         assertDenied(adminOnly.tryAdmin(Trace.OPERATION, new Trace.Request(id, null)), "SNS:ListSubscriptionsByTopic");
+        assertDenied(
+                adminOnly.tryAdmin(ListWaiting.OPERATION, new ListWaiting.Request(topic, null, null)),
+                "SNS:ListSubscriptionsByTopic");
+        assertDenied(
+                adminOnly.tryAdmin(DiscardWaiting.OPERATION, new DiscardWaiting.Request(topic, null)),
+                "SNS:SetSubscriptionAttributes");
         assertDenied(
                 adminOnly.tryAdmin(DiscardUndelivered.OPERATION, new DiscardUndelivered.Request(topic, null)),
                 "SNS:SetSubscriptionAttributes");

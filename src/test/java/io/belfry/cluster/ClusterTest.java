@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.redrive.Order;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.SetupException;
@@ -29,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
@@ -92,6 +94,28 @@ class ClusterTest {
                             .queueUrls())
                     .isEmpty();
         }
+    }
+
+    /** Each node has a copy of every shard, and may have to refuse a publish for the sake of a queue elsewhere. */
+    @Test
+    void everyNodeKnowsWhatAQueueHolds() {
+        String url = at(0).createQueue("charged", Map.of());
+        Arn queue = Arn.parse(at(0).arnOf(url));
+        Supplier<List<Long>> charges = () -> IntStream.range(0, 3)
+                .mapToObj(node -> cluster.node(node)
+                        .server()
+                        .shards()
+                        .catalog()
+                        .meters()
+                        .storedBytes()
+                        .of(queue))
+                .toList();
+
+        at(1).sqs().sendMessage(call -> call.queueUrl(url).messageBody("x".repeat(100_000)));
+        await().untilAsserted(() -> assertThat(charges.get()).allMatch(bytes -> bytes > 98_000 && bytes < 102_000));
+
+        at(2).take(url, 1);
+        await().untilAsserted(() -> assertThat(charges.get()).containsOnly(0L));
     }
 
     @Test

@@ -4,13 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.belfry.api.admin.DiscardWaiting;
+import io.belfry.api.admin.ListWaiting;
+import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.topic.DeliveryOptions;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.Clock;
+import io.belfry.config.Config;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +42,11 @@ class DiskSharingTest {
     private Admin admin;
 
     private void start(String settings) throws IOException {
-        server = TestServer.configured(folder, ServerOptions.Mode.DEV, "shards: 2\n" + settings);
+        connect(TestServer.configured(folder, ServerOptions.Mode.DEV, "shards: 2\n" + settings));
+    }
+
+    private void connect(TestServer started) {
+        server = started;
         aws = server.clients();
         guest = new Clients(server.url(), "111111111111", "any", "us-east-1");
         admin = new Admin(server.url());
@@ -107,6 +117,54 @@ class DiskSharingTest {
     }
 
     @Test
+    void theDoctorNamesWhoHoldsMostAndItsWaitingDeliveriesCanBeListedAndDiscarded() throws IOException {
+        start(CAPPED);
+        String topic = aws.createTopic("stuck", Map.of());
+        String subscription = aws.subscribe(topic, "sqs", aws.arnOf(aws.createQueueFor(topic, "paused")), PAUSED);
+        int taken = fill(() -> publish(aws, topic, LARGE), "belfry waiting");
+        assertThat(admin.finding(topic, Problem.DISK_SHARE_USED).commands())
+                .containsExactly("belfry waiting " + subscription);
+
+        var first = admin.call(ListWaiting.OPERATION, new ListWaiting.Request(subscription, 20, null));
+        var rest = admin.call(ListWaiting.OPERATION, new ListWaiting.Request(subscription, 20, first.nextToken()));
+        assertThat(first.total()).isEqualTo(taken);
+        assertThat(rest.deliveries()).hasSize(taken - 20).doesNotContainAnyElementsOf(first.deliveries());
+        assertThat(rest.nextToken()).isNull();
+        try (Admin other = new Admin(server.url(), "111111111111")) {
+            assertThatThrownBy(
+                            () -> other.call(DiscardWaiting.OPERATION, new DiscardWaiting.Request(subscription, null)))
+                    .hasMessageContaining("another account");
+            assertThat(other.doctor(null).findings()).isEmpty();
+        }
+
+        String id = rest.deliveries().get(0).messageId();
+        assertThat(discardWaiting(subscription, id)).isOne();
+        admin.awaitOutcome(id, subscription, "discarded");
+        assertThat(discardWaiting(subscription, null)).isEqualTo(taken - 1);
+        assertThat(meters().storedBytes().total()).isZero();
+        publish(aws, topic, LARGE);
+    }
+
+    @Test
+    void aServerInMemorySharesItsRoomToo() throws IOException {
+        Config config = Config.load(Files.writeString(folder.resolve("belfry.yaml"), CAPPED), name -> null);
+        connect(new TestServer(new ServerOptions(
+                "127.0.0.1",
+                0,
+                folder,
+                true,
+                ServerOptions.Mode.DEV,
+                config,
+                Clock.SYSTEM,
+                TestServer.ENVIRONMENT::get)));
+        String queue = aws.createQueue("full", Map.of());
+
+        assertThat(fill(() -> send(aws, queue, LARGE), "the queue " + aws.arnOf(queue)))
+                .isBetween(24, 28);
+        assertOthersGoOn();
+    }
+
+    @Test
     void aFullQueueStopsWhatLeadsToItUntilItIsPurged() throws IOException {
         start(CAPPED);
         String topic = aws.createTopic("feeding", Map.of());
@@ -163,6 +221,11 @@ class DiskSharingTest {
             }
         }
         throw new AssertionError("nothing was refused");
+    }
+
+    private long discardWaiting(String subscription, String messageId) {
+        return admin.call(DiscardWaiting.OPERATION, new DiscardWaiting.Request(subscription, messageId))
+                .discarded();
     }
 
     private Meters meters() {

@@ -6,11 +6,15 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.api.admin.ListAccessKeys;
 import io.belfry.broker.kms.StandInKms;
+import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.ShardEnvironment;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.Attempt;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.QueueCount;
+import io.belfry.common.model.Arn;
 import io.belfry.common.model.Digests;
 import io.belfry.storage.DiskStore;
 import io.belfry.storage.Format;
@@ -82,6 +86,30 @@ class StoredFolderTest {
 
         // By now this build has itself written entries, kept deliveries and recent answers with those texts.
         assertThat(ClearTexts.in(data)).isEmpty();
+    }
+
+    @Test
+    void whatTheFirstFormatStoredIsChargedUntilItIsDeleted() throws IOException {
+        Folders.copy(FrozenData.FOLDER, data);
+        try (TestServer server = start(Duration.ZERO)) {
+            Shards shards = server.server().shards();
+            Meters meters = shards.catalog().meters();
+            await().until(() -> meters.keptBytes() > 0);
+            List<Arn> filled = shards.catalog().queues().list("", "").stream()
+                    .map(QueueInfo::arn)
+                    .filter(queue -> meters.read(queue, QueueCount.VISIBLE) > 0)
+                    .toList();
+            assertThat(filled).isNotEmpty();
+            await().untilAsserted(() ->
+                    assertThat(meters.storedBytes().byResource().keySet()).containsAll(filled));
+
+            filled.forEach(
+                    queue -> shards.tell(queue, true, state -> state.queues().delete(queue))
+                            .await());
+
+            await().untilAsserted(() ->
+                    assertThat(meters.storedBytes().byResource().keySet()).doesNotContainAnyElementsOf(filled));
+        }
     }
 
     @Test

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.state.Directory;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.model.ApiException;
@@ -22,6 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A shard's queues: making, changing and removing them, and taking in what others send to them. */
@@ -75,6 +77,10 @@ public final class Queues {
 
     public @Nullable Queue find(Arn arn) {
         return byArn.get(arn);
+    }
+
+    public Stream<Holder> holders() {
+        return byArn.values().stream().map(Queue::info).map(info -> Holder.of(info.arn(), info.generation()));
     }
 
     public Queue require(Arn arn) {

@@ -55,15 +55,11 @@ public record Catalog(
 
     public static Catalog ofNode(int shardCount, Meters counted) {
         Catalog own = new Catalog(shardCount, counted);
+        Meters whole = new Meters(counted.keptBudgetBytes());
+        counted.storedBytes().makePartOf(whole.storedBytes());
+        counted.keptCharges().makePartOf(whole.keptCharges());
         return new Catalog(
-                shardCount,
-                own.queues,
-                own.topics,
-                new Meters(counted.keptBudgetBytes()),
-                counted,
-                own.kmsCipher,
-                own.format,
-                own.leaseMemory);
+                shardCount, own.queues, own.topics, whole, counted, own.kmsCipher, own.format, own.leaseMemory);
     }
 
     /** For a node's shards, whose changes come back to the catalog through a {@link CatalogFollower}. */

@@ -38,7 +38,7 @@ public final class DiskShares {
     public DiskShares(DiskRoom room, Catalog catalog, Clock clock) {
         this.room = room;
         this.catalog = catalog;
-        this.held = catalog.counted().storedBytes();
+        this.held = catalog.meters().storedBytes();
         this.clock = clock;
     }
 
@@ -64,7 +64,7 @@ public final class DiskShares {
         if (held.isOverShare(topic, free)) {
             throw ErrorCode.SERVICE_UNAVAILABLE.with(
                     overShare("topic", topic)
-                            + " Resume its subscriptions or discard what waits for them, drain its queues, or shorten its archive. 'belfry doctor' says which.");
+                            + " Resume its subscriptions or discard what waits for them ('belfry waiting'), drain its queues, or shorten its archive. 'belfry doctor' says more.");
         }
         if (clock.monotonicMillis() >= searches.validUntil) {
             searches = new Searches(clock.monotonicMillis() + RECHECK_MILLIS, new ConcurrentHashMap<>());

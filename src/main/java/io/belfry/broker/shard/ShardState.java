@@ -16,6 +16,7 @@ import io.belfry.broker.redrive.Redrives;
 import io.belfry.broker.resend.Disposition;
 import io.belfry.broker.resend.ResendAuthorizer;
 import io.belfry.broker.resend.ResendTicket;
+import io.belfry.broker.state.FirstFormatCharges;
 import io.belfry.broker.state.IdleTime;
 import io.belfry.broker.state.RecentAnswers;
 import io.belfry.broker.state.ShardContext;
@@ -32,6 +33,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that one shard holds in memory, and the routing between its topics, its queues and other shards. */
@@ -46,6 +48,7 @@ public final class ShardState implements QueueRouter {
     private final Topics topics;
     private final KmsKeyStore keys;
     private final KmsWaitList waitList;
+    private final FirstFormatCharges firstFormatCharges;
     private final ResendSupport resending;
     private final Redrives redrives;
     private final Map<Integer, Outbox> outboxes = new HashMap<>();
@@ -89,6 +92,8 @@ public final class ShardState implements QueueRouter {
         queues.restore(this::owns);
         topics.restore(this::owns);
         redrives.restore();
+        this.firstFormatCharges = new FirstFormatCharges(
+                context, catalog.counted(), () -> Stream.concat(queues.holders(), topics.holders()));
         context.charges().showIn(catalog.counted());
     }
 
@@ -96,6 +101,7 @@ public final class ShardState implements QueueRouter {
     void close() {
         queues.close();
         context.charges().withdraw();
+        firstFormatCharges.withdraw();
     }
 
     public ShardContext context() {

@@ -42,6 +42,12 @@ public final class Bodies {
     private final List<Slot> changed = new ArrayList<>();
     private long cachedBytes;
     private long newBytes;
+    private UnsizedListener unsized = (generation, holds) -> {};
+
+    /** Is told when a range takes or releases a body of format 1. */
+    interface UnsizedListener {
+        void changed(long generation, int holds);
+    }
 
     /** A stored message that is passed on is asked for several times in a row, and should be decrypted only once. */
     private @Nullable Body lastRead;
@@ -109,19 +115,22 @@ public final class Bodies {
     /** For a new record of the holder's, which is charged for it. */
     public void hold(long id, Holder holder) {
         Charges.Charge charge = BodyId.hasSize(id) ? charges.chargeOf(holder) : null;
-        holdersToChange(id, charge).add(charge);
+        change(id, charge, holder.generation(), 1);
     }
 
     /** The body can still be read and held until the end of the turn. */
     public void release(long id, Holder holder) {
         Charges.Charge charge = BodyId.hasSize(id) ? charges.chargeOf(holder) : null;
-        holdersToChange(id, charge).remove(charge);
+        change(id, charge, holder.generation(), -1);
     }
 
     /** For a record of a range whose holder has gone. */
     void release(long id, long generation) {
-        Charges.Charge charge = BodyId.hasSize(id) ? charges.withId(generation) : null;
-        holdersToChange(id, charge).remove(charge);
+        change(id, BodyId.hasSize(id) ? charges.withId(generation) : null, generation, -1);
+    }
+
+    void onUnsizedChange(UnsizedListener listener) {
+        unsized = listener;
     }
 
     public Body get(long id) {
@@ -213,7 +222,8 @@ public final class Bodies {
         return slot == null ? visiting.get(id) : slot;
     }
 
-    private BodyHolders holdersToChange(Long id, Charges.@Nullable Charge by) {
+    /** @param by null for a body of format 1 */
+    private void change(Long id, Charges.@Nullable Charge by, long generation, int holds) {
         Slot slot = find(id);
         if (slot == null) {
             slot = new Slot(id, null, BodyHolders.ofStoredBody(transaction.get(Kind.BODY_HOLDERS.key(id)), charges));
@@ -222,7 +232,14 @@ public final class Bodies {
         slot.holdersChanged = true;
         slot.latestOwner = by == null ? null : by.holder.owner();
         markChanged(slot);
-        return slot.holders;
+        if (holds > 0) {
+            slot.holders.add(by);
+        } else {
+            slot.holders.remove(by);
+        }
+        if (by == null) {
+            unsized.changed(generation, holds);
+        }
     }
 
     private void markChanged(Slot slot) {

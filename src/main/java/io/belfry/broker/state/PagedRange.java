@@ -128,6 +128,16 @@ public final class PagedRange<T extends Positioned> {
         return read(StoreKeys.append(prefix, time, number), limit);
     }
 
+    /** As {@link #read}, without the items that have been taken. */
+    public List<T> readUntaken(long time, long number, int limit) {
+        T first = peek();
+        if (first == null) {
+            return List.of();
+        }
+        byte[] from = StoreKeys.append(prefix, time, number);
+        return read(StoreKeys.ORDER.compare(from, keyOf(first)) > 0 ? from : keyOf(first), limit);
+    }
+
     /** Whether a range that will not be read for a while should stay in memory. */
     public boolean isWorthKeeping() {
         return !window.isEmpty() && !budget.isSpent();

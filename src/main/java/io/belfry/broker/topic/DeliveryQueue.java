@@ -2,6 +2,7 @@ package io.belfry.broker.topic;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.api.Page;
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.resend.Disposition;
 import io.belfry.broker.resend.ResendTicket;
@@ -10,6 +11,8 @@ import io.belfry.broker.state.Pace;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
+import io.belfry.broker.trace.Stage;
+import io.belfry.broker.trace.TraceStep;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Form;
 import io.belfry.policy.retry.EffectiveDeliveryPolicy;
@@ -18,9 +21,13 @@ import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A redrive's messages wait in a range of their own, a slice at a time, and go first. They pass a pause and an open
  * breaker, and the redrive sets their rate.
  */
-final class DeliveryQueue {
+final class DeliveryQueue implements WaitingDeliveries {
     private static final long NO_RETRY = -1;
     private static final long KEY_RETRY_MILLIS = 200;
     /** A replay adds nothing while this many deliveries wait for an attempt. */
@@ -123,6 +130,52 @@ final class DeliveryQueue {
         return count == 0;
     }
 
+    @Override
+    public Page list(Position from, int limit) {
+        return visitWaiting(from, limit, () -> true, delivery -> true);
+    }
+
+    @Override
+    public Page discard(Position from, @Nullable UUID messageId) {
+        // A trace step needs its body, so the slice is bounded in bytes too.
+        AtomicLong bytesRead = new AtomicLong();
+        return visitWaiting(from, ShardContext.SLICE, () -> bytesRead.get() < ShardContext.SLICE_BYTES, delivery -> {
+            if (messageId != null && !messageId.equals(delivery.messageId())) {
+                return false;
+            }
+            Body body = context.bodies().get(delivery.bodyId());
+            bytesRead.addAndGet(body.weight());
+            services.reporter()
+                    .report(body, delivery.form(), TraceStep.of(Stage.DISCARDED, "on request, while it waited"));
+            waiting.removeIfStored(delivery);
+            forget(delivery);
+            wake.run();
+            return true;
+        });
+    }
+
+    /** @param visitor says whether the delivery goes on the page */
+    private Page visitWaiting(Position from, int limit, BooleanSupplier hasRoom, Predicate<Delivery> visitor) {
+        List<Delivery> read = waiting.readUntaken(from.time(), from.number(), limit + 1);
+        List<Waiting> page = new ArrayList<>();
+        long wallOffset = context.wallTime() - context.now();
+        for (int i = 0; i < read.size(); i++) {
+            Delivery each = read.get(i);
+            if (i == limit || !hasRoom.getAsBoolean()) {
+                return new Page(page, new Position(each.time(), each.number()));
+            }
+            if (!each.form().isConfirmation() && visitor.test(each)) {
+                page.add(new Waiting(
+                        each.messageId(),
+                        each.since() + wallOffset,
+                        each.time() + wallOffset,
+                        each.attempts(),
+                        each.lastFailure()));
+            }
+        }
+        return new Page(page, null);
+    }
+
     void destroy() {
         destroyed = true;
         slots.endRound();
@@ -145,9 +198,13 @@ final class DeliveryQueue {
 
     private Delivery delete(Delivery taken) {
         rangeOf(taken).delete(taken);
-        context.bodies().release(taken.bodyId(), holder);
-        count--;
+        forget(taken);
         return taken;
+    }
+
+    private void forget(Delivery deleted) {
+        context.bodies().release(deleted.bodyId(), holder);
+        count--;
     }
 
     private PagedRange<Delivery> rangeOf(Delivery delivery) {

@@ -2,6 +2,7 @@ package io.belfry.broker.topic;
 
 import io.belfry.broker.state.Charges;
 import io.belfry.broker.state.Directory;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
@@ -23,6 +24,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -118,6 +120,10 @@ public final class KeptDeliveries {
             reporter.traces().emptied(name.id(), context.wallTime());
         }
         return count;
+    }
+
+    Stream<Holder> holders() {
+        return keptLogs.values().stream().map(KeptLog::holder);
     }
 
     void discardAllOf(Arn topic) {

@@ -91,6 +91,10 @@ final class KeptLog {
         return label;
     }
 
+    Holder holder() {
+        return holder;
+    }
+
     long generation() {
         return generation;
     }

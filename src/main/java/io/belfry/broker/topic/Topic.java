@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.resend.ResendTicket;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.RecentAnswers;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.Stage;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One topic's state machine: deduplicates, archives and fans out. */
@@ -71,6 +73,21 @@ public final class Topic {
             schedule = new Schedule(context, info.arn(), info.id(), this::fanOutScheduled);
         }
         return schedule;
+    }
+
+    /** Its schedule, its archive, and the waiting deliveries of each subscription. */
+    Stream<Holder> holders() {
+        return Stream.concat(
+                        Stream.of(info.id(), info.archiveGeneration()),
+                        subscribers.all().stream()
+                                .map(each -> each.subscription().generation()))
+                .map(generation -> Holder.of(info.arn(), generation));
+    }
+
+    /** Null if the subscription does not exist. */
+    public @Nullable WaitingDeliveries waitingFor(UUID subscription) {
+        Subscriber subscriber = subscribers.find(subscription);
+        return subscriber == null ? null : subscriber.deliveries();
     }
 
     TopicView view() {

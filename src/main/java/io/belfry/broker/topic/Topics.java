@@ -6,6 +6,7 @@ import io.belfry.broker.queue.Acceptance;
 import io.belfry.broker.queue.QueueCopy;
 import io.belfry.broker.queue.QueueRouter;
 import io.belfry.broker.state.Directory;
+import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A shard's topics: making and removing them, and taking back what queues refuse. */
@@ -95,6 +97,10 @@ public final class Topics {
         correctMeters(owned);
         byArn.forEach((arn, topic) -> directory.put(arn, topic.view()));
         directory.removeIf(arn -> owned.test(arn) && !byArn.containsKey(arn));
+    }
+
+    public Stream<Holder> holders() {
+        return Stream.concat(byArn.values().stream().flatMap(Topic::holders), kept().holders());
     }
 
     public KeptDeliveries kept() {

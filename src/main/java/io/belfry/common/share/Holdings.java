@@ -13,12 +13,23 @@ public final class Holdings {
     private final Map<String, Long> byAccount = new ConcurrentHashMap<>();
     private final AtomicLong total = new AtomicLong();
 
+    private volatile @Nullable Holdings whole;
+
+    /** From now on, whatever is added here is added there too. */
+    public void makePartOf(Holdings larger) {
+        whole = larger;
+    }
+
     /** A negative amount gives room back. */
     public void add(Arn resource, long amount) {
         if (amount != 0) {
             byResource.merge(resource, amount, Holdings::sumOrNothing);
             byAccount.merge(resource.account(), amount, Holdings::sumOrNothing);
             total.addAndGet(amount);
+            Holdings larger = whole;
+            if (larger != null) {
+                larger.add(resource, amount);
+            }
         }
     }
 

@@ -17,6 +17,7 @@ final class Checks {
                 new KmsKeyCheck(),
                 new QueueAccessCheck(),
                 new SettingsCheck(),
+                new DiskCheck(),
                 new StorageCheck());
     }
 }

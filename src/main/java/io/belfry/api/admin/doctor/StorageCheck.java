@@ -13,7 +13,6 @@ import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.QueueCount;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Words;
 import io.belfry.delivery.Envelopes;
@@ -22,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
-/** Reports kept deliveries, expired messages, and a full disk or budget for kept deliveries. */
+/** Reports kept deliveries, expired messages, and a full budget for kept deliveries. */
 final class StorageCheck implements Check {
     record OldestKept(Arn owner) implements RemoteStep<List<KeptDelivery>> {
         @Override
@@ -74,17 +73,6 @@ final class StorageCheck implements Check {
                 kept -> reportKept(doctor, kept.getKey(), kept.getValue().count()));
         if (!largestFirst.isEmpty()) {
             checkBudget(doctor, largestFirst.get(0).getKey());
-        }
-        try {
-            doctor.backend().disk().room().requireRoom();
-        } catch (ApiException full) {
-            doctor.report(
-                    Problem.DISK_FULL,
-                    () -> new FindingText(
-                            FindingText.SERVER,
-                            full.getMessage(),
-                            "Free some room on the data folder's volume.",
-                            List.of()));
         }
     }
 
