@@ -52,6 +52,11 @@ public final class WritableFormat {
         }
     }
 
+    /** Null outside {@link #enforceDuring}. */
+    static @Nullable WritableFormat enforced() {
+        return ENFORCED.get();
+    }
+
     /** The check behind {@link #enforceDuring}. It costs one comparison for what the first format has. */
     static void check(int since, Object part) {
         if (since > Format.FIRST) {

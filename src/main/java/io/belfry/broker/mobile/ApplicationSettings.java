@@ -7,6 +7,7 @@ import io.belfry.broker.topic.TopicSettings;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.AttributeChanges;
 import io.belfry.common.model.Ids;
+import io.belfry.storage.AddedAttributes;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.util.EnumMap;
@@ -52,7 +53,7 @@ record ApplicationSettings(
     }
 
     ApplicationSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = new AttributeChanges(attributes);
+        AttributeChanges changes = AddedAttributes.parse(attributes);
         Map<Report, Arn> changedReports = new EnumMap<>(Report.class);
         for (Report report : Report.values()) {
             Arn target = PushAttributes.arn(changes, report.attribute, reports.get(report), report.service);

@@ -3,6 +3,7 @@ package io.belfry.broker.mobile;
 import io.belfry.broker.topic.Feedback;
 import io.belfry.common.model.AttributeChanges;
 import io.belfry.common.model.ErrorCode;
+import io.belfry.storage.AddedAttributes;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -41,7 +42,7 @@ public record SmsSettings(Map<Setting, String> values) {
     }
 
     SmsSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = new AttributeChanges(attributes);
+        AttributeChanges changes = AddedAttributes.parse(attributes);
         Map<Setting, String> changed = new EnumMap<>(Setting.class);
         for (Setting setting : Setting.values()) {
             String value = changes.takeOptional(setting.attribute, values.get(setting), setting::check);

@@ -9,6 +9,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.AttributeChanges;
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.policy.access.Policy;
+import io.belfry.storage.AddedAttributes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -74,7 +75,7 @@ public record QueueSettings(
 
     /** @throws ApiException for an unknown name or a bad value */
     public QueueSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = new AttributeChanges(attributes);
+        AttributeChanges changes = AddedAttributes.parse(attributes);
         QueueSettings changed = new QueueSettings(
                 number(changes, "DelaySeconds", delaySeconds, 0, QueueLimits.MAX_DELAY_SECONDS),
                 number(changes, "MaximumMessageSize", maximumMessageSize, 1024, QueueLimits.MAX_MESSAGE_BYTES),

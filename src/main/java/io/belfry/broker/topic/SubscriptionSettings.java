@@ -12,6 +12,7 @@ import io.belfry.common.model.Protocol;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.filter.FilterScope;
 import io.belfry.policy.retry.SubscriptionDeliveryPolicy;
+import io.belfry.storage.AddedAttributes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ public record SubscriptionSettings(
 
     public static final String FILTER_SCOPE = "FilterPolicyScope";
 
-    static final SubscriptionSettings DEFAULTS = new SubscriptionSettings(
+    public static final SubscriptionSettings DEFAULTS = new SubscriptionSettings(
             false, FilterScope.MESSAGE_ATTRIBUTES, null, null, null, null, null, DeliveryOptions.NONE);
     static final String REPLAY = "ReplayPolicy";
 
@@ -38,13 +39,11 @@ public record SubscriptionSettings(
     private static final String DEAD_LETTER_TARGET = "deadLetterTargetArn";
 
     /** @throws InvalidDocumentException for an unknown name or a bad value */
-    SubscriptionSettings with(Map<String, String> attributes) {
+    public SubscriptionSettings with(Map<String, String> attributes) {
         // The filter depends on the scope and the delivery policy on raw delivery, so both are checked again.
-        Map<String, String> all = new LinkedHashMap<>();
-        show(all, FILTER, filter, FilterPolicy::json);
-        show(all, DELIVERY, deliveryPolicy, SubscriptionDeliveryPolicy::json);
-        all.putAll(attributes);
-        AttributeChanges changes = new AttributeChanges(all);
+        AttributeChanges changes = AddedAttributes.parse(attributes);
+        changes.parseAgain(FILTER, filter, FilterPolicy::json);
+        changes.parseAgain(DELIVERY, deliveryPolicy, SubscriptionDeliveryPolicy::json);
         boolean newRaw = AttributeValues.flag(changes, "RawMessageDelivery", raw);
         FilterScope newScope = changes.take(FILTER_SCOPE, filterScope, SubscriptionSettings::parseScope);
         SubscriptionSettings changed = new SubscriptionSettings(

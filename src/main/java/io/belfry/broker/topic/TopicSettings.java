@@ -11,6 +11,7 @@ import io.belfry.common.model.AttributeChanges;
 import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.policy.access.Policy;
 import io.belfry.policy.retry.TopicDeliveryPolicy;
+import io.belfry.storage.AddedAttributes;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -70,7 +71,7 @@ public record TopicSettings(
 
     /** @throws InvalidDocumentException for an unknown name or a bad value */
     public TopicSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = new AttributeChanges(attributes);
+        AttributeChanges changes = AddedAttributes.parse(attributes);
         TopicSettings changed = new TopicSettings(
                 changes.take("DisplayName", displayName, TopicSettings::parseDisplayName),
                 optional(changes, "Policy", policy, TopicSettings::parsePolicy),

@@ -1,27 +1,39 @@
 package io.belfry.common.model;
 
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Parses attributes, given as names and text by an API call or a stored record, into typed settings. */
 public final class AttributeChanges {
-    private final Map<String, String> unread;
+    private final Map<String, String> changes;
+    private final Set<String> unread;
+    private final Map<String, String> unchanged = new HashMap<>();
 
     public AttributeChanges(Map<String, String> changes) {
-        this.unread = new LinkedHashMap<>(changes);
+        this.changes = changes;
+        this.unread = new LinkedHashSet<>(changes.keySet());
+    }
+
+    /** Has a current value treated as a change, unless there is a real one. */
+    public <T> void parseAgain(String name, @Nullable T current, Function<T, String> text) {
+        if (!unread.contains(name)) {
+            show(unchanged, name, current, text);
+        }
     }
 
     /** The new value if the attribute is among the changes, else the current one. */
     public <T> T take(String name, T current, Function<String, T> parse) {
-        String text = unread.remove(name);
+        String text = takeText(name);
         return text == null ? current : parse.apply(text);
     }
 
     /** Like {@link #take}, but empty text removes the attribute. */
     public <T> @Nullable T takeOptional(String name, @Nullable T current, Function<String, @Nullable T> parse) {
-        String text = unread.remove(name);
+        String text = takeText(name);
         if (text == null) {
             return current;
         }
@@ -30,7 +42,12 @@ public final class AttributeChanges {
 
     /** The name of an attribute that no call has taken, or null if all were taken. */
     public @Nullable String unknownName() {
-        return unread.isEmpty() ? null : unread.keySet().iterator().next();
+        return unread.isEmpty() ? null : unread.iterator().next();
+    }
+
+    private @Nullable String takeText(String name) {
+        String text = changes.get(name);
+        return unread.remove(name) ? text : unchanged.remove(name);
     }
 
     /** Null unless the text is true or false, in any case. */
