@@ -1,22 +1,41 @@
 package io.belfry.server;
 
+import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.kms.OutsideKmsKeys;
 import io.belfry.broker.shard.RemoteKmsKeyRegistry;
 import io.belfry.broker.shard.Shards;
 import io.belfry.config.KmsConfig;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Connects the KMS cipher to the first shard, and to the outside KMS if there is one. */
 final class KmsWiring {
+    private static final int THREADS = 4;
+
     private KmsWiring() {}
 
     /** To be called before the shards start. Gives what stops it. */
     static Runnable connect(Shards shards, @Nullable KmsConfig config, boolean lenient) {
         RemoteKmsKeyRegistry registry = new RemoteKmsKeyRegistry(shards);
-        OutsideKmsKeys outside = config == null
-                ? new OutsideKmsKeys()
-                : new OutsideKmsKeys(new SdkKms(config), registry, config.refresh(), config.accounts());
-        shards.catalog().kmsCipher().connect(registry, outside, lenient);
-        return outside::close;
+        KmsCipher cipher = shards.catalog().kmsCipher();
+        if (config == null) {
+            cipher.connect(registry, new OutsideKmsKeys(), lenient);
+            return () -> {};
+        }
+        SdkKms kms = new SdkKms(config);
+        var threads = new ScheduledThreadPoolExecutor(
+                THREADS, new DefaultThreadFactory("belfry-kms", true), new ThreadPoolExecutor.DiscardPolicy());
+        OutsideKmsKeys.Scheduler scheduler = (millis, task) -> {
+            var unused = threads.schedule(task, millis, TimeUnit.MILLISECONDS);
+        };
+        cipher.connect(
+                registry, new OutsideKmsKeys(kms, registry, config.refresh(), config.accounts(), scheduler), lenient);
+        return () -> {
+            threads.shutdownNow();
+            kms.close();
+        };
     }
 }

@@ -6,23 +6,17 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.common.crypto.KeyWrap;
 import io.belfry.common.model.Arn;
 import io.belfry.policy.access.AllowedAccounts;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of an outside KMS. Threads of its own do all the asking, so every method here returns at once. */
-public final class OutsideKmsKeys implements AutoCloseable {
-    private static final int THREADS = 4;
+/** The keys of an outside KMS. A scheduler does all the asking, so every method here returns at once. */
+public final class OutsideKmsKeys {
 
     private final @Nullable Link link;
     /** Which key a name stands for, and whether it may still encrypt. */
@@ -32,13 +26,19 @@ public final class OutsideKmsKeys implements AutoCloseable {
 
     private final Set<KmsProbe<?>> awaited = ConcurrentHashMap.newKeySet();
 
+    /** Runs tasks later, on threads that may block. */
+    @FunctionalInterface
+    public interface Scheduler {
+        void after(long millis, Runnable task);
+    }
+
     private record Held(Arn arn, KmsProbe<KeyWrap> probe) {}
 
     private record Link(
             OutsideKms kms,
             KmsKeyRegistry registry,
             long refreshMillis,
-            ScheduledExecutorService threads,
+            Scheduler scheduler,
             AllowedAccounts accounts) {}
 
     /** For a server that is given no outside KMS, though it may have messages from a time when it was. */
@@ -46,10 +46,9 @@ public final class OutsideKmsKeys implements AutoCloseable {
         link = null;
     }
 
-    public OutsideKmsKeys(OutsideKms kms, KmsKeyRegistry registry, Duration refresh, AllowedAccounts accounts) {
-        var threads = new ScheduledThreadPoolExecutor(
-                THREADS, new DefaultThreadFactory("belfry-kms", true), new ThreadPoolExecutor.DiscardPolicy());
-        link = new Link(kms, registry, refresh.toMillis(), threads, accounts);
+    public OutsideKmsKeys(
+            OutsideKms kms, KmsKeyRegistry registry, Duration refresh, AllowedAccounts accounts, Scheduler scheduler) {
+        link = new Link(kms, registry, refresh.toMillis(), scheduler, accounts);
     }
 
     boolean isConfigured() {
@@ -109,14 +108,6 @@ public final class OutsideKmsKeys implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
-        if (link != null) {
-            link.threads.shutdownNow();
-            link.kms.close();
-        }
-    }
-
     private KmsProbe<OutsideKmsKey> probeOf(String keyId) {
         KmsProbe<OutsideKmsKey> known = byName.get(keyId);
         if (known != null) {
@@ -147,6 +138,6 @@ public final class OutsideKmsKeys implements AutoCloseable {
                 repeat(probe, wait, stillWanted);
             }
         };
-        var unused = to.threads.schedule(round, delayMillis, TimeUnit.MILLISECONDS);
+        to.scheduler.after(delayMillis, round);
     }
 }

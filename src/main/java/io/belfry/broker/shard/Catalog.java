@@ -24,6 +24,7 @@ import java.util.Set;
  * @param counted to be written: this node's own, which on one machine are the same
  * @param format what may be written now
  * @param leaseMemory the heap for received messages that have not been deleted, in bytes
+ * @param attemptBytes the heap for the bodies of delivery attempts, which the shards divide equally
  */
 public record Catalog(
         int shardCount,
@@ -33,15 +34,18 @@ public record Catalog(
         Meters counted,
         KmsCipher kmsCipher,
         WritableFormat format,
-        Budget leaseMemory) {
-    /** Enough for two queues at SQS's limit of messages in flight in a heap of 256 MB, with a FIFO group for each message. */
-    private static final long LEASE_MEMORY_BYTES = Runtime.getRuntime().maxMemory() / 100 * 48;
+        Budget leaseMemory,
+        long attemptBytes) {
 
     public Catalog(int shardCount, long keptBudgetBytes) {
         this(shardCount, new Meters(keptBudgetBytes));
     }
 
     public Catalog(int shardCount, Meters meters) {
+        this(shardCount, meters, HeapBudgets.ofHeap(Runtime.getRuntime().maxMemory()));
+    }
+
+    public Catalog(int shardCount, Meters meters, HeapBudgets budgets) {
         this(
                 shardCount,
                 new Directory<>(QueueInfo::deadLetterQueue),
@@ -50,7 +54,8 @@ public record Catalog(
                 meters,
                 new KmsCipher(),
                 new WritableFormat(),
-                new Budget(LEASE_MEMORY_BYTES));
+                new Budget(budgets.leaseBytes()),
+                budgets.attemptBytes());
     }
 
     public static Catalog ofNode(int shardCount, Meters counted) {
@@ -59,7 +64,15 @@ public record Catalog(
         counted.storedBytes().makePartOf(whole.storedBytes());
         counted.keptCharges().makePartOf(whole.keptCharges());
         return new Catalog(
-                shardCount, own.queues, own.topics, whole, counted, own.kmsCipher, own.format, own.leaseMemory);
+                shardCount,
+                own.queues,
+                own.topics,
+                whole,
+                counted,
+                own.kmsCipher,
+                own.format,
+                own.leaseMemory,
+                own.attemptBytes);
     }
 
     /** For a node's shards, whose changes come back to the catalog through a {@link CatalogFollower}. */
@@ -72,7 +85,8 @@ public record Catalog(
                 counted,
                 kmsCipher,
                 format,
-                leaseMemory);
+                leaseMemory,
+                attemptBytes);
     }
 
     /** Stored data depends on this: it rests on {@link String#hashCode}, which the language fixes. */

@@ -75,7 +75,7 @@ public final class ShardState implements QueueRouter {
                         environment.statusLog(),
                         catalog.meters(),
                         environment.traceBytes(),
-                        catalog.shardCount()),
+                        catalog.attemptBytes() / catalog.shardCount()),
                 catalog.topics(),
                 (message, attempts, reason) -> mobile().gaveUp(message, attempts, reason),
                 redrives);

@@ -30,9 +30,9 @@ final class DeliverySlots {
 
     private final Runnable roomFreed;
 
-    DeliverySlots(ShardContext context, int shards) {
-        // An attempt takes several times its body: sealed, opened, in its envelope, and on the wire.
-        long bytes = Math.min(MOST_BYTES, Runtime.getRuntime().maxMemory() / 16 / shards);
+    /** @param budgetBytes this shard's part of the heap for the bodies of attempts */
+    DeliverySlots(ShardContext context, long budgetBytes) {
+        long bytes = Math.min(MOST_BYTES, budgetBytes);
         this.first = new Budget(bytes * 2 / 3);
         this.further = new Budget(bytes / 3);
         this.leastCharge = bytes / MOST_ATTEMPTS;

@@ -54,7 +54,7 @@ public final class Topics {
                 context,
                 router,
                 outlets.dispatcher,
-                new DeliverySlots(context, outlets.shards),
+                new DeliverySlots(context, outlets.attemptBytes),
                 kept,
                 reporter,
                 directFailures,
@@ -62,7 +62,8 @@ public final class Topics {
     }
 
     /** Where deliveries, and the news of them, go. */
-    public record Outlets(Dispatcher dispatcher, StatusLog statusLog, Meters meters, long traceBytes, int shards) {}
+    public record Outlets(
+            Dispatcher dispatcher, StatusLog statusLog, Meters meters, long traceBytes, long attemptBytes) {}
 
     /** @param owned whether a topic belongs on this shard */
     public void restore(Predicate<Arn> owned) {

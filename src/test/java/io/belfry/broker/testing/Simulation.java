@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.broker.kms.KmsCaller;
 import io.belfry.broker.resend.CallerPermissions;
 import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.HeapBudgets;
 import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.Shard;
 import io.belfry.broker.shard.ShardEnvironment;
@@ -13,6 +14,7 @@ import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.Dispatcher;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.meter.Meters;
 import io.belfry.common.model.Arn;
 import io.belfry.policy.access.Identity;
 import io.belfry.storage.Body;
@@ -72,7 +74,11 @@ public final class Simulation implements AutoCloseable {
     private Shards running;
     private final List<Shard> shards = new ArrayList<>();
     private final long cacheBytes;
+    // A change to these three holds from the next restart on.
     public long keptBudgetBytes = Long.MAX_VALUE;
+    public HeapBudgets heapBudgets = HeapBudgets.ofHeap(1L << 30);
+    public Consumer<Shards> beforeLoading = started -> {};
+
     public long freeDiskBytes = Long.MAX_VALUE;
 
     public Simulation() {
@@ -210,7 +216,7 @@ public final class Simulation implements AutoCloseable {
     }
 
     private void start() {
-        catalog = new Catalog(disks.size(), keptBudgetBytes);
+        catalog = new Catalog(disks.size(), new Meters(keptBudgetBytes), heapBudgets);
         ShardEnvironment environment = new ShardEnvironment(
                 catalog,
                 clock,
@@ -232,6 +238,7 @@ public final class Simulation implements AutoCloseable {
         for (int i = 0; i < shards.size(); i++) {
             running.host().include(i, shards.get(i));
         }
+        beforeLoading.accept(running);
         shards.forEach(Shard::load);
         settle();
     }
