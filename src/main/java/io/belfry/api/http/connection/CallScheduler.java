@@ -2,14 +2,14 @@ package io.belfry.api.http.connection;
 
 /** Decides when the calls of one event loop start. Only that loop uses it. */
 final class CallScheduler {
-    /** About 40 small calls, or 13 large ones. They fill a commit well, and are soon out of another caller's way. */
-    private static final int RUNNING_BYTES = 96 << 10;
+    /** About 25 small calls, or 7 batches or large ones. They fill a commit well, and are soon out of another caller's way. */
+    private static final int RUNNING_WEIGHT = 32 << 10;
     /** A commit to Kafka takes longer, so it needs more calls to be worth its time. */
     private static final int CLUSTER_FACTOR = 4;
 
-    private static final int MAX_CALL_WEIGHT = 6 << 10;
+    private static final int MAX_CALL_WEIGHT = 4 << 10;
     /** A caller that has the server to itself is in nobody's way, and may run this many times as much. */
-    private static final int ALONE_FACTOR = 16;
+    private static final int ALONE_FACTOR = 32;
     /** How long after another caller's last call a caller counts as alone. */
     private static final int SHARED_SECONDS = 30;
 
@@ -23,13 +23,13 @@ final class CallScheduler {
 
     CallScheduler(AdmissionControl admission, boolean inCluster) {
         this.admission = admission;
-        this.calls = new CallGate(inCluster ? RUNNING_BYTES * CLUSTER_FACTOR : RUNNING_BYTES);
+        this.calls = new CallGate(inCluster ? RUNNING_WEIGHT * CLUSTER_FACTOR : RUNNING_WEIGHT);
     }
 
-    CallGate.Place placeForCall(Owner owner, long bytes, Runnable call) {
+    CallGate.Place placeForCall(Owner owner, long cost, Runnable call) {
         admission.noteCaller(owner);
         noticeOtherCallers();
-        long weight = Math.min(bytes, MAX_CALL_WEIGHT);
+        long weight = Math.min(cost, MAX_CALL_WEIGHT);
         return calls.new Place(owner, () -> sharedSecondsLeft > 0 ? weight : weight / ALONE_FACTOR, call);
     }
 

@@ -22,6 +22,9 @@ public final class Ticket {
     /** The shard adds to it, and the event loop reads it only after the shard's answer. */
     private final CallerBudget.Charge messages;
 
+    /** An estimate of the time that the call takes in a shard. Entries count for more than bytes, and headers for nothing. */
+    private long cost;
+
     private CallGate.@Nullable Place place;
     private @Nullable Future<?> longPollTimer;
 
@@ -35,15 +38,17 @@ public final class Ticket {
 
     public void take(int bodyBytes, int headers) {
         call.set(CALL_BYTES + bodyBytes + (long) ITEM_BYTES * headers);
+        cost = CALL_BYTES + bodyBytes / 4L;
     }
 
     public void addParameters(int count) {
         call.set(call.amount() + (long) ITEM_BYTES * count);
+        cost += (long) ITEM_BYTES * count;
     }
 
     /** Runs a call that the shards serve, now or when its turn comes. */
     public void runCall(Runnable work) {
-        place = scheduler.placeForCall(call.owner(), call.amount(), work);
+        place = scheduler.placeForCall(call.owner(), cost, work);
         place.enter();
     }
 

@@ -80,13 +80,13 @@ class FloodTest {
 
     @Test
     void aQuietCallersSendPassesTheFloodOnItsWayToTheShard() throws IOException {
-        start("");
+        start("work-megabytes: 64");
         int loops = Runtime.getRuntime().availableProcessors();
         int flood = 60 * loops;
         String sendMessage = "Action=SendMessage&QueueUrl=" + queue + "&MessageBody=";
         server.server().shards().askFirst(state -> slowDisk.join());
         for (int i = 0; i < flood; i++) {
-            connect(RawHttp.request("POST /", sendMessage + "f".repeat(5000), signedBy(FLOODER, "sqs")));
+            connect(RawHttp.request("POST /", sendMessage + "f".repeat(15_000), signedBy(FLOODER, "sqs")));
         }
         awaitEveryLoop(loops);
         connect(RawHttp.request("POST /", sendMessage + "quiet", signedBy(QUIET, "sqs")));
