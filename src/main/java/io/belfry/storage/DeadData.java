@@ -1,8 +1,10 @@
 package io.belfry.storage;
 
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** What has been deleted from one of RocksDB's column families, and may still take room in its files. Safe for any thread. */
 final class DeadData {
@@ -12,8 +14,10 @@ final class DeadData {
     /** Format 1's ids give no size. Too high a guess only brings a compaction forward. */
     private static final int UNSIZED_BODY_BYTES = 64 << 10;
 
-    /** By the first byte of their keys, since each kind is deleted at a pace of its own. */
-    private final Map<Byte, Span> spans = new HashMap<>();
+    /** At most one for each kind in each of RocksDB's files, so that live data between two deletions is not counted in. */
+    private final NavigableMap<byte[], Span> spans = new TreeMap<>(StoreKeys.ORDER);
+
+    private NavigableSet<byte[]> fileStarts = new TreeSet<>(StoreKeys.ORDER);
 
     /** The keys from the first to the last, both included, among which about this many bytes are dead. */
     record Span(byte[] first, byte[] last, long bytes) {
@@ -34,9 +38,19 @@ final class DeadData {
     }
 
     synchronized void add(Span span) {
-        spans.merge(span.first[0], span, Span::with);
+        byte[] file = fileStarts.floor(span.first);
+        spans.merge(file != null && file[0] == span.first[0] ? file : new byte[] {span.first[0]}, span, Span::with);
     }
 
+    void setFileStarts(List<byte[]> firstKeys) {
+        NavigableSet<byte[]> sorted = new TreeSet<>(StoreKeys.ORDER);
+        sorted.addAll(firstKeys);
+        synchronized (this) {
+            fileStarts = sorted;
+        }
+    }
+
+    /** In the order of their keys. */
     synchronized List<Span> takeAll() {
         List<Span> taken = List.copyOf(spans.values());
         spans.clear();

@@ -29,6 +29,7 @@ import org.slf4j.LoggerFactory;
 final class Reclaimer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
     private static final long INTERVAL_MILLIS = 2000;
+    private static final long LEAST_COMPACTION_BYTES = 2 << 20;
 
     /** With plenty of room, a compaction has to free this much, and no less than it copies. */
     private static final Threshold AT_LEISURE = new Threshold(16 << 20, 2);
@@ -45,7 +46,7 @@ final class Reclaimer implements AutoCloseable {
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread = new Thread(this::run, "belfry-reclaimer");
 
-    /** A span is compacted once it has this many dead bytes, and they are one part in so many of it. */
+    /** Spans of which one part in so many is dead are compacted once they have this many dead bytes between them. */
     private record Threshold(long bytes, int onePartIn) {}
 
     Reclaimer(
@@ -85,12 +86,8 @@ final class Reclaimer implements AutoCloseable {
 
     /** Tombstones from before this start say how many keys are dead, but not how large, so the mean stands in. */
     private void findEarlierDeletions() throws RocksDBException {
-        List<LiveFileMetaData> allFiles = db.getLiveFilesMetaData();
         for (Map.Entry<ColumnFamilyHandle, DeadData> family : dead.entrySet()) {
-            byte[] name = family.getKey().getName();
-            List<LiveFileMetaData> files = allFiles.stream()
-                    .filter(file -> Arrays.equals(file.columnFamilyName(), name))
-                    .toList();
+            List<LiveFileMetaData> files = noteFiles(family.getKey(), family.getValue());
             long bytes = files.stream().mapToLong(LiveFileMetaData::size).sum();
             long values = files.stream()
                     .mapToLong(file -> file.numEntries() - file.numDeletions())
@@ -105,6 +102,15 @@ final class Reclaimer implements AutoCloseable {
                 }
             }
         }
+    }
+
+    private List<LiveFileMetaData> noteFiles(ColumnFamilyHandle family, DeadData deadData) throws RocksDBException {
+        byte[] name = family.getName();
+        List<LiveFileMetaData> files = db.getLiveFilesMetaData().stream()
+                .filter(file -> Arrays.equals(file.columnFamilyName(), name))
+                .toList();
+        deadData.setFileStarts(files.stream().map(LiveFileMetaData::smallestKey).toList());
+        return files;
     }
 
     private void reclaim() throws RocksDBException, IOException {
@@ -122,22 +128,34 @@ final class Reclaimer implements AutoCloseable {
     }
 
     private void reclaim(ColumnFamilyHandle family, DeadData deadData, Threshold threshold) throws RocksDBException {
-        Deque<DeadData.Span> spans = new ArrayDeque<>(deadData.takeAll());
+        noteFiles(family, deadData);
+        Deque<DeadData.Span> runs = new ArrayDeque<>();
+        for (DeadData.Span span : deadData.takeAll()) {
+            if (!isWorthIt(family, span, threshold)) {
+                deadData.add(span);
+            } else if (!runs.isEmpty() && isWorthIt(family, runs.getLast().with(span), threshold)) {
+                runs.add(runs.removeLast().with(span));
+            } else {
+                runs.add(span);
+            }
+        }
         try {
-            while (!spans.isEmpty()) {
-                DeadData.Span span = spans.element();
-                if (span.bytes() >= threshold.bytes && span.bytes() * threshold.onePartIn >= sizeOf(family, span)) {
-                    // RocksDB deletes its log only once both families have left it.
-                    db.flush(flush, List.copyOf(dead.keySet()));
-                    db.compactRange(family, span.first(), span.last(), compaction);
-                } else {
-                    deadData.add(span);
+            if (runs.stream().mapToLong(DeadData.Span::bytes).sum() >= threshold.bytes) {
+                // RocksDB deletes its log only once both families have left it.
+                db.flush(flush, List.copyOf(dead.keySet()));
+                for (; !runs.isEmpty(); runs.remove()) {
+                    db.compactRange(
+                            family, runs.element().first(), runs.element().last(), compaction);
                 }
-                spans.remove();
             }
         } finally {
-            spans.forEach(deadData::add);
+            runs.forEach(deadData::add);
         }
+    }
+
+    /** A compaction rewrites whole files, so a few deletions that lie close together do not pay for one. */
+    private boolean isWorthIt(ColumnFamilyHandle family, DeadData.Span span, Threshold threshold) {
+        return span.bytes() * threshold.onePartIn >= Math.max(sizeOf(family, span), LEAST_COMPACTION_BYTES);
     }
 
     private long sizeOf(ColumnFamilyHandle family, DeadData.Span span) {

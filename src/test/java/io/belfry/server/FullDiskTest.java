@@ -35,7 +35,7 @@ class FullDiskTest {
     private static final int TIMES = Integer.getInteger("fullDisks", 1);
 
     /** Raise it with -DvolumeMegabytes=2048 to try a larger backlog. */
-    private static final int VOLUME_MEGABYTES = Integer.getInteger("volumeMegabytes", 320);
+    private static final int VOLUME_MEGABYTES = Integer.getInteger("volumeMegabytes", 256);
 
     private static final int MIB = 1 << 20;
 
