@@ -10,6 +10,7 @@ import io.belfry.broker.queue.TopicSendCheck;
 import io.belfry.broker.topic.Endpoint;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.model.Arn;
+import io.belfry.delivery.lambda.Functions;
 import io.belfry.monitoring.logs.LogGroup;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Policy;
@@ -40,8 +41,10 @@ public record ResourceLinks(Call call) {
     public void requireForEndpoint(Arn topic, Endpoint endpoint) {
         switch (endpoint.protocol()) {
             case SQS -> requireQueueOfTopic(topic, Arn.parse(endpoint.address()));
-            case LAMBDA -> requireConfigured(topic, endpoint, "lambda:InvokeFunction", "lambda:AddPermission");
-            case FIREHOSE -> requireConfigured(topic, endpoint, "firehose:PutRecord", "firehose:PutRecordBatch");
+            case LAMBDA -> requireFunction(topic, Arn.parse(endpoint.address()));
+            case FIREHOSE ->
+                requireConfigured(
+                        topic, Arn.parse(endpoint.address()), "firehose:PutRecord", "firehose:PutRecordBatch");
             case APPLICATION ->
                 requirePublish(DeviceArn.parse(Arn.parse(endpoint.address())).arn());
             case SMS -> requirePublish(call.caller().own("sms", "*"));
@@ -104,9 +107,16 @@ public record ResourceLinks(Call call) {
                 "the topic's policy admits " + publish.service()));
     }
 
+    /** Any qualifier leads to the same function, so the function is what must be allowed. A Deny of either holds. */
+    private void requireFunction(Arn topic, Arn endpoint) {
+        String invoke = "lambda:InvokeFunction";
+        requireConfigured(
+                topic, Arn.parse(Functions.withoutQualifier(endpoint.toString())), invoke, "lambda:AddPermission");
+        require(new ResourceLink(onPlain(invoke, endpoint), List.of(), true, null));
+    }
+
     /** A function or a stream, whose list of topics in the config file is all the policy that it has. */
-    private void requireConfigured(Arn topic, Endpoint endpoint, String action, String equivalent) {
-        Arn target = Arn.parse(endpoint.address());
+    private void requireConfigured(Arn topic, Arn target, String action, String equivalent) {
         require(new ResourceLink(
                 onPlain(action, target),
                 List.of(onPlain(equivalent, target)),

@@ -1,5 +1,6 @@
 package io.belfry.config;
 
+import io.belfry.broker.topic.Endpoint;
 import io.belfry.common.model.Arn;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,12 +46,20 @@ public record Resources(
         return topics.isEmpty() && queues.isEmpty() && functions.isEmpty() && streams.isEmpty();
     }
 
-    /** Whether the function or stream names the topic in its own list. A function's qualifier is ignored. */
+    /** Whether the file subscribes the endpoint to the topic. */
+    public boolean declares(Arn topic, Endpoint endpoint) {
+        return topics.stream()
+                .filter(declared -> declared.arn().equals(topic))
+                .flatMap(declared -> declared.subscriptions().stream())
+                .anyMatch(subscription -> subscription.endpoint().equals(endpoint));
+    }
+
+    /** Whether the function or stream names the topic in its own list. */
     public boolean lists(Arn target, Arn topic) {
         return Stream.concat(
                         functions.stream().map(FunctionConfig::topics),
                         streams.stream().map(StreamConfig::topics))
-                .filter(allowed -> (target + ":").startsWith(allowed.target() + ":"))
+                .filter(allowed -> allowed.target().equals(target))
                 .map(AllowedTopics::listed)
                 .anyMatch(listed -> listed != null && listed.contains(topic));
     }

@@ -237,6 +237,26 @@ class ResourceLinksTest extends ServedTest {
     }
 
     @Test
+    void aQualifierDoesNotMakeAFunctionAnotherOne() {
+        String topic = newTopic();
+        String subscribing = allow("sns:Subscribe", topic);
+        String anyFunction = allow("lambda:InvokeFunction", "*");
+        for (User refused : List.of(
+                user(subscribing, anyFunction, deny("lambda:*", FUNCTION)),
+                user(subscribing, anyFunction, deny("lambda:*", FUNCTION + ":for-billing")),
+                user(subscribing, allow("lambda:InvokeFunction", "arn:aws:lambda:*:*:function:*-billing")))) {
+            assertRefused(
+                    "AuthorizationError",
+                    "lambda:InvokeFunction",
+                    () -> refused.clients.subscribe(topic, "lambda", FUNCTION + ":for-billing", Map.of()));
+        }
+
+        Clients permitted = user(subscribing, allow("lambda:InvokeFunction", FUNCTION)).clients;
+        assertThat(permitted.subscribe(topic, "lambda", FUNCTION + ":for-billing", Map.of()))
+                .startsWith(topic);
+    }
+
+    @Test
     void aDenyOnADeviceHoldsHoweverItsArnIsSpelled() {
         String device = sns.createPlatformEndpoint(call -> call.platformApplicationArn(newApplication(aws, Map.of()))
                         .token("t"))

@@ -56,6 +56,12 @@ public final class Functions implements Sender {
         }
     }
 
+    /** The ARN of the function that a subscription's endpoint leads to. */
+    public static String withoutQualifier(String address) {
+        Matcher qualified = QUALIFIED.matcher(address);
+        return qualified.matches() ? qualified.group(1) : address;
+    }
+
     /** What runs a function of the config file. This and all other methods run on the deliveries' event loop. */
     public Invoker invokerOf(FunctionConfig function) {
         return requireNonNull(byArn.get(function.arn().toString())).invoker;
@@ -71,9 +77,9 @@ public final class Functions implements Sender {
     public Future<Outcome> send(Attempt attempt) {
         Subscription subscription = attempt.subscription();
         String address = subscription.endpoint().address();
-        Matcher qualified = QUALIFIED.matcher(address);
-        String qualifier = qualified.matches() ? qualified.group(2) : null;
-        Target target = byArn.get(qualifier == null ? address : qualified.group(1));
+        String function = withoutQualifier(address);
+        String qualifier = function.equals(address) ? null : address.substring(function.length() + 1);
+        Target target = byArn.get(function);
         if (target == null) {
             return Future.succeededFuture(new Outcome.Rejected(AllowedTopics.toldTo(
                     subscription.topic(),
