@@ -1,5 +1,6 @@
 package io.belfry.api.admin;
 
+import io.belfry.api.PolicyResource;
 import io.belfry.api.admin.doctor.DoctorReport;
 import io.belfry.api.admin.doctor.DoctorRun;
 import io.belfry.api.admin.doctor.Scope;
@@ -9,9 +10,13 @@ import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Protocol;
+import io.belfry.monitoring.alarms.Alarm;
+import io.belfry.monitoring.alarms.Alarms;
 import io.vertx.core.Future;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,12 +39,12 @@ public final class Doctor implements AdminAction<Doctor.Request, DoctorReport> {
     @Override
     public Future<DoctorReport> handle(Request request, AdminCall call) {
         TopicView topic = request.topic == null ? null : call.topic(request.topic);
-        Scope scope = new Scope(
-                call.caller().account(), topic == null ? null : topic.info().arn());
         int limit = AdminCall.bounded("limit", request.limit, 10, 1000);
         // This runs on the monitor's threads, since it visits every resource and waits for shards.
         return call.backend().monitor().withAlarms(alarms -> {
             requireToSee(call, topic);
+            Scope scope = new Scope(
+                    call.caller().account(), topic == null ? null : topic.info().arn(), maySeeAll(call, alarms));
             return new DoctorRun(call.backend(), alarms, scope, limit).run();
         });
     }
@@ -60,8 +65,30 @@ public final class Doctor implements AdminAction<Doctor.Request, DoctorReport> {
         });
         Stream<Arn> queues = only == null
                 ? call.catalog().queues().list("", "").stream().map(QueueInfo::arn)
-                : only.subscriptionsFrom(0).stream().flatMap(Doctor::queuesOf);
+                : queuesReachedFrom(call, only).stream();
         queues.filter(call::owns).forEach(queue -> call.requireToo("sqs:GetQueueAttributes", queue));
+    }
+
+    /** With only some of the account's alarms, the doctor would report gaps that are not there. */
+    private static boolean maySeeAll(AdminCall call, Alarms alarms) {
+        return alarms.list("").stream()
+                .map(Alarm::arn)
+                .filter(call::owns)
+                .map(alarm -> new PolicyResource(alarm, null, null))
+                .allMatch(alarm -> call.permit().who().refusalByIdentity("cloudwatch:DescribeAlarms", alarm) == null);
+    }
+
+    /** The queues of the topic's subscriptions, their dead-letter queues, and so on. */
+    private static Set<Arn> queuesReachedFrom(AdminCall call, TopicView topic) {
+        Set<Arn> reached = new LinkedHashSet<>();
+        topic.subscriptionsFrom(0).stream().flatMap(Doctor::queuesOf).forEach(first -> {
+            Arn next = first;
+            while (next != null && reached.add(next)) {
+                QueueInfo queue = call.catalog().queues().get(next);
+                next = queue == null ? null : queue.deadLetterQueue();
+            }
+        });
+        return reached;
     }
 
     private static Stream<Arn> queuesOf(Subscription subscription) {

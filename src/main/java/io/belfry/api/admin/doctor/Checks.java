@@ -1,23 +1,26 @@
 package io.belfry.api.admin.doctor;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** To add a check: give it a {@link Problem}, implement {@link Check}, and list it here and in the runbook. */
 final class Checks {
     private Checks() {}
 
-    static List<Check> all() {
-        return List.of(
-                new AlarmCheck(),
-                new SubscriberCheck(),
-                new DeadLetterCheck(),
-                new EndpointCheck(),
-                new FifoCheck(),
-                new FilterCheck(),
-                new KmsKeyCheck(),
-                new QueueAccessCheck(),
-                new SettingsCheck(),
-                new DiskCheck(),
-                new StorageCheck());
+    static List<Check> within(Scope scope) {
+        return Stream.of(
+                        new AlarmCheck(),
+                        new SubscriberCheck(),
+                        new DeadLetterCheck(),
+                        new EndpointCheck(),
+                        new FifoCheck(),
+                        new FilterCheck(),
+                        new KmsKeyCheck(),
+                        new QueueAccessCheck(),
+                        new SettingsCheck(),
+                        new DiskCheck(),
+                        new StorageCheck())
+                .filter(check -> scope.withAlarms() || !(check instanceof AlarmCheck))
+                .toList();
     }
 }

@@ -44,7 +44,7 @@ public final class DoctorRun {
     }
 
     public DoctorReport run() {
-        List<Check> checks = Checks.all();
+        List<Check> checks = Checks.within(scope);
         List<TopicView> topics = topics();
         long subscriptions = 0;
         for (TopicView topic : topics) {

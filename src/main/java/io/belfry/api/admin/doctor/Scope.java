@@ -3,8 +3,11 @@ package io.belfry.api.admin.doctor;
 import io.belfry.common.model.Arn;
 import org.jspecify.annotations.Nullable;
 
-/** @param topic null for all that the account has */
-public record Scope(String account, @Nullable Arn topic) {
+/**
+ * @param topic null for all that the account has
+ * @param withAlarms whether the caller may read the account's alarms
+ */
+public record Scope(String account, @Nullable Arn topic, boolean withAlarms) {
     boolean owns(Arn resource) {
         return resource.account().equals(account);
     }

@@ -1,0 +1,79 @@
+package io.belfry.api.admin.doctor;
+
+import static io.belfry.testing.Clients.uniqueName;
+import static io.belfry.testing.Keyed.allow;
+import static io.belfry.testing.Keyed.deny;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.belfry.api.admin.Doctor;
+import io.belfry.common.model.Caller;
+import io.belfry.testing.Clients;
+import io.belfry.testing.Keyed;
+import io.belfry.testing.ServedTest;
+import io.belfry.testing.TestServer;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.services.cloudwatch.CloudWatchClient;
+
+/** The doctor tells a user nothing of a resource that the user may not read. */
+class DoctorPermissionsTest extends ServedTest {
+    @Test
+    void itNeedsEveryQueueThatTheTopicsMessagesCanReach() {
+        String topic = newTopic();
+        String last = newQueue();
+        String middle = newQueue();
+        String subscribed = aws.createQueueFor(topic, uniqueName());
+        aws.subscribe(topic, "sqs", aws.arnOf(subscribed), Map.of());
+        setDeadLetterQueue(subscribed, middle);
+        setDeadLetterQueue(middle, last);
+        setDeadLetterQueue(last, subscribed);
+        send(last, "counted");
+
+        assertThat(examine(topic, allow("*", "*"))).contains("holds 1 message");
+        for (String hidden : new String[] {middle, last}) {
+            assertThat(examine(topic, allow("*", "*"), deny("sqs:*", aws.arnOf(hidden))))
+                    .contains("AccessDenied", "sqs:GetQueueAttributes");
+        }
+    }
+
+    @Test
+    void itLeavesOutAlarmsThatTheUserMayNotDescribe() {
+        String topic = newTopic();
+        String pager = newTopic();
+        try (CloudWatchClient cloudWatch = Clients.build(
+                CloudWatchClient.builder(),
+                server.url(),
+                TestServer.KEY_ID,
+                TestServer.SECRET,
+                Caller.DEFAULT_REGION)) {
+            cloudWatch.putMetricAlarm(call -> call.alarmName("private-alarm")
+                    .namespace("AWS/SNS")
+                    .metricName("NumberOfNotificationsFailed")
+                    .dimensions(
+                            dimension -> dimension.name("TopicName").value(topic.substring(topic.lastIndexOf(':') + 1)))
+                    .statistic("Sum")
+                    .period(60)
+                    .evaluationPeriods(1)
+                    .threshold(1.0)
+                    .comparisonOperator("GreaterThanThreshold")
+                    .alarmActions(pager));
+        }
+
+        assertThat(examine(topic, allow("*", topic), allow("cloudwatch:DescribeAlarms", "*")))
+                .contains("private-alarm");
+        assertThat(examine(topic, allow("*", topic))).contains("findings").doesNotContain("private-alarm", pager);
+    }
+
+    private void setDeadLetterQueue(String source, String target) {
+        String redrive = json("{'maxReceiveCount':1,'deadLetterTargetArn':'" + aws.arnOf(target) + "'}");
+        setQueue(source, Map.of("RedrivePolicy", redrive));
+    }
+
+    /** The answer to a new user with these statements. */
+    private String examine(String topic, String... statements) {
+        return Keyed.rootOf(server)
+                .newUser(uniqueName(), statements)
+                .tryAdmin(Doctor.OPERATION, new Doctor.Request(topic, null))
+                .body();
+    }
+}
