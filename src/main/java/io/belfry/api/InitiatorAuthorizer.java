@@ -94,7 +94,7 @@ public final class InitiatorAuthorizer implements ResendAuthorizer {
                 requireOfIdentity("SNS:SetSubscriptionAttributes", topic);
             }
             new SubscribeRecheck(access, who.identity(), who.transport().connection())
-                    .require(view.info(), subscription);
+                    .requireForReplay(view.info(), subscription);
         }
 
         @Override

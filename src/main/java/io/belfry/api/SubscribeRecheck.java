@@ -44,6 +44,22 @@ public record SubscribeRecheck(
         }
     }
 
+    /**
+     * As {@link #require}, for a replay. A guest that only confirmed was offered the messages from then on, so it needs
+     * a grant of its own for the archive.
+     */
+    public void requireForReplay(TopicInfo topic, Subscription subscription) {
+        require(topic, subscription);
+        if (!access.lenient()
+                && signer != null
+                && !signer.isMemberOf(topic.arn().account())
+                && !signer.isMemberOf(subscription.subscribedBy().account())
+                && !maySubscribe(signer, signersConnection, topic, subscription)) {
+            throw ErrorCode.AUTHORIZATION_ERROR.with(
+                    "To replay another account's archive, the caller must be allowed to subscribe to the topic.");
+        }
+    }
+
     /** Whether another account made the subscription, and the topic's own policy would not let it do so again. */
     public boolean isOfFormerGuest(TopicInfo topic, Subscription subscription) {
         SubscribedBy by = subscription.subscribedBy();
@@ -52,7 +68,7 @@ public record SubscribeRecheck(
         }
         Decision decision =
                 topic.effectivePolicy().evaluate(request(identityOf(by), by.connection(), topic, subscription));
-        return by.declared() ? decision instanceof Decision.Denied : !decision.allowed();
+        return isDeclared(subscription) ? decision instanceof Decision.Denied : !decision.allowed();
     }
 
     private boolean allows(TopicInfo topic, Subscription subscription) {
@@ -63,7 +79,7 @@ public record SubscribeRecheck(
         if (ownerDenied || (signer != null && isDeniedGuest(signer, signersConnection, topic, subscription))) {
             return false;
         }
-        if (by.declared()
+        if (isDeclared(subscription)
                 ? !isOfFormerGuest(topic, subscription)
                 : maySubscribe(identityOf(by), by.connection(), topic, subscription)) {
             return true;
@@ -72,6 +88,12 @@ public record SubscribeRecheck(
         return signer != null
                 && signer.isMemberOf(by.account())
                 && maySubscribe(signer, signersConnection, topic, subscription);
+    }
+
+    /** A subscription stays when it is taken out of the config file, but the file no longer speaks for it. */
+    private boolean isDeclared(Subscription subscription) {
+        return subscription.subscribedBy().declared()
+                && access.resources().declares(subscription.topic(), subscription.endpoint());
     }
 
     private boolean maySubscribe(
@@ -104,7 +126,7 @@ public record SubscribeRecheck(
                         subscription.endpoint().address());
     }
 
-    /** A user whose keys have all been revoked has no policies. */
+    /** A user whose keys have all been revoked, or disabled by a restore, has no policies. */
     private Identity identityOf(SubscribedBy by) {
         String name = by.user();
         if (name == null) {

@@ -184,6 +184,35 @@ class ResendPermissionsTest extends ServedTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    void theReplayCommandGivesNoArchiveToAUserWhoMayNoLongerSubscribe(boolean toTopic) {
+        String topic = archivedTopic("");
+        publish(topic, "secret");
+        String queue = aws.createQueueFor(topic, uniqueName());
+        Keyed user = newUser(ALL);
+        String subscription;
+        try (Clients as = user.clients()) {
+            subscription = as.subscribe(topic, "sqs", aws.arnOf(queue), RAW);
+        }
+        takeAway(user, "sns:Subscribe");
+
+        var replay = new StartRedrive.Request(subscription, Order.Source.ARCHIVE, null, null, null, toTopic);
+        assertThat(user.tryAdmin(StartRedrive.OPERATION, replay).body()).contains("AccessDenied", "SNS:Subscribe");
+        assertThat(receive(queue)).isEmpty();
+    }
+
+    @Test
+    void theReplayCommandStopsWhenItsCallerMayNoLongerSubscribe() {
+        Inbox inbox = inboxThatMissed(archivedTopic(""), Order.Source.ARCHIVE, 20);
+        Keyed user = newUser(ALL);
+        startRedrive(user, inbox, Order.Source.ARCHIVE, 1, false);
+
+        takeAway(user, "sns:Subscribe");
+
+        assertThat(endOfRedrive(inbox).problem()).contains("SNS:Subscribe");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
     void aReplayPolicyJudgesTheKeyAsItsCaller(boolean givenToSubscribe) {
         String topic = archivedTopic(key);
         publish(topic, "secret");

@@ -109,12 +109,13 @@ public final class AccessKeys implements SettingsSink {
         return found == null ? null : found.key();
     }
 
-    /** The user with its present policies, or null if it has no key. */
+    /** The user with its present policies, or null if it has no key that works. */
     public Identity.@Nullable User findUser(String account, String name) {
         for (AccessKeyInfo info : view.all()) {
             if (info.key().identity() instanceof Identity.User user
                     && user.name().equals(name)
-                    && user.account().equals(account)) {
+                    && user.account().equals(account)
+                    && !view.isDisabled(info)) {
                 return user;
             }
         }

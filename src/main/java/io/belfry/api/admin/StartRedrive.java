@@ -82,6 +82,9 @@ public final class StartRedrive implements AdminAction<StartRedrive.Request, Red
     private static SubscriptionName authorized(Request request, AdminCall call) {
         SubscriptionName name = call.subscription(request.subscription);
         call.requireToo(AdminCall.CHANGE_SUBSCRIPTION, name.topic());
+        if (request.source == Source.ARCHIVE) {
+            call.requireToo(AdminCall.READ_MESSAGES, name.topic());
+        }
         if (request.toTopic) {
             call.requireToo("SNS:Publish", name.topic());
         }

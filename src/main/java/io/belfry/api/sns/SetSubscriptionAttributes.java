@@ -23,7 +23,9 @@ final class SetSubscriptionAttributes implements Action {
         call.permit().note(name);
         TopicView view = SubscriptionArn.topicOf(call, subscription);
         boolean byGuest = !call.caller().account().equals(subscription.topic().account());
-        if (byGuest || SubscriptionSettings.startsReplay(name, value)) {
+        if (SubscriptionSettings.startsReplay(name, value)) {
+            SubscribeRecheck.of(call).requireForReplay(view.info(), subscription);
+        } else if (byGuest) {
             SubscribeRecheck.of(call).require(view.info(), subscription);
         }
         Arn deadLetterQueue = SubscriptionSettings.deadLetterQueueIn(Map.of(name, value));

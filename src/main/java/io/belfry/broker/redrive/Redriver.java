@@ -141,6 +141,9 @@ final class Redriver implements ResendTarget<StoredMessage> {
     private void requireAllowed(CallerPermissions caller) {
         caller.requireOfIdentity("belfry:StartRedrive", topicArn);
         caller.require("SNS:SetSubscriptionAttributes", topicArn);
+        if (order.source() == Order.Source.ARCHIVE) {
+            caller.require("SNS:Subscribe", topicArn);
+        }
         if (order.toTopic()) {
             caller.require("SNS:Publish", topicArn);
         }

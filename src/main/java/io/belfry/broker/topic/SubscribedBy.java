@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param principal the ARN of a root or a user
  * @param connection of their call; null if there was no call, or if format 1 stored the subscription
- * @param declared whether the config file declares the subscription, which then needs no grant
+ * @param declared whether the config file has declared the subscription, which needs no grant for as long as it does
  */
 public record SubscribedBy(String principal, @Nullable CallerConnection connection, boolean declared) {
     public String account() {

@@ -131,6 +131,21 @@ class DeniedSubscriberTest extends SharedTopicTest {
     }
 
     @Test
+    void aGuestThatOnlyConfirmedNeedsAGrantForTheArchive() {
+        setTopic(topic, "Policy", policy(ALLOW_GUESTS.replace(GUEST, RIVAL)));
+        setTopic(topic, "Belfry.ArchivePolicy", json("{'MessageRetentionPeriod':1}"));
+        publish(topic, "from before the guest came");
+        String subscription = aws.subscribe(topic, "http", webhook.url(), RAW);
+        guest.sns().confirmSubscription(call -> call.topicArn(topic).token(tokenIn(firstConfirmationLink())));
+
+        assertRefused("AuthorizationError", "archive", () -> set(guest, subscription, "ReplayPolicy", REPLAY));
+
+        setTopic(topic, "Policy", policy(ALLOW_GUESTS));
+        set(guest, subscription, "ReplayPolicy", REPLAY);
+        assertThat(webhook.await("Notification", 1).get(0).body()).isEqualTo("from before the guest came");
+    }
+
+    @Test
     void theOwnerReplaysToWhatAFormerUserSubscribed() {
         setTopic(topic, "Belfry.ArchivePolicy", json("{'MessageRetentionPeriod':1}"));
         publish(topic, "archived");

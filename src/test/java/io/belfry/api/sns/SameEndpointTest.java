@@ -108,6 +108,20 @@ class SameEndpointTest extends SharedTopicTest {
                 server.url() + "/?Action=ConfirmSubscription&TopicArn=" + topic + "&Token=" + token);
     }
 
+    @Test
+    void theConfigFileVouchesForAGuestOnlyWhileItDeclaresTheSubscription() throws IOException {
+        setTopic(topic, "Policy", policy(ALLOW_GUESTS.replace(GUEST, RIVAL)));
+        stopAndServe("topics: {%s: {subscriptions: [{protocol: http, endpoint: '%s', account: '%s'}]}}"
+                .formatted(nameOf(topic), webhook.url(), GUEST));
+        String subscription = PlainHttp.get(firstConfirmationLink()).xml("//SubscriptionArn");
+        set(guest, subscription, "FilterPolicy", FILTER);
+
+        stopAndServe("");
+
+        assertRefused("AuthorizationError", "may no longer", () -> set(guest, subscription, "FilterPolicy", "{}"));
+        assertThat(admin(root, "Doctor", "{'topic':'" + topic + "'}")).contains("SUBSCRIBER_NOT_ALLOWED");
+    }
+
     private void stopAndServe(String config) throws IOException {
         closeClients();
         server.close();
