@@ -9,6 +9,7 @@ import io.belfry.broker.topic.Endpoint;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.Caller;
 import io.belfry.common.model.Protocol;
 import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.monitoring.alarms.Alarms;
@@ -44,7 +45,10 @@ public final class Doctor implements AdminAction<Doctor.Request, DoctorReport> {
         return call.backend().monitor().withAlarms(alarms -> {
             requireToSee(call, topic);
             Scope scope = new Scope(
-                    call.caller().account(), topic == null ? null : topic.info().arn(), maySeeAll(call, alarms));
+                    call.caller().account(),
+                    topic == null ? null : topic.info().arn(),
+                    maySeeAll(call, alarms),
+                    topic == null && maySeeOtherAccounts(call));
             return new DoctorRun(call.backend(), alarms, scope, limit).run();
         });
     }
@@ -76,6 +80,11 @@ public final class Doctor implements AdminAction<Doctor.Request, DoctorReport> {
                 .filter(call::owns)
                 .map(alarm -> new PolicyResource(alarm, null, null))
                 .allMatch(alarm -> call.permit().who().refusalByIdentity("cloudwatch:DescribeAlarms", alarm) == null);
+    }
+
+    /** Whoever runs the server is told whose data fills it. That is what {@code /metrics} shows, so its rule holds. */
+    private static boolean maySeeOtherAccounts(AdminCall call) {
+        return call.mayToo("belfry:GetMetrics", Arn.of("belfry", call.caller().region(), Caller.DEFAULT_ACCOUNT, "*"));
     }
 
     /** The queues of the topic's subscriptions, their dead-letter queues, and so on. */

@@ -4,7 +4,6 @@ import io.belfry.broker.topic.Subscription;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
 import io.belfry.common.model.Words;
 import io.belfry.common.share.Holdings;
 import java.util.Comparator;
@@ -24,11 +23,9 @@ final class DiskCheck implements Check {
         if (held.total() <= free) {
             return;
         }
-        // The default account runs the server, so it is told whose data fills it.
-        boolean seesAll = doctor.scope().account().equals(Caller.DEFAULT_ACCOUNT)
-                && doctor.scope().topic() == null;
         held.byResource().entrySet().stream()
-                .filter(holding -> seesAll || doctor.scope().covers(holding.getKey()))
+                .filter(holding ->
+                        doctor.scope().withOtherAccounts() || doctor.scope().covers(holding.getKey()))
                 .sorted(Map.Entry.<Arn, Long>comparingByValue().reversed())
                 .limit(NAMED)
                 .filter(holding -> held.isOverShare(holding.getKey(), free) || holding.getValue() > held.total() / 10)

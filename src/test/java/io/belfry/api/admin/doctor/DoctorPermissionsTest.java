@@ -17,6 +17,11 @@ import software.amazon.awssdk.services.cloudwatch.CloudWatchClient;
 
 /** The doctor tells a user nothing of a resource that the user may not read. */
 class DoctorPermissionsTest extends ServedTest {
+    @Override
+    protected String config() {
+        return "limits: {disk-megabytes: 8}";
+    }
+
     @Test
     void itNeedsEveryQueueThatTheTopicsMessagesCanReach() {
         String topic = newTopic();
@@ -62,6 +67,21 @@ class DoctorPermissionsTest extends ServedTest {
         assertThat(examine(topic, allow("*", topic), allow("cloudwatch:DescribeAlarms", "*")))
                 .contains("private-alarm");
         assertThat(examine(topic, allow("*", topic))).contains("findings").doesNotContain("private-alarm", pager);
+    }
+
+    @Test
+    void itNamesAnotherAccountsFullQueueOnlyToThoseWhoMayReadTheMetrics() {
+        try (Clients guest = Keyed.rootOf(server).newRoot("111111111111").clients()) {
+            String queue = guest.createQueue("private-queue", Map.of());
+            for (int i = 0; i < 20; i++) {
+                guest.sqs().sendMessage(call -> call.queueUrl(queue).messageBody("x".repeat(250_000)));
+            }
+        }
+
+        assertThat(examine(null, allow("*", "*"))).contains("private-queue");
+        assertThat(examine(null, allow("*", "*"), deny("belfry:GetMetrics", "*")))
+                .contains("findings")
+                .doesNotContain("private-queue");
     }
 
     private void setDeadLetterQueue(String source, String target) {
