@@ -46,11 +46,11 @@ groups:
           description: Redrive or discard them.
 
       - alert: BelfryKeptBudgetNearlyFull
-        expr: belfry_kept_bytes / belfry_kept_budget_bytes > 0.9
+        expr: belfry_kept_bytes / belfry_kept_budget_bytes > 0.7
         labels: {severity: critical}
         annotations:
           summary: "Kept deliveries take {{ $value | humanizePercentage }} of their budget"
-          description: When it is full, the topics that hold most of it refuse publishes.
+          description: From about 80%, the topics that hold most of it refuse publishes.
 
       - alert: BelfryBacklogOld
         expr: belfry_queue_oldest_message_age_seconds > 900 and belfry_queue_visible_messages > 0

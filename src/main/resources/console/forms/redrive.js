@@ -50,3 +50,12 @@ export const openDiscard = (arn, messageId) =>
     danger: true,
     submit: () => admin('DiscardUndelivered', { arn, messageId }),
   });
+
+export const openDiscardWaiting = (subscription) =>
+  openForm({
+    title: 'Discard all waiting deliveries?',
+    text: 'What waits for this subscription is deleted for good, and never delivered. Attempts that are under way go on.',
+    action: 'Discard',
+    danger: true,
+    submit: () => admin('DiscardWaiting', { subscription }),
+  });

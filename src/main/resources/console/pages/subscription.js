@@ -2,7 +2,7 @@ import { admin, listSubscriptions } from '../api/admin.js';
 import { nameOf, topicOf } from '../api/arn.js';
 import { nullIfMissing } from '../api/http.js';
 import { setSubscriptionAttribute } from '../api/sns.js';
-import { openRedrive } from '../forms/redrive.js';
+import { openDiscardWaiting, openRedrive } from '../forms/redrive.js';
 import { openEditSubscription, openUnsubscribe } from '../forms/subscription.js';
 import { filterCard } from '../parts/filter-editor.js';
 import { keptCard } from '../parts/kept.js';
@@ -54,13 +54,14 @@ export function subscriptionPage(signal, arn) {
 
 /** @param {import('../api/admin.js').SubscriptionStats} stats */
 function state(stats) {
-  const { arn, endpoint, condition, lastFailure } = stats;
+  const { arn, endpoint, condition, lastFailure, waiting } = stats;
   const paused = condition === 'PAUSED';
   const toggle = attempt(() => setSubscriptionAttribute(arn, 'Belfry.Paused', paused ? '' : 'true'));
   return h('div.banner', { class: toneOf(stats) },
     conditionBadge(stats),
     h('b', resourceLink(endpoint)),
     h('span', WHY_INACTIVE[condition] ?? lastFailure),
+    waiting > 0 && (paused || condition === 'FAILING') && button('Discard waiting', () => openDiscardWaiting(arn), 'danger'),
     !WHY_INACTIVE[condition] && h('button', { type: 'button', onclick: toggle }, paused ? 'Resume' : 'Pause'));
 }
 

@@ -42,6 +42,10 @@ public final class Prometheus {
         shards.gatherMeters().toCompletionStage().toCompletableFuture().join();
         Meters meters = shards.catalog().meters();
         out.single("ready", "1 while every shard can use its store.", shards.isReady() ? 1 : 0);
+        out.single(
+                "stored_bytes",
+                "What queues and topics are charged for their messages.",
+                meters.storedBytes().total());
         out.single("kept_budget_bytes", "The room for kept deliveries.", meters.keptBudgetBytes());
         out.single(
                 "kept_bytes",
