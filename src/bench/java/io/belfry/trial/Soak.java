@@ -5,54 +5,75 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Runs mixed traffic, with endpoints that fail and recover, against the real process. Nothing that was acknowledged may
- * be lost, and the process may hold no more in the last third of the run than in the middle one.
+ * Runs a healthy tenant's mixed traffic against the real process, beside a hostile tenant that fills every budget. Nothing
+ * that was acknowledged may be lost, the healthy tenant is never refused, and the process may hold no more in the last
+ * third of the run than in the middle one.
  */
 public final class Soak {
-    private static final int SAMPLES = 30;
+    private static final int ROUND_SECONDS = 180;
+    private static final int FLOOD_SECONDS = 8;
     private static final int DRAIN_SECONDS = 150;
 
-    /** The trace rings are small, so that they are full before the comparison starts. */
+    /** Every cap is small, so that it is reached before the comparison starts. */
     private static final String CONFIG = """
             shards: 2
             trace: {megabytes: 2}
+            kept: {budget-megabytes: 32}
+            audit: {max-megabytes: 1}
             delivery: {timeout-seconds: 3}
             metrics: {token: soak}
-            """;
+            """ + HostileTenant.CONFIG;
 
     private Soak() {}
 
     public static void main(String[] arguments) throws IOException {
-        int minutes = arguments.length == 0 ? 30 : Integer.parseInt(arguments[0]);
+        int rounds = (arguments.length == 0 ? 90 : Integer.parseInt(arguments[0])) * 60 / ROUND_SECONDS;
         Findings findings = new Findings();
-        try (Rig rig = new Rig("", false, CONFIG)) {
+        try (Rig rig = new Rig("-Xmx256m", false, CONFIG)) {
             Crowd crowd = new Crowd(new Calls(rig), findings);
             Endpoints endpoints = new Endpoints(rig);
             fillSignatureCache(crowd.calls);
             QueueTraffic.start(crowd);
             new TopicTraffic(crowd, endpoints).start();
             Churn.start(crowd, endpoints);
-
-            List<Vitals> samples = new ArrayList<>();
             long began = System.nanoTime();
-            while (samples.size() < SAMPLES) {
-                Calls.pause(
-                        (long) (1000 * ((samples.size() + 1) * minutes * 60.0 / SAMPLES - Rig.secondsSince(began))));
+            HostileTenant hostile = new HostileTenant(rig);
+            hostile.takeLeases();
+            LatencyProbe beside = new LatencyProbe(crowd.calls, findings);
+            LatencyProbe alone = new LatencyProbe(crowd.calls, findings);
+            List<Vitals> samples = new ArrayList<>();
+            while (samples.size() < rounds) {
+                hostile.fillDisk();
+                CompletableFuture<Void> flood = CompletableFuture.runAsync(() -> hostile.flood(FLOOD_SECONDS));
+                double besideMillis = beside.run(FLOOD_SECONDS);
+                flood.join();
+                // The hanging attempts have ended by the last seconds of a round.
+                Calls.pause((long)
+                        (1000 * ((samples.size() + 1) * ROUND_SECONDS - FLOOD_SECONDS - Rig.secondsSince(began))));
+                double aloneMillis = alone.run(FLOOD_SECONDS);
                 samples.add(Vitals.of(rig));
                 System.out.printf(
-                        "%4.1f min: %s; %,d copies owed; %.0f s of CPU%n",
+                        "%4.1f min: %s; %,d copies owed; %.0f s of CPU; p99 %.1f ms alone, %.1f in a flood%n",
                         Rig.secondsSince(began) / 60,
                         samples.get(samples.size() - 1),
                         missing(crowd),
-                        rig.cpuSeconds());
+                        rig.cpuSeconds(),
+                        aloneMillis,
+                        besideMillis);
             }
             drain(crowd);
+            System.out.println("the hostile tenant's calls: " + hostile.outcomes());
+            for (String cap : List.of("leases", "kept", "paused")) {
+                findings.check(hostile.outcomes().containsKey(cap + " refused"), "no cap was reached by " + cap);
+            }
+            System.out.printf("the healthy tenant's p99: %.1f ms alone, %.1f in a flood%n", alone.p99(), beside.p99());
+            findings.check(beside.p99() <= 3 * alone.p99(), "a flood more than tripled the healthy tenant's p99");
             System.out.println("peak resident MB: " + rig.peakResidentMegabytes());
-
             // CloudWatch's points and the archive are meant to stay, and RocksDB's files grow until it compacts them.
             checkFlat(findings, samples, "heap MB after a collection", Vitals::heapMegabytes, 2);
             checkFlat(findings, samples, "resident MB", Vitals::residentMegabytes, 16);
@@ -96,10 +117,11 @@ public final class Soak {
             Findings findings, List<Vitals> samples, String name, ToDoubleFunction<Vitals> figure, double slack) {
         // Medians, since a sample may meet a spell of hanging endpoints, with their connections.
         double[] thirds = IntStream.range(0, 3)
-                .mapToDouble(third -> samples.subList(third * SAMPLES / 3, (third + 1) * SAMPLES / 3).stream()
-                        .mapToDouble(figure)
-                        .sorted()
-                        .toArray()[SAMPLES / 6])
+                .mapToDouble(
+                        third -> samples.subList(third * samples.size() / 3, (third + 1) * samples.size() / 3).stream()
+                                .mapToDouble(figure)
+                                .sorted()
+                                .toArray()[samples.size() / 6])
                 .toArray();
         System.out.printf("%-28s medians by thirds: %7.1f %7.1f %7.1f%n", name, thirds[0], thirds[1], thirds[2]);
         findings.check(thirds[2] <= thirds[1] + slack, name + " grew by more than " + slack);

@@ -3,13 +3,18 @@ package io.belfry.testing;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** One connection to a loopback server, for requests that no client library would send. A character is a byte. */
 public final class RawHttp implements AutoCloseable {
+    private static final Pattern HEAD = Pattern.compile("(?is).*?content-length: (\\d+).*?\r\n\r\n");
+
     private final Socket socket;
 
     public RawHttp(String serverUrl) throws IOException {
@@ -53,6 +58,21 @@ public final class RawHttp implements AutoCloseable {
 
     public String read(int count) throws IOException {
         return new String(socket.getInputStream().readNBytes(count), ISO_8859_1);
+    }
+
+    /** One answer that states its length, on a connection that stays open. */
+    public String readAnswer() throws IOException {
+        StringBuilder answer = new StringBuilder();
+        byte[] buffer = new byte[4096];
+        for (Matcher head = HEAD.matcher(answer);
+                !head.reset().lookingAt() || answer.length() < head.end() + Integer.parseInt(head.group(1)); ) {
+            int count = socket.getInputStream().read(buffer);
+            if (count < 0) {
+                throw new EOFException(answer.toString());
+            }
+            answer.append(new String(buffer, 0, count, ISO_8859_1));
+        }
+        return answer.toString();
     }
 
     /** Fails if the server does not end the connection. */
