@@ -43,7 +43,8 @@ final class HostileTenant {
     private static final int HANGING_SUBSCRIPTIONS = 220;
     private static final int FLOOD_CONNECTIONS = 300;
     private static final String LARGE = "x".repeat(250_000);
-    private static final String NO_RETRIES = "{\"healthyRetryPolicy\":{\"numRetries\":0,\"minDelayTarget\":1,\"maxDelayTarget\":1}}";
+    private static final String NO_RETRIES =
+            "{\"healthyRetryPolicy\":{\"numRetries\":0,\"minDelayTarget\":1,\"maxDelayTarget\":1}}";
 
     /** Its own event loop, so that its flood does not slow the healthy tenant's client. */
     private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));

@@ -24,6 +24,7 @@ public final class Soak {
             shards: 2
             trace: {megabytes: 2}
             kept: {budget-megabytes: 32}
+            limits: {disk-megabytes: 256}
             audit: {max-megabytes: 1}
             delivery: {timeout-seconds: 3}
             metrics: {token: soak}
@@ -34,7 +35,7 @@ public final class Soak {
     public static void main(String[] arguments) throws IOException {
         int rounds = (arguments.length == 0 ? 90 : Integer.parseInt(arguments[0])) * 60 / ROUND_SECONDS;
         Findings findings = new Findings();
-        try (Rig rig = new Rig("-Xmx256m", false, CONFIG)) {
+        try (Rig rig = new Rig("-Xmx512m", false, CONFIG)) {
             Crowd crowd = new Crowd(new Calls(rig), findings);
             Endpoints endpoints = new Endpoints(rig);
             fillSignatureCache(crowd.calls);
