@@ -25,7 +25,7 @@ public final class Bodies {
     /** A consumer that keeps up comes for a body sooner than this. Older ones give up their room to new ones. */
     private static final long CACHE_PATIENCE_MILLIS = 3000;
 
-    private static final int CACHE_OVERHEAD_BYTES = 200;
+    private static final int CACHE_OVERHEAD_BYTES = 320;
     private static final int MAX_NEW_BYTES_PER_TURN = 8 << 20;
 
     private final Transaction transaction;

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
+import io.belfry.policy.access.Refusal;
 import io.belfry.testing.Configured;
 import io.belfry.testing.StandIn;
 import io.belfry.testing.StandIn.Response;
@@ -164,7 +165,11 @@ class EndpointFunctionTest {
             assertThat(awaitKept(server, "t", 5))
                     .extracting(reason -> reason.replaceAll(".*(unknown \\w+|does not allow).*", "$1"))
                     .containsExactly(
-                            "unknown function", "does not allow", "does not allow", "unknown stream", "does not allow");
+                            "unknown function",
+                            "does not allow",
+                            Refusal.ofAnotherAccount(FUNCTION.replace("000000000000", "111111111111") + "foreign"),
+                            "unknown stream",
+                            "does not allow");
             publish(server.clients(), "guarded", "m");
             assertThat(server.clients().take("dead", 1))
                     .extracting(Message::body)
