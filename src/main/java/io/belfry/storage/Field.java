@@ -22,6 +22,8 @@ public enum Field implements Versioned {
     SUBSCRIPTION_DECLARED(11, 2),
     /** When a subscription was cancelled by its link, in wall time. */
     SUBSCRIPTION_CANCELLED_AT(12, 2),
+    /** Of a delayed message that was published just after a long stop: the running time at which it is due. */
+    SCHEDULED_NOT_BEFORE(25, 2),
 
     // Tags 30 to 49: queues and messages.
 

@@ -30,6 +30,8 @@ public enum Kind implements Versioned {
     LEASE('~'),
     /** The shard's clock and its counter. */
     SHARD('#'),
+    /** The jumps of the wall clock that the shard has seen. */
+    CLOCK('@', false, 2),
     /** The shard's {@link ShardFormat}. */
     SHARD_FORMAT('*', false, 2),
     /** First key: a range of keys that is still to be deleted. */
@@ -76,13 +78,15 @@ public enum Kind implements Versioned {
     DELIVERY('P', true),
     /** Subscription's generation: how many of its deliveries wait. */
     DELIVERY_COUNT('p'),
-    /** Topic id, due time, number: a message that is published for later. */
+    /** Topic id, due time, number: a message that is published for a time of day. */
     SCHEDULED('W', true),
+    /** Topic id, elapsed time at which it is due, number: a message that is published with a delay. */
+    POSTPONED('w', true, 2),
     /** Subscription's ARN: its latest redrive or replay. */
     REDRIVE('V'),
     /** Subscription's generation, time, number: a redriven delivery that waits for its one attempt. */
     REDRIVEN('U', true, 2),
-    /** Generation, publish time, number: an archived message. */
+    /** Generation, running time of the publish, number: an archived message. */
     ARCHIVED('A', true),
     /** Generation: whose kept deliveries the generation holds, and how many. */
     KEPT_LOG('F'),

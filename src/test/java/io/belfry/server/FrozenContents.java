@@ -42,7 +42,7 @@ public final class FrozenContents implements AutoCloseable {
     private static final String REFUSED = "has no policy that lets";
 
     /** Past the leases and delays, and short of the stored retry, whose endpoint is long gone. */
-    private static final Duration LATER = Duration.ofSeconds(1000);
+    private static final Duration LATER = Duration.ofMinutes(15);
 
     private final TestServer server;
     private final Admin admin;

@@ -82,7 +82,8 @@ final class Census {
     /** Of a server that has no queues or topics left. */
     void checkNothingIsLeft() {
         for (MemoryStore store : stores) {
-            for (Kind kind : EnumSet.complementOf(EnumSet.of(Kind.SHARD, Kind.SHARD_FORMAT, Kind.INBOX_MARK))) {
+            for (Kind kind :
+                    EnumSet.complementOf(EnumSet.of(Kind.SHARD, Kind.CLOCK, Kind.SHARD_FORMAT, Kind.INBOX_MARK))) {
                 Violation.unless(rows(store, kind).isEmpty(), "a drained store holds orphans", kind);
             }
         }

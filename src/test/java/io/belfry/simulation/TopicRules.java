@@ -209,8 +209,12 @@ final class TopicRules {
         // A scheduled message is archived at the time when it went out, which may have been any up to now.
         boolean afterScheduled = order == 0 || !scheduled.isEmpty();
         latestTimestamp = Math.max(latestTimestamp, afterScheduled ? world.latestWall() : timestamp);
-        Archived archived =
-                new Archived(note, timestamp, order == 0 ? Long.MAX_VALUE - 1 : latestTimestamp, notBefore, order);
+        Archived archived = new Archived(
+                note,
+                world.clockWasSet ? 0 : timestamp,
+                order == 0 || world.clockWasSet ? Long.MAX_VALUE - 1 : latestTimestamp,
+                notBefore,
+                order);
         if (archiving) {
             archive.add(archived);
         }

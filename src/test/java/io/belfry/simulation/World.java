@@ -58,6 +58,9 @@ final class World {
     private long mistakenMillis;
     private long latestWall;
 
+    /** From then on a shard may file a message under a time that the wall clock never showed. */
+    boolean clockWasSet;
+
     /** @param story takes an account of the run, unless it is null */
     World(long seed, PrintStream story) {
         this.story = story;
@@ -137,6 +140,7 @@ final class World {
     void setClock(Duration by) {
         tell("the clock is set by", by);
         latestWall = latestWall();
+        clockWasSet |= !by.isZero();
         sim.clock.shiftWall(by);
         mistakenMillis += stores.size()
                 * Math.max(0, Math.min(by.toMillis(), Duration.ofHours(1).toMillis()));

@@ -2,41 +2,51 @@ package io.belfry.api.sns;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.belfry.broker.topic.Topic;
+import io.belfry.common.model.Accepted;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.AttributeChanges;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.MessageAttribute;
 import io.belfry.common.model.Times;
+import io.belfry.storage.Body;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The message attributes by which a publisher asks for delivery at a later time. Subscribers do not see them. */
-final class DeliveryTime {
+/**
+ * The later time at which a publisher asks for delivery, by a message attribute that subscribers do not see.
+ *
+ * @param millis a delay, or else a time of day
+ */
+record DeliveryTime(boolean isDelay, long millis) {
     private static final String AT = "Belfry.DeliverAt";
     private static final String AFTER = "Belfry.DelaySeconds";
     private static final int MAX_SECONDS = (int) Duration.ofDays(365).toSeconds();
-
-    private DeliveryTime() {}
 
     static boolean isMeantBy(MessageAttribute attribute) {
         return attribute.name().equals(AT) || attribute.name().equals(AFTER);
     }
 
-    /** The wall time that the attributes ask for, or 0 if they ask for none. */
-    static long of(List<MessageAttribute> attributes, long nowMillis) {
-        long due = 0;
+    /** Null if the attributes ask for none. */
+    static @Nullable DeliveryTime of(List<MessageAttribute> attributes, long nowMillis) {
+        DeliveryTime due = null;
         for (MessageAttribute attribute : attributes) {
             if (isMeantBy(attribute)) {
-                if (due != 0) {
+                if (due != null) {
                     throw invalid("Give either " + AT + " or " + AFTER + ", not both.");
                 }
                 String text = new String(attribute.bytes(), UTF_8);
-                due = Math.max(
-                        nowMillis,
-                        attribute.name().equals(AT) ? time(text, nowMillis) : nowMillis + 1000L * seconds(text));
+                due = attribute.name().equals(AT)
+                        ? new DeliveryTime(false, Math.max(0, time(text, nowMillis)))
+                        : new DeliveryTime(true, 1000L * seconds(text));
             }
         }
         return due;
+    }
+
+    Accepted publish(Body body, Topic topic) {
+        return isDelay ? topic.publishAfter(body, millis) : topic.publishAt(body, millis);
     }
 
     static ApiException unsupported() {

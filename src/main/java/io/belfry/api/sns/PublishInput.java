@@ -44,15 +44,16 @@ final class PublishInput {
     private final String message;
     private final byte[] text;
     private final List<MessageAttribute> attributes;
-    /** When the message is to be delivered, or 0 for at once. */
-    private final long dueAtMillis;
+    /** When the message is to be delivered, or null for at once. */
+    private final @Nullable DeliveryTime due;
 
     /**
      * A message that is already encrypted and matched against the filters, so that the shard only has to fan it out.
      */
-    record Outgoing(Body body, TopicView.Matches matches, long dueAtMillis) {
+    record Outgoing(
+            Body body, TopicView.Matches matches, @Nullable DeliveryTime due) {
         Accepted publishTo(Topic topic) {
-            return dueAtMillis == 0 ? topic.publish(body, matches) : topic.publishAt(body, dueAtMillis);
+            return due == null ? topic.publish(body, matches) : due.publish(body, topic);
         }
 
         static void writeAnswer(Output out, Accepted accepted) {
@@ -75,8 +76,8 @@ final class PublishInput {
         this.message = given;
         this.text = given.getBytes(UTF_8);
         List<MessageAttribute> all = PublishedAttributes.read(params, path);
-        this.dueAtMillis = all.isEmpty() ? 0 : DeliveryTime.of(all, call.nowMillis());
-        this.attributes = dueAtMillis == 0
+        this.due = all.isEmpty() ? null : DeliveryTime.of(all, call.nowMillis());
+        this.attributes = due == null
                 ? all
                 : all.stream().filter(each -> !DeliveryTime.isMeantBy(each)).toList();
     }
@@ -93,7 +94,7 @@ final class PublishInput {
         Body body = keyWrap == null
                 ? Body.seal(content, call.backend().keys().sealer())
                 : LockedBody.under(keyWrap, content);
-        return new Outgoing(body, topic.match(content), dueAtMillis);
+        return new Outgoing(body, topic.match(content), due);
     }
 
     /** @param source the topic, which may be a direct one */
@@ -101,7 +102,7 @@ final class PublishInput {
         if (size() > settings.messageLimit()) {
             throw invalid("Message too long");
         }
-        if (dueAtMillis != 0 && (source.isFifo() || DirectTopic.is(source))) {
+        if (due != null && (source.isFifo() || DirectTopic.is(source))) {
             throw DeliveryTime.unsupported();
         }
         Map<String, byte[]> texts = structuredTexts(source);

@@ -64,7 +64,9 @@ public final class Sms {
             return new SmsApproval.Refused("the account is in the SMS sandbox, and the number is not verified");
         }
         if (priceMicros > 0
-                && account.spent().plus(priceMicros, context.wallTime()).micros()
+                && account.spent()
+                                .plus(priceMicros, context.checkedClock().believed())
+                                .micros()
                         > account.settings().limitMicros()) {
             return new SmsApproval.Refused("the account's MonthlySpendLimit is reached");
         }
@@ -152,7 +154,7 @@ public final class Sms {
             account = new SmsAccount(
                     account.scope(),
                     account.settings(),
-                    account.spent().plus(micros, context.wallTime()),
+                    account.spent().plus(micros, context.checkedClock().believed()),
                     account.sandbox());
             save();
         }

@@ -34,6 +34,7 @@ public final class ShardContext {
 
     private final Transaction transaction;
     private final SteadyTime time;
+    private final CheckedClock checkedClock;
     private final RandomGenerator random;
     private final Sealer sealer;
     private final WritableFormat format;
@@ -68,10 +69,14 @@ public final class ShardContext {
         if (stored == null) {
             transaction.put(Kind.SHARD_FORMAT.prefix(), ShardFormat.NEW.encode());
             time = new SteadyTime(clock, clock.wallMillis(), clock.wallMillis());
+            checkedClock = new CheckedClock(time, null, time.wall());
         } else {
             RecordReader in = new RecordReader(stored);
             lastNumber = in.number();
-            time = new SteadyTime(clock, in.number(), in.number());
+            long storedSteady = in.number();
+            long storedWall = in.number();
+            time = new SteadyTime(clock, storedSteady, storedWall);
+            checkedClock = new CheckedClock(time, store.get(Kind.CLOCK.prefix()), storedWall);
         }
         charges = new Charges(transaction, this::nextNumber);
         bodies = new Bodies(transaction, charges, sealer, this::nextNumber, time, cacheBytes);
@@ -87,6 +92,11 @@ public final class ShardContext {
     /** Wall time, for timestamps that people see. */
     public long wallTime() {
         return time.wall();
+    }
+
+    /** The time of day, for whatever must not happen early. */
+    public CheckedClock checkedClock() {
+        return checkedClock;
     }
 
     /** A positive number above all that this shard has given before. */
@@ -166,6 +176,7 @@ public final class ShardContext {
 
     public void beginTurn() {
         time.tick();
+        checkedClock.tick();
         timers.runDue(time.now(), this::hasRoom);
     }
 
@@ -186,6 +197,7 @@ public final class ShardContext {
     public void commitTurn() {
         drain(beforeCommit);
         bodies.save();
+        checkedClock.saveIfChanged(transaction);
         if (transaction.changeCount() > 0 || time.now() >= savedAt + HEARTBEAT_MILLIS || wallClockWasSet()) {
             savedAt = time.now();
             savedAtWall = time.wall();

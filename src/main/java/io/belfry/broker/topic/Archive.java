@@ -1,5 +1,6 @@
 package io.belfry.broker.topic;
 
+import io.belfry.broker.state.CheckedClock;
 import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.PagedRange;
 import io.belfry.broker.state.Positioned;
@@ -9,6 +10,7 @@ import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
+import java.util.ArrayList;
 import java.util.List;
 
 /** A topic's published messages in order, each kept for the archive policy's days. */
@@ -22,7 +24,8 @@ final class Archive {
     private long lastTime;
 
     /**
-     * @param time when the message went to the subscriptions, raised where needed so that the order is the order of publishing
+     * @param time the {@link CheckedClock}'s running time when the message went to the subscriptions, raised where
+     *     needed so that the order is the order of publishing
      * @param archivedAt in steady time
      */
     record Item(long time, long number, long bodyId, long archivedAt) implements Positioned {
@@ -61,14 +64,26 @@ final class Archive {
     }
 
     void add(long number, long bodyId, long timestampMillis) {
-        lastTime = Math.max(lastTime, timestampMillis);
+        lastTime = Math.max(lastTime, context.checkedClock().runningAt(timestampMillis));
         context.bodies().hold(bodyId, holder);
         items.add(new Item(lastTime, number, bodyId, context.now()));
         timer.noLaterThan(context.now() + retentionMillis);
     }
 
-    List<Item> read(long time, long number, int limit) {
-        return items.read(time, number, limit);
+    /** The first items from a position on that lie in any of the spans, which are in order of their starts. */
+    List<Item> read(long time, long number, List<CheckedClock.Span> spans, int limit) {
+        List<Item> found = new ArrayList<>();
+        long unread = time;
+        for (CheckedClock.Span span : spans) {
+            long from = Math.max(unread, span.from());
+            if (from <= span.to() && found.size() < limit) {
+                items.read(from, from == time ? number : 0, limit - found.size()).stream()
+                        .takeWhile(item -> item.time <= span.to())
+                        .forEach(found::add);
+                unread = span.to() + 1;
+            }
+        }
+        return found;
     }
 
     void destroy() {

@@ -3,6 +3,7 @@ package io.belfry.broker.topic;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.resend.ResendSource;
+import io.belfry.broker.state.CheckedClock;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.storage.Body;
@@ -47,15 +48,27 @@ public final class ArchiveSource implements ResendSource<StoredMessage> {
     @Override
     public Page<StoredMessage> read(byte[] cursor, int limit) {
         requireArchive(topic);
-        RecordReader from = new RecordReader(cursor.length == 0 ? position(range.sinceMillis, 0) : cursor);
-        List<Archive.Item> items = requireNonNull(topic.archive()).read(from.number(), from.number(), limit).stream()
-                .takeWhile(item -> item.time() <= range.untilMillis && item.number() < range.horizon)
-                .toList();
+        RecordReader from = new RecordReader(cursor.length == 0 ? position(0, 0) : cursor);
+        List<Archive.Item> items =
+                requireNonNull(topic.archive()).read(from.number(), from.number(), spans(), limit).stream()
+                        .takeWhile(item -> item.number() < range.horizon)
+                        .toList();
         Stream<Entry<StoredMessage>> entries = items.stream().map(this::entryOf);
         boolean caughtUp = items.size() < limit;
-        return caughtUp && range.awaitsEnd && range.untilMillis >= context.wallTime()
+        return caughtUp
+                        && range.awaitsEnd
+                        && range.untilMillis >= context.checkedClock().earliest()
                 ? Page.pausing(entries, context.now() + FOLLOW_MILLIS)
                 : Page.of(entries, caughtUp);
+    }
+
+    /** A replay that goes live leaves no gaps, or it would skip the live messages that follow a clock being set back. */
+    private List<CheckedClock.Span> spans() {
+        List<CheckedClock.Span> spans = context.checkedClock().spansOf(range.sinceMillis, range.untilMillis);
+        boolean goesLive = range.horizon == Long.MAX_VALUE && !range.awaitsEnd;
+        return goesLive && !spans.isEmpty()
+                ? List.of(new CheckedClock.Span(spans.get(0).from(), Long.MAX_VALUE))
+                : spans;
     }
 
     private Entry<StoredMessage> entryOf(Archive.Item item) {

@@ -301,6 +301,7 @@ final class DeliveryQueue implements WaitingDeliveries {
                     services.reporter().isKeyed(body),
                     delivery.form(),
                     contentType,
+                    context.checkedClock().earliest(),
                     report,
                     endsSlice ? null : () -> context.later(flight::park));
             context.afterCommit(() -> services.dispatcher().dispatch(attempt));

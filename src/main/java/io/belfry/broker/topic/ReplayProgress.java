@@ -43,7 +43,7 @@ public record ReplayProgress(
     }
 
     static @Nullable ReplayProgress startOf(@Nullable ReplayPolicy policy, Initiator initiator) {
-        return policy == null ? null : new ReplayProgress(Status.PENDING, policy.startMillis(), 0, initiator);
+        return policy == null ? null : new ReplayProgress(Status.PENDING, 0, 0, initiator);
     }
 
     boolean isRunning() {

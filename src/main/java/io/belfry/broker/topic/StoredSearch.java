@@ -1,5 +1,6 @@
 package io.belfry.broker.topic;
 
+import io.belfry.broker.state.CheckedClock;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.MessageTrace;
 import io.belfry.broker.trace.Stage;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * no index, which would cost every delivery something, so it reads a slice at a time.
  */
 public final class StoredSearch {
-    private static final List<Kind> KINDS = List.of(Kind.SCHEDULED, Kind.DELIVERY, Kind.KEPT);
+    private static final List<Kind> KINDS = List.of(Kind.SCHEDULED, Kind.POSTPONED, Kind.DELIVERY, Kind.KEPT);
     private static final int SLICE = KeptDeliveries.SEARCH_SLICE;
 
     private final ShardContext context;
@@ -44,7 +45,7 @@ public final class StoredSearch {
         List<Row> rows = context.transaction().scan(from, StoreKeys.endOf(kind.prefix()), SLICE);
         List<MessageTrace> traces = new ArrayList<>();
         for (Row row : rows) {
-            // All three kinds start with a body's id and the message's.
+            // All these kinds start with a body's id and the message's.
             RecordReader in = new RecordReader(row.value());
             long bodyId = in.number();
             if (in.uuid().equals(messageId)) {
@@ -65,6 +66,12 @@ public final class StoredSearch {
         RecordReader in = new RecordReader(row.value());
         if (kind == Kind.SCHEDULED) {
             return Optional.of(new MessageTrace.Scheduled(topic, time));
+        }
+        if (kind == Kind.POSTPONED) {
+            CheckedClock clock = context.checkedClock();
+            long left = Math.max(
+                    time - clock.elapsed(), Schedule.Item.decode(time, 0, in).notBefore() - clock.running());
+            return Optional.of(new MessageTrace.Scheduled(topic, context.wallTime() + left));
         }
         if (kind == Kind.DELIVERY) {
             Delivery waiting = Delivery.decode(time, 0, in, context.sealer());

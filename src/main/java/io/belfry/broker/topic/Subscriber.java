@@ -157,7 +157,8 @@ final class Subscriber {
         Content content = subscription.confirmation(
                 style,
                 Ids.random(context.random()),
-                context.wallTime(),
+                // Its token expires by this time, which a slow clock must not bring forward.
+                context.checkedClock().latest(),
                 topic.info().settings());
         Form form = new Form(style, subscription.endpoint().protocol(), subscription.id(), 0, false);
         send(context.bodies().add(Body.seal(content, context.sealer())), content.requirePublication(), form);

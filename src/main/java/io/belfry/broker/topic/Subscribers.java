@@ -264,7 +264,10 @@ public final class Subscribers {
             save(
                     subscriber,
                     subscription.withStanding(new Standing(
-                            Status.CANCELLED, subscription.standing().trust(), context.now(), context.wallTime())));
+                            Status.CANCELLED,
+                            subscription.standing().trust(),
+                            context.now(),
+                            context.checkedClock().latest())));
             subscriber.sendConfirmation(Form.Style.UNSUBSCRIBE_CONFIRMATION);
         }
     }

@@ -125,11 +125,20 @@ public final class Topic {
 
     /** The filters and the subscriptions that count are those of that time. */
     public Accepted publishAt(Body body, long dueAtMillis) {
-        Publication publication = body.content().requirePublication();
+        schedule().addAt(context.bodies().add(body), body.publication().messageId(), dueAtMillis);
+        return acceptScheduled(body, Math.max(dueAtMillis, context.wallTime()));
+    }
+
+    /** As {@link #publishAt}, after a delay that setting the clock does not change. */
+    public Accepted publishAfter(Body body, long delayMillis) {
+        schedule().addAfter(context.bodies().add(body), body.publication().messageId(), delayMillis);
+        return acceptScheduled(body, context.wallTime() + delayMillis);
+    }
+
+    private Accepted acceptScheduled(Body body, long shownDueMillis) {
         meter.published(body.content());
-        schedule().add(context.bodies().add(body), publication.messageId(), dueAtMillis);
-        traces.scheduled(publication, dueAtMillis);
-        return new Accepted(publication.messageId(), 0);
+        traces.scheduled(body.publication(), shownDueMillis);
+        return new Accepted(body.publication().messageId(), 0);
     }
 
     /**
@@ -233,7 +242,8 @@ public final class Topic {
             subscribers.failReplays();
         } else if (policy != null) {
             if (archive == null) {
-                changed = changed.withArchive(context.nextNumber(), context.wallTime());
+                changed = changed.withArchive(
+                        context.nextNumber(), context.checkedClock().earliest());
                 archive = new Archive(context, info.arn(), changed.archiveGeneration());
             }
             archive.follow(policy);

@@ -74,7 +74,9 @@ public final class Topics {
             topic.restoreArchive();
             byId.put(topic.info().id(), topic);
         });
-        transaction.generationsOf(Kind.SCHEDULED).stream()
+        Stream.of(Kind.SCHEDULED, Kind.POSTPONED)
+                .flatMap(kind -> transaction.generationsOf(kind).stream())
+                .distinct()
                 .map(byId::get)
                 .filter(Objects::nonNull)
                 .forEach(topic -> topic.schedule().restore());

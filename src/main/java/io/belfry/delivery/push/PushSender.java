@@ -86,7 +86,7 @@ public final class PushSender implements Sender {
         } catch (InvalidDocumentException e) {
             return Future.succeededFuture(PushFailure.INVALID_NOTIFICATION.because(e.getMessage()));
         }
-        if (payload.lifetime().isOver(clock.wallMillis())) {
+        if (payload.lifetime().isOver(attempt.reachedMillis())) {
             return Future.succeededFuture(PushFailure.EXPIRED.because(
                     "its time to live of " + payload.lifetime().seconds() + " s has passed"));
         }

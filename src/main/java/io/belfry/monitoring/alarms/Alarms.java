@@ -119,7 +119,7 @@ public final class Alarms {
     }
 
     public void expireHistory() {
-        long before = clock.wallMillis() - AlarmEvent.RETENTION_MILLIS;
+        long before = store.reachedMillis() - AlarmEvent.RETENTION_MILLIS;
         store.walk((records, rest) -> records.forgetHistoriesBefore(before, rest), slice -> true);
     }
 

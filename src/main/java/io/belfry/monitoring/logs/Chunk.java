@@ -57,13 +57,21 @@ record Chunk(long firstMillis, long lastMillis, long ingestedMillis, byte[] seal
         return new Chunk(Math.max(firstMillis, millis), Math.max(lastMillis, millis), ingestedMillis, sealed);
     }
 
+    Chunk noLaterThan(long millis) {
+        return new Chunk(
+                Math.min(firstMillis, millis), Math.min(lastMillis, millis), Math.min(ingestedMillis, millis), sealed);
+    }
+
     List<LogEvent> open(long number, Sealer sealer) {
         RecordReader in = new RecordReader(sealer.open(sealed));
         int count = in.integer();
         List<LogEvent> events = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
             events.add(new LogEvent(
-                    number * MAX_EVENTS + i, Math.max(firstMillis, in.number()), ingestedMillis, in.text()));
+                    number * MAX_EVENTS + i,
+                    Math.min(lastMillis, Math.max(firstMillis, in.number())),
+                    ingestedMillis,
+                    in.text()));
         }
         return events;
     }

@@ -20,6 +20,11 @@ public final class LogGroups implements StateMachine {
     /** A read takes two chunks at least, because the first may hold no event beyond the reader's position. */
     private static final int MIN_SLICE_CHUNKS = 2;
 
+    /** How far ahead another node's clock may be without being taken for wrong. */
+    private static final long MAX_SKEW_MILLIS = 60_000;
+
+    private static final int REPAIR_SLICE_CHUNKS = 32;
+
     private final ShardContext context;
     private final Transaction transaction;
 
@@ -76,7 +81,7 @@ public final class LogGroups implements StateMachine {
      */
     int append(Arn arn, Chunk chunk, long freshNumber) {
         LogGroup group = find(arn);
-        long notBefore = group == null ? 0 : chunk(group, group.endChunk() - 1).lastMillis();
+        long notBefore = group == null ? 0 : lastMillisAfterRepair(group);
         if (group == null) {
             group = new LogGroup(arn, context.nextNumber(), chunk.firstMillis(), freshNumber, freshNumber, 0);
         }
@@ -94,6 +99,26 @@ public final class LogGroups implements StateMachine {
         } else {
             transaction.put(keyOf(arn), group.withoutOldest(bytes).encode());
         }
+    }
+
+    /**
+     * Times never go back within a group, so events from a clock that was fast would drag all later ones into the
+     * future. Those are moved to the present, a few chunks with each append.
+     */
+    private long lastMillisAfterRepair(LogGroup group) {
+        long now = context.checkedClock().latest();
+        long last = chunk(group, group.endChunk() - 1).lastMillis();
+        if (last <= now + MAX_SKEW_MILLIS) {
+            return last;
+        }
+        long from = firstWhere(group, chunk -> chunk.lastMillis() > now);
+        long to = Math.min(group.endChunk(), from + REPAIR_SLICE_CHUNKS);
+        for (long number = from; number < to; number++) {
+            transaction.put(
+                    group.keyOfChunk(number),
+                    chunk(group, number).noLaterThan(now).encode());
+        }
+        return to == group.endChunk() ? now : last;
     }
 
     /** Finds, by binary search, the number of the first chunk for which the test holds. */

@@ -26,6 +26,12 @@ public final class FirstShard<M extends StateMachine> {
                 .await();
     }
 
+    /** A time of day that has been reached even if the wall clock is wrong, to judge expiry by. */
+    public long reachedMillis() {
+        return shards.askFirst(state -> state.context().checkedClock().earliest())
+                .await();
+    }
+
     public void tell(Consumer<M> step) {
         shards.tellFirst(state -> step.accept(machine.apply(state.context()))).await();
     }

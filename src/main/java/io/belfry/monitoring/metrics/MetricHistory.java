@@ -90,7 +90,7 @@ public final class MetricHistory {
     }
 
     public void expire() {
-        long now = clock.wallMillis();
+        long now = store.reachedMillis();
         for (Tier tier : Tier.values()) {
             long kept = Math.max(0, now - tier.retentionMillis) / tier.segmentMillis;
             for (long next = oldestSegments.getOrDefault(tier, 0L); next < kept; ) {

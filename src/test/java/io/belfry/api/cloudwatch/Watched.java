@@ -34,6 +34,9 @@ abstract class Watched implements Clock {
 
     private final AtomicLong elapsed = new AtomicLong();
 
+    /** How far the wall clock is wrong. */
+    volatile Duration clockError = Duration.ZERO;
+
     @TempDir
     Path data;
 
@@ -43,7 +46,7 @@ abstract class Watched implements Clock {
 
     @Override
     public long wallMillis() {
-        return START.toEpochMilli() + elapsed.get();
+        return START.plus(clockError).toEpochMilli() + elapsed.get();
     }
 
     @Override

@@ -19,6 +19,7 @@ import io.belfry.common.model.Protocol;
 import io.belfry.common.model.Publication;
 import io.belfry.common.model.Tags;
 import io.belfry.storage.Body;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -86,6 +87,10 @@ public record SimTopic(Simulation sim, Arn arn) {
 
     public void publishAt(String text, Instant due) {
         sim.ask(arn, state -> in(state).publishAt(Body.seal(contentOf(text), Simulation.SEALER), due.toEpochMilli()));
+    }
+
+    public void publishAfter(String text, Duration delay) {
+        sim.ask(arn, state -> in(state).publishAfter(Body.seal(contentOf(text), Simulation.SEALER), delay.toMillis()));
     }
 
     private Content contentOf(String text) {

@@ -178,7 +178,7 @@ class ReplayTest {
         return Instant.ofEpochMilli(sim.clock.wallMillis());
     }
 
-    private static String replay(Instant start, Instant end) {
+    static String replay(Instant start, Instant end) {
         return Json.write(Json.object()
                 .put("PointType", "Timestamp")
                 .put("StartingPoint", start.toString())

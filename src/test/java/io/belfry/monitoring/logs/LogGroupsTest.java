@@ -25,10 +25,11 @@ class LogGroupsTest {
     private final Sealer sealer = new Sealer(1, new byte[Sealer.KEY_BYTES]);
     private final MemoryStore store = new MemoryStore();
     private final AtomicLong now = new AtomicLong(1);
+    private final AtomicLong clockError = new AtomicLong();
     private final Clock clock = new Clock() {
         @Override
         public long wallMillis() {
-            return now.get();
+            return now.get() + clockError.get();
         }
 
         @Override
@@ -70,6 +71,18 @@ class LogGroupsTest {
         add(ORDERS, LogBudget.MAX_BYTES, List.of(new Chunk.Line(50, "a")));
         add(ORDERS, LogBudget.MAX_BYTES, List.of(new Chunk.Line(40, "b"), new Chunk.Line(60, "c")));
         assertThat(readAll(ORDERS, 50, 99, true)).map(LogEvent::timestampMillis).containsExactly(50L, 50L, 60L);
+    }
+
+    @Test
+    void eventsFromAFastClockDoNotDragLaterOnesIntoTheFuture() {
+        long day = Duration.ofDays(1).toMillis();
+        clockError.set(day);
+        add(ORDERS, LogBudget.MAX_BYTES, List.of(new Chunk.Line(day + 1, "in the spell")));
+        clockError.set(0);
+        now.set(11_000);
+        add(ORDERS, LogBudget.MAX_BYTES, List.of(new Chunk.Line(11_000, "after it")));
+
+        assertThat(readAll(ORDERS, 0, 12_000, true)).map(LogEvent::message).containsExactly("in the spell", "after it");
     }
 
     @Test
