@@ -55,12 +55,7 @@ public final class DiskRoom {
      * @throws ApiException that clients retry, if none are
      */
     public long requireRoom() {
-        long now = clock.monotonicMillis();
-        if (now >= nextCheck) {
-            nextCheck = now + CHECK_INTERVAL_MILLIS;
-            freeOnVolume = usableBytes.getAsLong() - reserveBytes;
-        }
-        long onVolume = freeOnVolume;
+        long onVolume = freeOnVolume();
         if (onVolume < 0) {
             throw ErrorCode.SERVICE_UNAVAILABLE.with("The server's disk has less than " + (reserveBytes >> 20)
                     + " MiB free, so it takes no new messages. Consume or purge some, or free space on the disk.");
@@ -71,5 +66,19 @@ public final class DiskRoom {
                     + " MiB, so it takes no new ones. Consume or purge some, or raise limits.disk-megabytes.");
         }
         return Math.min(onVolume, underCap);
+    }
+
+    /** As {@link #requireRoom}, but gives 0 if there is none. */
+    public long freeBytes() {
+        return Math.max(0, Math.min(freeOnVolume(), capBytes - heldBytes.getAsLong()));
+    }
+
+    private long freeOnVolume() {
+        long now = clock.monotonicMillis();
+        if (now >= nextCheck) {
+            nextCheck = now + CHECK_INTERVAL_MILLIS;
+            freeOnVolume = usableBytes.getAsLong() - reserveBytes;
+        }
+        return freeOnVolume;
     }
 }

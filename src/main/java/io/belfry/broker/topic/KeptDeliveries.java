@@ -11,6 +11,7 @@ import io.belfry.common.meter.TopicCount;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
 import io.belfry.storage.Body;
+import io.belfry.storage.DiskRoom;
 import io.belfry.storage.Kind;
 import java.time.Duration;
 import java.util.Collection;
@@ -41,16 +42,18 @@ public final class KeptDeliveries {
     private final Reporter reporter;
     private final Meters meters;
     private final KeptBudget budget;
+    private final SkippedRoom skippedRoom;
     private final NavigableMap<KeptLog.Label, KeptLog> keptLogs = new TreeMap<>();
     private final Map<Long, KeptLog.Label> labelsByGeneration = new HashMap<>();
     private final KeptLog.Keeper keeper = new Bookkeeping();
     private long nextWarning;
 
-    KeptDeliveries(ShardContext context, Reporter reporter, Directory<TopicView> topics) {
+    KeptDeliveries(ShardContext context, Reporter reporter, Directory<TopicView> topics, DiskRoom disk) {
         this.context = context;
         this.reporter = reporter;
         this.meters = reporter.meters();
         this.budget = new KeptBudget(meters, topics);
+        this.skippedRoom = new SkippedRoom(context, meters, disk);
     }
 
     /** @param owned whether a topic belongs on this shard */
@@ -59,6 +62,9 @@ public final class KeptDeliveries {
             KeptLog keptLog = KeptLog.restore(context, keeper, row);
             keptLogs.put(keptLog.label(), keptLog);
             labelsByGeneration.put(keptLog.generation(), keptLog.label());
+            if (keptLog.label().skipped()) {
+                skippedRoom.watch(keptLog);
+            }
             meters.setKept(
                     Arn.parse(keptLog.label().owner()), totalOf(keptLog.label().owner()));
         });
@@ -93,6 +99,12 @@ public final class KeptDeliveries {
                 .sorted(Comparator.comparingLong(KeptDelivery::number))
                 .limit(limit)
                 .toList();
+    }
+
+    /** The oldest of those that were skipped while the subscription was pending. */
+    List<KeptDelivery> listSkipped(Arn owner, int limit) {
+        KeptLog skipped = keptLogs.get(new KeptLog.Label(owner.toString(), true));
+        return skipped == null ? List.of() : skipped.read(0, limit);
     }
 
     /** For one that has been delivered after all. Returns whether it was still here. */
@@ -157,7 +169,12 @@ public final class KeptDeliveries {
                 context.wallTime(),
                 bytes));
         reporter.report(body, form, TraceStep.of(stage, reason));
-        if (budget.mustDrop(owner, keptLog.total().bytes())) {
+        if (stage == Stage.SKIPPED) {
+            skippedRoom.watch(keptLog);
+        }
+        if (stage == Stage.SKIPPED
+                ? skippedRoom.mustGiveWay(keptLog)
+                : budget.mustDrop(owner, keptLog.total().bytes())) {
             keptLog.makeRoom(bytes);
         }
         if (meters.keptBytes() >= meters.keptBudgetBytes() / 2 && context.now() >= nextWarning) {
@@ -196,6 +213,7 @@ public final class KeptDeliveries {
         public void changed(KeptLog keptLog) {
             if (keptLog.total().count() == 0) {
                 keptLogs.remove(keptLog.label());
+                skippedRoom.forget(keptLog);
                 labelsByGeneration.remove(keptLog.generation());
             }
             Meters.KeptTotal total = totalOf(keptLog.label().owner());

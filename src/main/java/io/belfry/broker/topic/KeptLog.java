@@ -21,9 +21,6 @@ import org.slf4j.LoggerFactory;
 final class KeptLog {
     private static final Logger LOG = LoggerFactory.getLogger(KeptLog.class);
     private static final Duration KEEP = Duration.ofDays(14);
-    /** An unconfirmed subscription is promised nothing, and anyone's typing error can make one. */
-    private static final int MAX_SKIPPED = 1000;
-
     private static final long LOG_INTERVAL_MILLIS = 60_000;
 
     private final ShardContext context;
@@ -95,6 +92,10 @@ final class KeptLog {
         return holder;
     }
 
+    Arn topic() {
+        return holder.owner();
+    }
+
     long generation() {
         return generation;
     }
@@ -108,9 +109,6 @@ final class KeptLog {
         items.add(delivery);
         count++;
         bytes += delivery.bytes();
-        if (label.skipped && count > MAX_SKIPPED) {
-            dropFirst("only the latest " + MAX_SKIPPED + " are kept for an unconfirmed subscription");
-        }
         if (context.now() >= nextKeptLog && keeper.mayLog()) {
             nextKeptLog = context.now() + LOG_INTERVAL_MILLIS;
             LOG.warn("Keeping a message for {} ({} kept): {}", label.owner, count, Printable.of(delivery.reason()));
@@ -118,11 +116,16 @@ final class KeptLog {
         changed.run();
     }
 
-    /** Drops the oldest until that much room is free, but never the newest. */
-    void makeRoom(long needed) {
+    /** Drops the oldest until that much room is free, but never the newest. Returns how many it dropped. */
+    long makeRoom(long needed) {
+        long before = count;
         for (long goal = bytes - needed; bytes > goal && count > 1; ) {
-            dropFirst("the budget for kept deliveries is full");
+            dropFirst(
+                    label.skipped
+                            ? "room is short, and skipped messages give way first"
+                            : "the budget for kept deliveries is full");
         }
+        return before - count;
     }
 
     List<KeptDelivery> read(long fromNumber, int limit) {

@@ -46,6 +46,7 @@ final class Subscriber {
     private @Nullable Meter<SubscriptionCount> meter;
     private Chaos.@Nullable Dice dice;
     private @Nullable String confirmationFailure;
+    private long nextRequestAt = Timers.NEVER;
     /** Oldest first, so that a trace can blame the filter that really stopped a message. */
     private List<FormerFilter> formerFilters = List.of();
 
@@ -149,6 +150,23 @@ final class Subscriber {
     /** For a message whose key has been deleted. */
     void reportUnreadable(long bodyId, KmsRefusal refusal) {
         services.report(bodyId, subscription.formOf(0, false), TraceStep.of(Stage.DISCARDED, refusal.getMessage()));
+    }
+
+    /** When its endpoint is to be asked again to confirm. */
+    long nextRequestAt() {
+        return nextRequestAt;
+    }
+
+    void planNextRequest() {
+        nextRequestAt =
+                DeclaredWebhook.nextRequestAt(subscription, services.context().now());
+    }
+
+    /** Does nothing while an earlier request is still being tried. */
+    void askAgainToConfirm() {
+        if (deliveries == null || deliveries.isEmpty()) {
+            sendConfirmation(Form.Style.SUBSCRIPTION_CONFIRMATION);
+        }
     }
 
     void sendConfirmation(Form.Style style) {

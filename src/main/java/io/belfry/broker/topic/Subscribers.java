@@ -103,8 +103,8 @@ public final class Subscribers {
     }
 
     /**
-     * For the config file: subscribes the endpoint, or gives its subscription the request's attributes. No confirmation
-     * is sent again. Another account's subscription is replaced, unless the endpoint belongs to that account.
+     * For the config file: subscribes the endpoint, or gives its subscription the request's attributes. A pending
+     * webhook is asked again to confirm. Another account's subscription is replaced, unless the endpoint belongs to that account.
      */
     public void ensure(Request request) {
         Subscriber subscriber = byEndpoint.get(request.endpoint);
@@ -137,6 +137,11 @@ public final class Subscribers {
                                     old.subscribedBy().principal(),
                                     old.subscribedBy().connection(),
                                     true)));
+        }
+        Subscription declared = subscriber.subscription();
+        if (declared.status() == Status.PENDING && DeclaredWebhook.is(declared)) {
+            setStatus(subscriber, Status.PENDING);
+            subscriber.askAgainToConfirm();
         }
     }
 
@@ -335,16 +340,24 @@ public final class Subscribers {
         }
     }
 
-    /** Does what the passing of time asks for: a replay's next slice, or the end of a wait. */
+    /** Does what the passing of time asks for: a replay's next slice, a request to confirm, or the end of a wait. */
     void attend(Subscriber subscriber) {
         Subscription subscription = subscriber.subscription();
         switch (subscription.status()) {
-            case CONFIRMED -> Replayer.step(services, topic, subscriber);
+            case CONFIRMED -> {
+                Replayer.step(services, topic, subscriber);
+                if (DeclaredWebhook.is(subscription)) {
+                    DeclaredWebhook.sendSkipped(services, subscriber);
+                }
+            }
             case REMOVED -> subscriber.vanishIfDone();
             case PENDING, CANCELLED -> {
-                if (context.now() >= subscription.standing().since() + PATIENCE_MILLIS) {
+                if (context.now() >= endOfWait(subscription)) {
                     setStatus(subscriber, Status.REMOVED);
                 } else {
+                    if (context.now() >= subscriber.nextRequestAt()) {
+                        subscriber.askAgainToConfirm();
+                    }
                     schedule(subscriber);
                 }
             }
@@ -440,10 +453,18 @@ public final class Subscribers {
         Subscription subscription = subscriber.subscription();
         ReplayProgress replay = subscription.replay();
         if (subscription.status() == Status.PENDING || subscription.status() == Status.CANCELLED) {
-            subscriber.attendAt(subscription.standing().since() + PATIENCE_MILLIS);
-        } else if (subscription.status() == Status.REMOVED || (replay != null && replay.isRunning())) {
+            subscriber.planNextRequest();
+            subscriber.attendAt(Math.min(endOfWait(subscription), subscriber.nextRequestAt()));
+        } else if (subscription.status() == Status.REMOVED
+                || (replay != null && replay.isRunning())
+                || DeclaredWebhook.is(subscription)) {
             subscriber.attendAt(context.now());
         }
+    }
+
+    private static long endOfWait(Subscription subscription) {
+        boolean declared = subscription.status() == Status.PENDING && DeclaredWebhook.is(subscription);
+        return subscription.standing().since() + (declared ? DeclaredWebhook.PATIENCE_MILLIS : PATIENCE_MILLIS);
     }
 
     private void setStatus(Subscriber subscriber, Status status) {

@@ -49,7 +49,7 @@ public final class Topics {
         this.directory = directory;
         Traces traces = new Traces(context.sealer(), outlets.traceBytes);
         Reporter reporter = new Reporter(context, directory, outlets.meters, outlets.statusLog, traces);
-        KeptDeliveries kept = new KeptDeliveries(context, reporter, directory);
+        KeptDeliveries kept = new KeptDeliveries(context, reporter, directory, router.disk());
         this.services = new TopicServices(
                 context,
                 router,

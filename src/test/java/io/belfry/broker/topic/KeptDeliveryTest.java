@@ -109,7 +109,7 @@ class KeptDeliveryTest {
     }
 
     @Test
-    void aPendingSubscriptionKeepsItsLatestThousandAndConfirmingSendsNone() {
+    void aPendingSubscriptionKeepsWhatItSkipsAndConfirmingSendsNone() {
         UUID id = topic.request(ENDPOINT, Map.of());
         List<String> texts = numbered("m", 1500);
         topic.publish(texts.subList(0, 1100));
@@ -118,8 +118,8 @@ class KeptDeliveryTest {
         topic.confirm(id);
         topic.publish("live");
 
-        assertThat(topic.keptTexts(id)).isEqualTo(texts.subList(500, 1500));
-        assertThat(sim.stored(Kind.BODY)).isEqualTo(1000);
+        assertThat(topic.keptTexts(id)).isEqualTo(texts);
+        assertThat(sim.stored(Kind.BODY)).isEqualTo(1500);
         assertThat(sim.endpoints.deliveredTo(HOOK)).containsExactly("live");
     }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
+import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.SetupException;
@@ -85,6 +86,29 @@ class ProvisionerTest {
                             .message("late")
                             .messageAttributes(Map.of("event_type", placed)));
             assertThat(aws.take("billing-dlq", 1)).extracting(Message::body).containsExactly("late");
+        }
+    }
+
+    @Test
+    void aStartAsksAPendingWebhookAgainAndItThenGetsWhatItMissed() throws IOException {
+        try (StandIn hook = new StandIn(request -> new StandIn.Response(200, ""))) {
+            String file = "topics: {orders: {subscriptions: [{protocol: http, endpoint: '%s', raw: true}]}}"
+                    .formatted(hook.url());
+            try (TestServer server = Configured.start(folder, file)) {
+                Configured.publish(server.clients(), "orders", "missed");
+                hook.await(1);
+                Configured.soon().until(() -> Configured.count(server, "orders", SubscriptionCount.WAITING) == 0);
+            }
+            hook.requests.clear();
+            try (TestServer server = Configured.start(folder, file)) {
+                String token = hook.await(1).get(0).json().get("Token").asText();
+                server.clients()
+                        .sns()
+                        .confirmSubscription(
+                                call -> call.topicArn(TOPIC + "orders").token(token));
+
+                assertThat(hook.await(2)).map(StandIn.Request::body).contains("missed");
+            }
         }
     }
 

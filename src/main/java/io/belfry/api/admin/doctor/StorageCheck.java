@@ -40,7 +40,7 @@ final class StorageCheck implements Check {
                     () -> FindingText.of(
                             arn,
                             Words.count(dropped, "kept message")
-                                    + " went unasked since the server started: after 14 days, for room, or beyond a pending subscription's latest 1,000.",
+                                    + " went unasked since the server started: after 14 days, or for room.",
                             "The server's log says whose. Only an archive can bring them back; redrive sooner next time."));
         }
     }

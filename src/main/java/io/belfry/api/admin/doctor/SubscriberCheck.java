@@ -1,6 +1,7 @@
 package io.belfry.api.admin.doctor;
 
 import io.belfry.api.SubscribeRecheck;
+import io.belfry.broker.topic.DeclaredWebhook;
 import io.belfry.broker.topic.SubscribedBy;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
@@ -61,6 +62,14 @@ final class SubscriberCheck implements Check {
     private static FindingText pending(DoctorRun doctor, Subscription subscription) {
         long skipped = doctor.meters().keptFor(subscription.arn()).count();
         String endpoint = subscription.endpoint().masked();
+        String detail = "It is pending confirmation, so " + endpoint + " gets no messages."
+                + (skipped == 0 ? "" : " Skipped and kept: " + Words.count(skipped, "message") + ".");
+        if (DeclaredWebhook.is(subscription)) {
+            return FindingText.of(
+                    subscription.arn(),
+                    detail,
+                    "Have the endpoint visit the SubscribeURL. It is sent a new one at least hourly and at each start, and gets what was skipped once it confirms.");
+        }
         List<String> commands = new ArrayList<>();
         // A password is never shown, and the command would be wrong without it.
         commands.add(Commands.aws(
@@ -77,8 +86,7 @@ final class SubscriberCheck implements Check {
         }
         return new FindingText(
                 subscription.arn().toString(),
-                "It is pending confirmation, so " + endpoint + " gets no messages."
-                        + (skipped == 0 ? "" : " Skipped and kept: " + Words.count(skipped, "message") + "."),
+                detail,
                 "Have the endpoint visit the SubscribeURL that it was sent; subscribing again sends a new one."
                         + (skipped == 0 ? "" : " Then redrive what was skipped."),
                 commands);
