@@ -2,7 +2,9 @@ package io.belfry.server;
 
 import io.belfry.broker.backup.BackupFolder;
 import io.belfry.broker.backup.Manifest;
+import io.belfry.broker.state.ShardCounters;
 import io.belfry.common.crypto.Sealer;
+import io.belfry.common.model.Clock;
 import io.belfry.common.model.SetupException;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.Format;
@@ -73,6 +75,9 @@ public final class Restore {
                 for (int shard = 0; shard < folder.shardCount(); shard++) {
                     int index = shard;
                     backup.restore(shard, () -> folder.openStore(index));
+                    try (Store restored = folder.openStore(shard)) {
+                        ShardCounters.skipNumbersSinceBackup(restored, Clock.SYSTEM.wallMillis());
+                    }
                 }
                 try (Store first = folder.openStore(0)) {
                     keys.settle(kept, first, folder.path());

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.api.admin.BackupAction;
+import io.belfry.api.admin.RevokeAccessKey;
 import io.belfry.api.admin.SigningKeyAction;
 import io.belfry.cli.client.BackupClient;
 import io.belfry.common.model.Clock;
@@ -25,6 +26,7 @@ import io.belfry.testing.Folders;
 import io.belfry.testing.Keyed;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.TestServer;
+import io.belfry.testing.Webhook;
 import io.belfry.trial.Traffic;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -46,6 +48,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.sqs.model.Message;
 
 /** {@code belfry backup} and {@code belfry restore}, against real servers. */
 class BackupTest {
@@ -294,6 +297,59 @@ class BackupTest {
     }
 
     @Test
+    void aUserWhoseKeysARestoreDisabledHasNoSubscriptionConfirmed() throws IOException {
+        try (Webhook webhook = new Webhook()) {
+            Keyed user;
+            String confirming;
+            try (TestServer server = TestServer.start(home.resolve("data"))) {
+                String topic = server.clients().createTopic("news", Map.of());
+                user = Keyed.rootOf(server).newUser("leaked", Keyed.allow("sns:Subscribe", topic));
+                try (Clients clients = user.clients()) {
+                    clients.subscribe(topic, "http", webhook.url(), Map.of());
+                }
+                String link =
+                        webhook.await("SubscriptionConfirmation", 1).get(0).field("SubscribeURL");
+                confirming = link.substring(link.indexOf("/?"));
+                takeBackup(server, "--with-master-key");
+                Keyed.rootOf(server).admin(RevokeAccessKey.OPERATION, new RevokeAccessKey.Request(user.id()));
+            }
+            restore(0);
+
+            try (TestServer server = TestServer.start(restored)) {
+                assertThat(PlainHttp.get(server.url() + confirming).status()).isEqualTo(403);
+
+                signAs(rootIn(restored, server));
+                belfry(0, "key", "enable", user.id());
+                assertThat(PlainHttp.get(server.url() + confirming).status()).isEqualTo(200);
+            }
+        }
+    }
+
+    @Test
+    void aReceiptHandleFromAfterTheBackupDeletesNoNewMessage() {
+        List<Message> lost;
+        try (TestServer server = TestServer.start(home.resolve("data"))) {
+            server.clients().createQueue("jobs", Map.of());
+            takeBackup(server, "--with-master-key");
+            lost = sendAndReceive(server.clients(), 30);
+        }
+        restore(0, "--keep-access-keys", "--keep-signing-keys");
+
+        try (TestServer server = TestServer.start(restored)) {
+            Clients aws = server.clients();
+            String queue = aws.createQueue("jobs", Map.of());
+            sendAndReceive(aws, 10);
+            lost.forEach(
+                    old -> aws.sqs().deleteMessage(call -> call.queueUrl(queue).receiptHandle(old.receiptHandle())));
+
+            assertThat(aws.sqs()
+                            .getQueueAttributes(call -> call.queueUrl(queue).attributeNamesWithStrings("All"))
+                            .attributesAsStrings())
+                    .containsEntry("ApproximateNumberOfMessagesNotVisible", "10");
+        }
+    }
+
+    @Test
     void aDamagedUnfinishedOrNewerBackupIsRefused() throws IOException {
         try (TestServer server = TestServer.configured(home, "shards: 2")) {
             send(server.clients());
@@ -453,6 +509,20 @@ class BackupTest {
         aws.sqs()
                 .sendMessage(
                         call -> call.queueUrl(aws.createQueue("jobs", Map.of())).messageBody("kept safe"));
+    }
+
+    /** The messages stay in flight. */
+    private static List<Message> sendAndReceive(Clients aws, int count) {
+        String queue = aws.createQueue("jobs", Map.of());
+        return Stream.generate(() -> {
+                    send(aws);
+                    return aws.sqs()
+                            .receiveMessage(call -> call.queueUrl(queue).visibilityTimeout(600))
+                            .messages()
+                            .get(0);
+                })
+                .limit(count)
+                .toList();
     }
 
     private void assertHasTheMessage(Map<String, String> variables) {

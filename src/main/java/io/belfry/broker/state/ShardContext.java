@@ -3,8 +3,6 @@ package io.belfry.broker.state;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Clock;
 import io.belfry.storage.Kind;
-import io.belfry.storage.RecordReader;
-import io.belfry.storage.RecordWriter;
 import io.belfry.storage.ShardFormat;
 import io.belfry.storage.Store;
 import io.belfry.storage.Transaction;
@@ -65,18 +63,15 @@ public final class ShardContext {
         this.sealer = sealer;
         this.format = format;
         this.inbox = inbox;
-        byte[] stored = store.get(Kind.SHARD.prefix());
+        ShardCounters stored = ShardCounters.readFrom(store);
         if (stored == null) {
             transaction.put(Kind.SHARD_FORMAT.prefix(), ShardFormat.NEW.encode());
             time = new SteadyTime(clock, clock.wallMillis(), clock.wallMillis());
             checkedClock = new CheckedClock(time, null, time.wall());
         } else {
-            RecordReader in = new RecordReader(stored);
-            lastNumber = in.number();
-            long storedSteady = in.number();
-            long storedWall = in.number();
-            time = new SteadyTime(clock, storedSteady, storedWall);
-            checkedClock = new CheckedClock(time, store.get(Kind.CLOCK.prefix()), storedWall);
+            lastNumber = stored.lastNumber();
+            time = new SteadyTime(clock, stored.steadyMillis(), stored.wallMillis());
+            checkedClock = new CheckedClock(time, store.get(Kind.CLOCK.prefix()), stored.wallMillis());
         }
         charges = new Charges(transaction, this::nextNumber);
         bodies = new Bodies(transaction, charges, sealer, this::nextNumber, time, cacheBytes);
@@ -201,13 +196,7 @@ public final class ShardContext {
         if (transaction.changeCount() > 0 || time.now() >= savedAt + HEARTBEAT_MILLIS || wallClockWasSet()) {
             savedAt = time.now();
             savedAtWall = time.wall();
-            transaction.put(
-                    Kind.SHARD.prefix(),
-                    new RecordWriter()
-                            .number(lastNumber)
-                            .number(savedAt)
-                            .number(time.wall())
-                            .toBytes());
+            transaction.put(Kind.SHARD.prefix(), new ShardCounters(lastNumber, savedAt, savedAtWall).encode());
         }
         transaction.commit();
         drain(afterCommit);
