@@ -97,6 +97,23 @@ class CommandsTest extends AdministeredTest {
     }
 
     @Test
+    void waitingListsAndDiscardsWhatAPauseHolds() {
+        String topic = newTopic();
+        String subscription = newInbox(topic, Map.of("Belfry.Paused", "true")).subscription();
+        String first = publish(topic, "first");
+        publishMany(topic, 2, 1);
+
+        assertThat(belfry(0, "waiting", subscription, "--limit", "1"))
+                .matches(run -> run.out.contains(first) && run.err.contains("1 of 3"));
+        assertThat(belfry(0, "waiting", subscription, "--discard", "--message", first).out)
+                .contains("Discarded 1");
+        assertThat(belfry(1, "waiting", subscription, "--discard", "--message", first).out)
+                .contains("Discarded 0");
+        assertThat(belfry(0, "waiting", subscription, "--discard").out).contains("Discarded 2");
+        assertThat(belfry(0, "waiting", subscription).out).contains("Nothing is waiting");
+    }
+
+    @Test
     void peekAndListenTakeNothing() {
         String topic = newTopic();
         Inbox inbox = newInbox(topic, RAW);

@@ -88,6 +88,9 @@ class EverydayUseTest extends BrowsedTest {
         expect(tab.locator(".banner")).containsText("Paused");
         assertThat(subscriptionAttributes(subscription).get("RedrivePolicy")).contains(aws.arnOf(deadLetters));
         assertThat(queueAttributes(deadLetters).get("Policy")).contains(topic);
+        publish(topic, "held");
+        submit("Discard waiting");
+        expect(tab.locator(".banner")).not().containsText("Discard waiting");
         press("Resume");
         expect(tab.locator(".banner")).containsText("Healthy");
     }
