@@ -94,7 +94,7 @@ public final class ShardState implements QueueRouter {
         redrives.restore();
         this.firstFormatCharges = new FirstFormatCharges(
                 context, catalog.counted(), () -> Stream.concat(queues.holders(), topics.holders()));
-        context.charges().showIn(catalog.counted());
+        context.charges().reportTo(catalog.counted());
     }
 
     /** Gives back what it holds of the budgets that all shards share. */

@@ -1,6 +1,6 @@
 package io.belfry.broker.shard;
 
-import io.belfry.broker.state.RecentKeys;
+import io.belfry.broker.state.RecentAnswerKeys;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
@@ -34,7 +34,7 @@ public final class ShardUpgrade {
 
     private final Store store;
     private final Sealer sealer;
-    private final RecentKeys recentKeys;
+    private final RecentAnswerKeys answerKeys;
     private final List<Change> changes = new ArrayList<>();
     private long changedBytes;
     private long readBytes;
@@ -43,7 +43,7 @@ public final class ShardUpgrade {
     private ShardUpgrade(Store store, Sealer sealer) {
         this.store = store;
         this.sealer = sealer;
-        this.recentKeys = new RecentKeys(sealer);
+        this.answerKeys = new RecentAnswerKeys(sealer);
     }
 
     public static boolean isDue(Store store) {
@@ -96,7 +96,7 @@ public final class ShardUpgrade {
     }
 
     private void renameRecentAnswer(Row row) {
-        byte[] key = recentKeys.replacing(row.key());
+        byte[] key = answerKeys.replacing(row.key());
         if (key != null) {
             changes.add(new Change(row.key(), null));
             put(new Row(key, row.value()));

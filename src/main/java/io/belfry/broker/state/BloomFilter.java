@@ -2,7 +2,10 @@ package io.belfry.broker.state;
 
 import io.belfry.storage.StoreKeys;
 
-/** A Bloom filter of fixed size: it can tell for sure that a key was never added. When overfull, it only tells less. */
+/**
+ * A Bloom filter of fixed size. It can tell for sure that a store key was never added. An overfull one only gives more
+ * false positives.
+ */
 final class BloomFilter {
 
     private final long[] words;

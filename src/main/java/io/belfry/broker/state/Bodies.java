@@ -18,12 +18,12 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores each body once, for as long as any record holds it. Holds are counted during a turn and settled at its end,
- * so a body that nobody holds never reaches the disk, and one that moves between records is not written again.
+ * Stores each message body once, with a count of the records that hold it. The counts are written only at the end of a
+ * turn. So a body that nobody holds never reaches the disk, and one that moves between records is not written again.
  */
 public final class Bodies {
-    /** A consumer that keeps up comes for a body sooner than this. Older ones give up their room to new ones. */
-    private static final long CACHE_PATIENCE_MILLIS = 3000;
+    /** A consumer that keeps up reads a body within this time. Only older bodies are evicted for new ones. */
+    private static final long MIN_CACHED_MILLIS = 3000;
 
     private static final int CACHE_OVERHEAD_BYTES = 320;
     private static final int MAX_NEW_BYTES_PER_TURN = 8 << 20;
@@ -37,7 +37,7 @@ public final class Bodies {
     /** Oldest first. */
     private final Map<Long, Slot> cached = new LinkedHashMap<>();
     /** Bodies outside the cache whose holds changed in this turn. */
-    private final Map<Long, Slot> visiting = new HashMap<>();
+    private final Map<Long, Slot> uncached = new HashMap<>();
 
     private final List<Slot> changed = new ArrayList<>();
     private long cachedBytes;
@@ -61,7 +61,7 @@ public final class Bodies {
         Body body;
 
         final BodyHolders holders;
-        /** Of the latest record that took or released it in this turn. */
+        /** The queue or topic whose record last held or released this body in this turn. */
         @Nullable
         Arn latestOwner;
 
@@ -106,13 +106,13 @@ public final class Bodies {
             cachedBytes += weight;
             cached.put(slot.id, slot);
         } else {
-            visiting.put(slot.id, slot);
+            uncached.put(slot.id, slot);
         }
         markChanged(slot);
         return slot.id;
     }
 
-    /** For a new record of the holder's, which is charged for it. */
+    /** Counts a new record that refers to the body, and charges the holder for it. */
     public void hold(long id, Holder holder) {
         Charges.Charge charge = BodyId.hasSize(id) ? charges.chargeOf(holder) : null;
         change(id, charge, holder.generation(), 1);
@@ -124,7 +124,7 @@ public final class Bodies {
         change(id, charge, holder.generation(), -1);
     }
 
-    /** For a record of a range whose holder has gone. */
+    /** Releases the body for a record whose queue or subscription no longer exists. */
     void release(long id, long generation) {
         change(id, BodyId.hasSize(id) ? charges.withId(generation) : null, generation, -1);
     }
@@ -171,7 +171,7 @@ public final class Bodies {
             }
             slot.changed = false;
             if (slot.cachedBytes == 0) {
-                visiting.remove(slot.id);
+                uncached.remove(slot.id);
             } else if (slot.storedHolders == 0) {
                 cached.remove(slot.id);
                 cachedBytes -= slot.cachedBytes;
@@ -208,7 +208,7 @@ public final class Bodies {
     private boolean makeRoomFor(int weight) {
         while (cachedBytes + weight > cacheBytes && !cached.isEmpty()) {
             Slot oldest = cached.values().iterator().next();
-            if (oldest.changed || time.now() - oldest.cachedAt < CACHE_PATIENCE_MILLIS) {
+            if (oldest.changed || time.now() - oldest.cachedAt < MIN_CACHED_MILLIS) {
                 break;
             }
             cached.remove(oldest.id);
@@ -219,7 +219,7 @@ public final class Bodies {
 
     private @Nullable Slot find(Long id) {
         Slot slot = cached.get(id);
-        return slot == null ? visiting.get(id) : slot;
+        return slot == null ? uncached.get(id) : slot;
     }
 
     /** @param by null for a body of format 1 */
@@ -227,7 +227,7 @@ public final class Bodies {
         Slot slot = find(id);
         if (slot == null) {
             slot = new Slot(id, null, BodyHolders.ofStoredBody(transaction.get(Kind.BODY_HOLDERS.key(id)), charges));
-            visiting.put(id, slot);
+            uncached.put(id, slot);
         }
         slot.holdersChanged = true;
         slot.latestOwner = by == null ? null : by.holder.owner();

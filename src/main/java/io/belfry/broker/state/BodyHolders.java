@@ -13,18 +13,18 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who holds one body, and who is charged for it. A body is charged once: to its holder while it has one, and to the
- * topic that published it while it has several.
+ * Counts who holds one body, and decides who is charged for it. A body is charged once: to its holder while it has one,
+ * and to the topic that published it while it has several.
  *
- * <p>A body can have 100,000 holders, so they are not listed. The XOR of their ids is enough to name the last one. A body
- * with one holder has no record at all, so after it has left memory that holder is unknown until it lets go. It pays until
- * then, and those who join it meanwhile are listed.
+ * <p>A body can have 100,000 holders, so they are not listed. The XOR of their ids is enough to name the last one. A
+ * body with one holder has no holders record, so once it has left memory that holder is unknown until it releases the
+ * body. That holder is charged until then, and the holders that join meanwhile are listed.
  */
 final class BodyHolders {
     private int count;
     private long xorOfIds;
     private int keptCount;
-    /** Null unless the first holder is unknown. */
+    /** The holders that joined while the first holder is unknown. It is null once that holder is known. */
     private @Nullable List<Charges.Charge> joined;
 
     private Charges.@Nullable Charge payer;
@@ -103,7 +103,7 @@ final class BodyHolders {
         }
     }
 
-    /** For a body that has several holders. */
+    /** Only a body with several holders has this record. */
     byte[] encode(boolean isCharged) {
         return new RecordWriter(32)
                 .number(count)

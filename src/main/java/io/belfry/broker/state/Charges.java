@@ -18,11 +18,11 @@ import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
- * What each {@link Holder} of a shard is charged for the room that it takes. The charges are committed with the records
- * that they count, so a restart reads them and no backlog.
+ * Counts the bytes that each {@link Holder} of a shard takes in the store. The charges are committed with the records
+ * that they count, so a restart need not read the backlogs.
  */
 public final class Charges {
-    /** About what a record takes beside its body, with its key, on disk or in memory. */
+    /** An estimate of what a record and its store key take apart from the body, on disk or in memory. */
     public static final int RECORD_BYTES = 200;
 
     private final Transaction transaction;
@@ -71,12 +71,12 @@ public final class Charges {
             Charge charge = new Charge(id, new Holder(in.arn(), in.flag() ? id : 0, in.flag()));
             charge.bytes = in.number();
             charge.keptBytes = in.number();
-            show(charge);
+            addToTotals(charge);
         });
     }
 
     /** Adds the charges to the server's totals, and keeps those current until {@link #withdraw}. */
-    public void showIn(Meters meters) {
+    public void reportTo(Meters meters) {
         moveTo(meters.storedBytes(), meters.keptCharges());
     }
 
@@ -100,7 +100,7 @@ public final class Charges {
             charge.isChanged = false;
             if (charge.bytes != charge.savedBytes || charge.keptBytes != charge.savedKeptBytes) {
                 write(charge);
-                show(charge);
+                addToTotals(charge);
             }
             if (charge.bytes == 0) {
                 byId.remove(charge.id);
@@ -130,7 +130,7 @@ public final class Charges {
         }
     }
 
-    private void show(Charge charge) {
+    private void addToTotals(Charge charge) {
         stored.add(charge.holder.owner(), charge.bytes - charge.savedBytes);
         kept.add(charge.holder.owner(), charge.keptBytes - charge.savedKeptBytes);
         charge.savedBytes = charge.bytes;

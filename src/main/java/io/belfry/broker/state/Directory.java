@@ -12,17 +12,19 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What shards publish of their queues or topics, after the commit, for any thread to read. */
+/** An index by ARN of queues, topics or KMS keys. Shards update it after each commit, and any thread may read it. */
 public final class Directory<V> {
     private final Map<Arn, V> byArn;
     private final ConcurrentNavigableMap<String, V> sorted;
-    /** By the ARN that a view refers to, a space, and its own. */
+    /** The map's keys are the ARN that a view refers to, a space, and the view's own ARN. */
     private final ConcurrentNavigableMap<String, V> referring;
 
     private final Function<V, @Nullable Arn> reference;
     private final boolean takesChanges;
 
-    /** @param reference another resource, by which a view can also be found */
+    /**
+     * @param reference gives the resource that a view refers to, such as a dead-letter queue, for {@link #referringTo}
+     */
     public Directory(Function<V, @Nullable Arn> reference) {
         this.byArn = new ConcurrentHashMap<>();
         this.sorted = new ConcurrentSkipListMap<>();
@@ -39,7 +41,10 @@ public final class Directory<V> {
         this.takesChanges = false;
     }
 
-    /** The same views, for shards whose changes reach them another way. */
+    /**
+     * Returns a directory that shows the same entries and ignores writes. In a cluster, changes come from the
+     * changelog.
+     */
     public Directory<V> ignoringChanges() {
         return new Directory<>(this);
     }
@@ -74,7 +79,7 @@ public final class Directory<V> {
         }
     }
 
-    /** Removes what a reloaded shard turns out not to have. */
+    /** Removes the entries that a reloaded shard no longer has. */
     public void removeIf(Predicate<Arn> gone) {
         byArn.keySet().stream().filter(gone).forEach(this::remove);
     }

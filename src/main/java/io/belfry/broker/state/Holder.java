@@ -5,7 +5,7 @@ import io.belfry.common.model.Arn;
 /**
  * A range of records that hold bodies, and the queue or topic that is charged for them.
  *
- * @param generation that of the range, or 0 for what the owner is charged outside any range of its own
+ * @param generation the range's generation, or 0 for what the owner is charged outside its own ranges
  * @param kept whether the records also count against the budget for kept deliveries
  */
 public record Holder(Arn owner, long generation, boolean kept) {

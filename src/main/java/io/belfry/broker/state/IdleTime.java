@@ -1,10 +1,10 @@
 package io.belfry.broker.state;
 
 /**
- * How long a part of the server has nothing to do, if nothing new arrives. A clock may skip that much.
+ * How long a part of the server will have nothing to do, if nothing new arrives. A test clock may skip that much.
  *
  * @param millis zero or less while something is due or under way
- * @param handovers changes whenever the part takes work over from another
+ * @param handovers a counter that changes whenever this part takes work over from another
  */
 public record IdleTime(long millis, long handovers) {
     public static final IdleTime ENDLESS = new IdleTime(Long.MAX_VALUE, 0);
@@ -13,7 +13,7 @@ public record IdleTime(long millis, long handovers) {
         return millis <= 0;
     }
 
-    /** Of both parts together. */
+    /** Combines the idle times of two parts. */
     public IdleTime and(IdleTime other) {
         return new IdleTime(Math.min(millis, other.millis), handovers + other.handovers);
     }

@@ -1,8 +1,8 @@
 package io.belfry.broker.state;
 
-/** Generations starts evenly at a given rate. */
+/** A rate limiter that spaces starts evenly. */
 public final class Pace {
-    /** A turn that comes late may make up this much, or high rates could never be reached. */
+    /** A late turn may catch up on this much time. Otherwise high rates could never be reached. */
     private static final double CATCH_UP_MILLIS = 10;
 
     private double nextStart;

@@ -12,10 +12,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A sorted, stored collection that is read from its head. Memory holds a bounded window of first items, and the rest is
- * paged in from a cursor, so a seek never crosses the deleted keys behind it.
+ * A sorted, stored collection that is read from its head. Memory holds a bounded window of the first items. The rest
+ * are paged in from a cursor, so a seek never has to skip deleted store keys.
  *
- * <p>An item that was taken stays stored until it is deleted. New items must sort after all that are in that state.
+ * <p>An item that was taken stays stored until it is deleted. A new item must sort after all such items.
  */
 public final class PagedRange<T extends Positioned> {
     /** What {@link #suspend} gives for a range that has nothing left to read. */
@@ -29,7 +29,7 @@ public final class PagedRange<T extends Positioned> {
     private final byte[] prefix;
     private final Decoder<T> decoder;
     private final RangeWindow<T> window = new RangeWindow<>();
-    /** The first key that is not in the window, or null when the window has everything. */
+    /** The store key of the first item beyond the window, or null when the window has everything. */
     private byte @Nullable [] cursor;
 
     private int pageSize = WindowBudget.LEAST_WINDOW;
@@ -89,7 +89,7 @@ public final class PagedRange<T extends Positioned> {
         return first;
     }
 
-    /** Stores a new item that this range will not hand out: it counts as taken, or is for a later reader. */
+    /** Stores a new item without adding it to the window. It either counts as taken, or is left for a later reader. */
     public void addAside(T item) {
         transaction.insert(keyOf(item), item.encode(sealer));
     }
@@ -169,7 +169,7 @@ public final class PagedRange<T extends Positioned> {
         return items;
     }
 
-    /** Pages grow, because a range that is read on and on is worth larger ones than a range that is only looked at. */
+    /** Each page is twice as large as the last, so a range that is only peeked at reads little. */
     private void loadPage(byte[] from) {
         int limit = Math.min(pageSize, budget.windowSize());
         pageSize = Math.min(2 * pageSize, LARGEST_PAGE);

@@ -11,6 +11,6 @@ public interface Positioned {
 
     long number();
 
-    /** @param sealer for the parts that could give a message away */
+    /** @param sealer encrypts the fields that could reveal something of a message */
     byte[] encode(Sealer sealer);
 }

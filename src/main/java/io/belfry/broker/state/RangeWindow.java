@@ -6,7 +6,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import org.jspecify.annotations.Nullable;
 
-/** Items in order of position. They nearly always join at the end and leave at the start, which an array does best. */
+/**
+ * The in-memory items of a {@link PagedRange}, in order. It is an array, because items nearly always join at the end
+ * and leave at the start.
+ */
 final class RangeWindow<T extends Positioned> {
     private final ArrayList<@Nullable T> items = new ArrayList<>();
     private int start;

@@ -17,8 +17,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers for five minutes what a call with a given id was answered: FIFO deduplication and receive attempts. Five
- * minutes of ids can outgrow memory, so they live in the store, by period, and a whole period is deleted at once.
+ * Remembers for five minutes the answer to a call with a given id. FIFO deduplication and receive attempt ids use it.
+ * Five minutes of ids can outgrow memory, so they are stored, grouped by period. A whole period is deleted at once.
  */
 public final class RecentAnswers {
     private static final long WINDOW_MILLIS = Duration.ofMinutes(5).toMillis();
@@ -26,24 +26,27 @@ public final class RecentAnswers {
     private final Transaction transaction;
     private final SteadyTime time;
     private final Reaper reaper;
-    private final RecentKeys keys;
+    private final RecentAnswerKeys storeKeys;
     private final Timers.Timer timer;
     /** The periods that have records and are not yet discarded. */
     private final NavigableSet<Long> periods;
-    /** Nearly every id is new, and this says so without a read. A period that began before a restart has none. */
+    /**
+     * Nearly every id is new, and the filter says so without a read. A period that began before a restart has no
+     * filter.
+     */
     private final Map<Long, BloomFilter> filters = new HashMap<>();
 
     private final int filterBytes;
 
     /**
-     * @param generation of the queue or topic
-     * @param scope keeps apart ids that may be equal, such as those of different groups
+     * @param generation the generation of the queue or topic
+     * @param scope separates ids that may be equal, such as those of different groups
      */
     public record Id(long generation, String scope, String id) {}
 
     RecentAnswers(
             Transaction transaction, SteadyTime time, Timers timers, Reaper reaper, Sealer sealer, int filterBytes) {
-        this.keys = new RecentKeys(sealer);
+        this.storeKeys = new RecentAnswerKeys(sealer);
         this.filterBytes = filterBytes;
         this.transaction = transaction;
         this.time = time;
@@ -54,14 +57,14 @@ public final class RecentAnswers {
     }
 
     /**
-     * The topic that a message comes from, and when it left by that topic's steady time. Its way may have been long, so two
-     * that arrive together can have been published more than five minutes apart.
+     * The topic that sent a message, and when, in that topic's steady time. A copy can be delayed on its way, so two
+     * that arrive together may have been published more than five minutes apart.
      */
     public record Departure(int topic, long time) {}
 
     /** The answer that an earlier message with this id got. If there is none, the given one is remembered. */
     public Accepted deduplicate(Id id, Accepted answer, @Nullable Departure departure) {
-        byte[] name = keys.nameOf(id);
+        byte[] name = storeKeys.nameOf(id);
         RecordReader earlier = find(name);
         if (earlier != null) {
             Accepted first = new Accepted(earlier.uuid(), earlier.number());
@@ -83,17 +86,17 @@ public final class RecentAnswers {
     }
 
     public @Nullable RecordReader find(Id id) {
-        return find(keys.nameOf(id));
+        return find(storeKeys.nameOf(id));
     }
 
     public void remember(Id id, Consumer<RecordWriter> answer) {
-        remember(keys.nameOf(id), answer);
+        remember(storeKeys.nameOf(id), answer);
     }
 
     private @Nullable RecordReader find(byte[] name) {
         long current = time.now() / WINDOW_MILLIS;
         for (long period = current; period >= current - 1; period--) {
-            byte[] stored = periods.contains(period) ? read(period, RecentKeys.key(period, name)) : null;
+            byte[] stored = periods.contains(period) ? read(period, RecentAnswerKeys.key(period, name)) : null;
             if (stored != null) {
                 RecordReader in = new RecordReader(stored);
                 return time.now() - in.number() < WINDOW_MILLIS ? in : null;
@@ -106,11 +109,11 @@ public final class RecentAnswers {
         long period = time.now() / WINDOW_MILLIS;
         RecordWriter out = new RecordWriter().number(time.now());
         answer.accept(out);
-        byte[] key = RecentKeys.key(period, name);
+        byte[] key = RecentAnswerKeys.key(period, name);
         transaction.put(key, out.toBytes());
         if (periods.add(period)) {
             filters.put(period, new BloomFilter(filterBytes));
-            timer.noLaterThan(uselessFrom(period));
+            timer.noLaterThan(expiresAt(period));
         }
         BloomFilter filter = filters.get(period);
         if (filter != null) {
@@ -124,17 +127,17 @@ public final class RecentAnswers {
     }
 
     private void forgetOldPeriods() {
-        while (!periods.isEmpty() && uselessFrom(periods.first()) <= time.now()) {
+        while (!periods.isEmpty() && expiresAt(periods.first()) <= time.now()) {
             Long period = requireNonNull(periods.pollFirst());
             filters.remove(period);
             reaper.discard(Kind.RECENT.key(period));
         }
         if (!periods.isEmpty()) {
-            timer.noLaterThan(uselessFrom(periods.first()));
+            timer.noLaterThan(expiresAt(periods.first()));
         }
     }
 
-    private static long uselessFrom(long period) {
+    private static long expiresAt(long period) {
         return (period + 2) * WINDOW_MILLIS;
     }
 }

@@ -26,7 +26,10 @@ public record Scan(byte[] from, byte[] to) {
         return new Slice<>(rows.stream().map(decode).toList(), rest);
     }
 
-    /** For records whose values start with the time at which they were written. It tells for each whether it went. */
+    /**
+     * Deletes the old records of one slice, and says for each record whether it was deleted. Their values must start
+     * with the time at which they were written.
+     */
     public Slice<Boolean> deleteOlderThan(ShardContext context, long time) {
         return read(context, row -> {
             boolean old = new RecordReader(row.value()).number() < time;

@@ -8,7 +8,7 @@ import java.time.Duration;
  * clock neither expires a backlog nor freezes one, and it resumes from the store, so it never goes backwards.
  */
 final class SteadyTime {
-    /** Downtime can be told only from the wall clock, which may be wrong. No more than this is believed. */
+    /** Downtime can be measured only by the wall clock, which may be wrong. So at most this much of it counts. */
     static final long MAX_DOWNTIME_MILLIS = Duration.ofHours(1).toMillis();
 
     private final Clock clock;

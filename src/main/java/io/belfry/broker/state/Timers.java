@@ -12,7 +12,7 @@ public final class Timers {
     private final NavigableSet<Timer> scheduled = new TreeSet<>();
     private long created;
 
-    /** Runs its action once at the earliest time asked for. The action works out the next time itself. */
+    /** Runs its action once, at the earliest time that was asked for. The action must schedule its next run itself. */
     public final class Timer implements Comparable<Timer> {
         private final long order = created++;
         private final Runnable action;
@@ -51,7 +51,7 @@ public final class Timers {
         return scheduled.isEmpty() ? NEVER : scheduled.first().dueAt;
     }
 
-    /** Runs the due timers while there is room. One that asks for the present again waits for the next turn. */
+    /** Runs the due timers while the turn has room. A timer that its action sets to now again runs in the next turn. */
     void runDue(long now, BooleanSupplier hasRoom) {
         if (nextDueAt() > now) {
             return;

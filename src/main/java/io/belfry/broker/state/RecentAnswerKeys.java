@@ -11,23 +11,24 @@ import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes the store keys of {@link RecentAnswers}. An id can be the hash of a message, so a key has only a keyed digest of
- * it. The digest covers the generation, so equal messages in two queues cannot be matched either. One thread uses it.
+ * Makes the store keys of {@link RecentAnswers}. An id can be the hash of a message, so a store key contains only an
+ * HMAC of it. The HMAC covers the generation, so equal messages in two queues cannot be matched either. It is not
+ * thread-safe.
  */
-public final class RecentKeys {
+public final class RecentAnswerKeys {
     private static final int ID_AT = 1 + 2 * Long.BYTES;
     private static final int DIGEST_BYTES = 16;
 
-    /** Format 1 has the id itself in this place, in UTF-8, which never has this byte. */
+    /** Format 1 has the id itself at this position, in UTF-8. This byte never occurs in UTF-8. */
     private static final byte DIGEST_FOLLOWS = (byte) 0xFF;
 
     private final Mac mac;
 
-    public RecentKeys(Sealer sealer) {
+    public RecentAnswerKeys(Sealer sealer) {
         this.mac = sealer.newMac("recent answers");
     }
 
-    /** What follows the period in the id's key. */
+    /** The part of the id's store key that follows the period. */
     byte[] nameOf(RecentAnswers.Id id) {
         return nameOf(id.generation(), (id.scope() + ' ' + id.id()).getBytes(UTF_8));
     }
@@ -36,7 +37,7 @@ public final class RecentKeys {
         return StoreKeys.concat(Kind.RECENT.key(period), name);
     }
 
-    /** The key that replaces one of format 1, or null if it is already a new one. */
+    /** The store key that replaces one of format 1, or null if the given one is already in the new format. */
     public byte @Nullable [] replacing(byte[] key) {
         if (key[ID_AT] == DIGEST_FOLLOWS) {
             return null;
