@@ -75,7 +75,10 @@ public record Catalog(
                 own.attemptBytes);
     }
 
-    /** For a node's shards, whose changes come back to the catalog through a {@link CatalogFollower}. */
+    /**
+     * The catalog that a cluster's shards get. It ignores their writes, because a {@link CatalogFollower} applies
+     * those.
+     */
     public Catalog followed() {
         return new Catalog(
                 shardCount,
@@ -89,14 +92,14 @@ public record Catalog(
                 attemptBytes);
     }
 
-    /** Stored data depends on this: it rests on {@link String#hashCode}, which the language fixes. */
+    /** This must never change, because stored data depends on it. The language fixes {@link String#hashCode}. */
     public int shardOf(Arn arn) {
-        // A push is stored in the commit that finds its endpoint enabled.
+        // Pushes share a shard with their endpoints, so one commit checks the endpoint and stores the push.
         Arn placed = DirectTopic.isForPush(arn) ? Mobile.homeOf(arn) : arn;
         return Math.floorMod(placed.toString().hashCode(), shardCount);
     }
 
-    /** For a shard that has left this node. Its new one now says how its resources are. */
+    /** Called when a shard has left this node. Its new node reports the gauges from now on. */
     void dropGaugesOf(int index) {
         counted.clearGauges(arn -> shardOf(arn) == index);
         Set.copyOf(counted.kept().keySet()).stream()
@@ -106,7 +109,9 @@ public record Catalog(
         forgetRefusals(index);
     }
 
-    /** A queue's refusals are counted where the queue is, and only its new node will see the next success. */
+    /**
+     * Resets the failure streaks that the moved shard's queues caused. Only their new node will see the next success.
+     */
     private void forgetRefusals(int moved) {
         counted.topics()
                 .forEach((topic, meters) -> meters.subscriptions().forEach((id, meter) -> {

@@ -11,7 +11,7 @@ import io.belfry.storage.RecordReader;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** In a cluster, the one writer of a node's catalog. */
+/** Updates a node's catalog from the changed records of all shards. In a cluster, nothing else writes the catalog. */
 public final class CatalogFollower implements SettingsSink {
     private final Catalog catalog;
     private final Sealer sealer;

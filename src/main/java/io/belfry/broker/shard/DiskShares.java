@@ -32,7 +32,7 @@ public final class DiskShares {
     private final Clock clock;
     private volatile Searches searches = new Searches(Long.MIN_VALUE, Map.of());
 
-    /** @param fullQueues for each topic that was asked about, a queue behind it that is over its share */
+    /** @param fullQueues for each topic that was checked, a queue that it can reach and that is over its share */
     private record Searches(long validUntil, Map<Arn, Optional<Arn>> fullQueues) {}
 
     public DiskShares(DiskRoom room, Catalog catalog, Clock clock) {
@@ -87,7 +87,7 @@ public final class DiskShares {
                 .findFirst();
     }
 
-    /** Follows dead-letter queues, which may form a ring. */
+    /** Follows the chain of dead-letter queues, which may form a cycle. */
     private @Nullable Arn firstFullFrom(@Nullable Arn first, long free) {
         Set<Arn> seen = new HashSet<>();
         for (Arn queue = first; queue != null && seen.add(queue); ) {

@@ -15,8 +15,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Seals the deduplication ids and failure reasons that a record of format 1 has in clear, and keeps its other bytes. It
- * knows that format's layouts by itself, so the classes that read these records today are free to change.
+ * Upgrades one record of format 1: it seals the deduplication ids and failure reasons, and keeps the other bytes. It
+ * has its own copy of that format's layouts, so the classes that read these records today are free to change.
  */
 final class FirstFormatRecord {
     private static final Map<Kind, Consumer<FirstFormatRecord>> LAYOUTS = Map.of(
@@ -82,7 +82,7 @@ final class FirstFormatRecord {
         in.optionalText(); // The group.
         sealIfPresent(Field.SEALED_DEDUPLICATION_ID);
         skipNumbers(2);
-        in.optionalText(); // The queue that gave up on it.
+        in.optionalText(); // The dead letter's source queue.
         if (in.flag()) {
             in.bytes(); // The lock.
         }
@@ -118,7 +118,7 @@ final class FirstFormatRecord {
     private void redrive() {
         in.text(); // The topic.
         in.uuid();
-        // Six of the order, and four of its progress.
+        // Six numbers describe the request, and four its progress.
         skipNumbers(10);
         seal(Field.SEALED_REASON);
     }

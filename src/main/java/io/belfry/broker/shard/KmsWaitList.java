@@ -19,14 +19,14 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * Copies that wait for a key, in a stored line for each queue. Whatever comes for that queue meanwhile joins the line,
- * so the order holds, and no other queue is held up.
+ * Holds the copies that wait for a KMS key, in one stored line for each queue. Later copies for that queue join its
+ * line, so their order is preserved. Other queues are not held up.
  */
 final class KmsWaitList {
     private static final long RETRY_MILLIS = 200;
 
     private final ShardContext context;
-    private final Predicate<QueueCopy> handOver;
+    private final Predicate<QueueCopy> offerAgain;
     private final Map<Arn, Line> lines = new HashMap<>();
 
     private record Item(long number, QueueCopy copy) implements Positioned {
@@ -57,7 +57,7 @@ final class KmsWaitList {
                     lines.remove(queue);
                     return;
                 }
-                if (!handOver.test(first.copy)) {
+                if (!offerAgain.test(first.copy)) {
                     timer.noLaterThan(context.now() + RETRY_MILLIS);
                     return;
                 }
@@ -67,10 +67,10 @@ final class KmsWaitList {
         }
     }
 
-    /** @param handOver offers a copy to its queue, and gives false if it has to go on waiting */
-    KmsWaitList(ShardContext context, Predicate<QueueCopy> handOver) {
+    /** @param offerAgain offers a copy to its queue, and gives false if it has to go on waiting */
+    KmsWaitList(ShardContext context, Predicate<QueueCopy> offerAgain) {
         this.context = context;
-        this.handOver = handOver;
+        this.offerAgain = offerAgain;
         byte[] end = StoreKeys.endOf(Kind.AWAITING_KEY.prefix());
         for (List<Row> first = context.transaction().scan(Kind.AWAITING_KEY.prefix(), end, 1); !first.isEmpty(); ) {
             Arn queue = QueueCopy.read(new RecordReader(first.get(0).value()), context.sealer())

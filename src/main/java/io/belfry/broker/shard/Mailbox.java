@@ -23,19 +23,19 @@ public final class Mailbox implements Executor {
         this.loop = loop;
     }
 
-    /** Makes the mailbox of the calling thread, which must be the one that the executor runs tasks on. */
+    /** Creates the calling thread's mailbox. The executor must run its tasks on this same thread. */
     public static Executor open(Executor loop) {
         Mailbox mailbox = new Mailbox(loop);
         OF_THREAD.set(mailbox);
         return mailbox;
     }
 
-    /** On a thread that has no mailbox, tasks run at once, wherever they are handed over. */
+    /** For a thread that has no mailbox, this gives an executor that runs each task at once. */
     public static Executor ofThisThread() {
         return OF_THREAD.get();
     }
 
-    /** The same outcome, delivered on the calling thread's event loop. */
+    /** Returns a future with the same outcome, which completes on the calling thread's event loop. */
     public static <T> Future<T> bringHere(CompletableFuture<T> elsewhere) {
         if (elsewhere.isDone() && !elsewhere.isCompletedExceptionally()) {
             return Future.succeededFuture(elsewhere.join());

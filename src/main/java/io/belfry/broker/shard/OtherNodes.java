@@ -15,7 +15,7 @@ public interface OtherNodes {
     /** Whether this node is in touch with the rest, and serves the shards that it should. */
     boolean isReady();
 
-    /** An id by which {@link #addressFor} finds the node that the caller reached. */
+    /** Makes a subscription id from which {@link #addressFor} can tell the node that the caller reached. */
     UUID newSubscriptionId(CallerConnection connection);
 
     /** The advertised address of the node that the subscription was made through, or of this one if that has gone. */

@@ -17,10 +17,13 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The copies that one shard owes another, in order. One batch is under way at a time, and repeated until answered. */
+/**
+ * The copies that one shard still has to hand to another, in order. One batch is under way at a time, and it is sent
+ * again until it is acknowledged.
+ */
 final class Outbox {
     private static final long REPEAT_MILLIS = 1000;
-    /** Each repeat holds a batch in memory for as long as the other side is silent. */
+    /** Each repeat holds a batch in memory for as long as the other shard does not answer. */
     private static final long MAX_REPEAT_MILLIS = 4000;
 
     private static final int BACKED_UP = 10 * ShardContext.SLICE;

@@ -6,7 +6,7 @@ import io.belfry.broker.kms.OutsideKmsKey;
 import io.belfry.common.model.Arn;
 import java.util.concurrent.CompletableFuture;
 
-/** Has the first shard store a key that some other work turns out to need. */
+/** Asks shard 0, on whichever node it runs, to store a KMS key that is needed for the first time. */
 public record RemoteKmsKeyRegistry(Shards shards) implements KmsKeyRegistry {
     private record ProvideManaged(Arn alias) implements RemoteStep<KmsKey> {
         @Override

@@ -8,7 +8,7 @@ import io.vertx.core.Future;
 
 /** What move tasks, redrives and replays need from outside their shard. */
 public record ResendSupport(ResendAuthorizer authorizer, DiskRoom disk, DeadLetterTransport deadLetters) {
-    /** For shards in which none of them may go on: each waits, and stays as it is stored. */
+    /** For shards that must send nothing again. Their tasks wait, and stay as they are stored. */
     public static final ResendSupport WAITING = new ResendSupport(
             initiator -> {
                 throw ErrorCode.SERVICE_UNAVAILABLE.with("The server is not running.");

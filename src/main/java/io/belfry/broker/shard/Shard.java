@@ -20,10 +20,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Runs steps in turns. A turn takes whatever has arrived, commits once, and only then lets answers and deliveries out.
- * If anything goes wrong, memory may be ahead of the store, so all of it is thrown away and loaded again.
+ * Owns some queues and topics, and runs the steps that change them, in turns. A turn takes whatever has arrived,
+ * commits once, and only then sends answers and deliveries. If anything goes wrong, memory may be ahead of the store,
+ * so all of it is thrown away and loaded again.
  *
- * <p>Any thread may submit. One thread at a time calls the rest: a {@link ShardThread}, or a test.
+ * <p>Any thread may submit a step. Only one thread at a time calls the other methods: a {@link ShardThread}, or a test.
  */
 public final class Shard implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Shard.class);
@@ -83,7 +84,7 @@ public final class Shard implements AutoCloseable {
     private void loadState() {
         store = opener.get();
         ShardUpgrade.runIfDue(index, store, environment.sealer(), true);
-        Incarnation later = new Incarnation();
+        ContextExecutor later = new ContextExecutor();
         ShardContext context = new ShardContext(
                 store,
                 environment.clock(),
@@ -159,12 +160,12 @@ public final class Shard implements AutoCloseable {
         return steps;
     }
 
-    /** It counts them one by one. */
+    /** This takes time in proportion to their number. */
     int stepsWaiting() {
         return inbox.size();
     }
 
-    /** For a shard whose store cannot simply be opened again. Whoever gave it the store starts another shard. */
+    /** In a cluster, a shard cannot reopen its store by itself. The supervisor starts a new shard instead. */
     void neverReload() {
         reloads = false;
     }
@@ -215,7 +216,7 @@ public final class Shard implements AutoCloseable {
     }
 
     /** Runs a context's own tasks, unless the shard has reloaded since. */
-    private final class Incarnation implements Executor {
+    private final class ContextExecutor implements Executor {
         @Nullable
         ShardContext context;
 
@@ -273,7 +274,7 @@ public final class Shard implements AutoCloseable {
 
         @Override
         public void refuse() {
-            // A step that has not run did nothing, nor did one that still waits when the shard stops in good order.
+            // The step is known to have done nothing if it never ran, or if it was still waiting at a clean stop.
             caller.fail(
                     context == null || closed
                             ? new ShardAway(index)

@@ -3,7 +3,9 @@ package io.belfry.broker.shard;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.ErrorCode;
 
-/** The shard is not running here, so nothing was done. A cluster takes the request to where it does run. */
+/**
+ * Says that the shard is not running here, so nothing was done. A cluster forwards the request to the shard's owner.
+ */
 public final class ShardAway extends ApiException {
     private static final long serialVersionUID = 1;
 

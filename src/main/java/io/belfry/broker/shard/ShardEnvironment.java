@@ -9,8 +9,8 @@ import io.belfry.common.model.Clock;
  * What every shard of a server is given.
  *
  * @param cacheBytes how much memory one shard may spend on bodies that are likely to be read soon
- * @param traceBytes and how much on traces; 0 for none
- * @param lenientPolicies whether a queue policy's denial is only reported
+ * @param traceBytes how much memory one shard may spend on traces; 0 for none
+ * @param lenientPolicies whether a queue policy's denial is only logged
  */
 public record ShardEnvironment(
         Catalog catalog,

@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The shards that run in this process, each on its thread: all of them on one machine, and changing ones in a cluster. */
+/** Runs this process's shards, each on its own thread. One machine has all of them. In a cluster, they come and go. */
 public final class ShardHost {
     private final Catalog catalog;
     private final AtomicReferenceArray<@Nullable Running> running;
@@ -24,9 +24,10 @@ public final class ShardHost {
     private volatile boolean closed;
 
     /**
-     * A node's hold on a shard.
+     * A node's ownership of a shard.
      *
-     * @param announcement of the settings that the last commit changed, if any, which that commit's answers wait for
+     * @param announcement completes when the settings that the last commit changed have been announced to the other
+     *     nodes; that commit's answers wait for it. It gives null if no settings changed.
      */
     public record Ownership(
             Store store, BooleanSupplier responsive, Supplier<@Nullable CompletableFuture<?>> announcement) {}
@@ -46,7 +47,9 @@ public final class ShardHost {
         this.running = new AtomicReferenceArray<>(catalog.shardCount());
     }
 
-    /** On one machine. It loads every shard before any runs, since one may ask the catalog about another's queues. */
+    /**
+     * Starts all shards, on one machine. All are loaded before any runs, since a shard may look up another's queues.
+     */
     public void start(IntFunction<Store> stores, ShardEnvironment given) {
         environment = given;
         for (int i = 0; i < catalog.shardCount(); i++) {
@@ -56,12 +59,12 @@ public final class ShardHost {
         here().forEach(index -> requireNonNull(running.get(index)).thread.start());
     }
 
-    /** In a cluster, which then has this node adopt and release shards. */
+    /** Starts with no shards. The cluster then tells this node which to adopt and release. */
     void startEmpty(ShardEnvironment given) {
         environment = given;
     }
 
-    /** For a shard whose turns the caller runs, and which it closes. */
+    /** Adds a shard without starting its thread. The caller runs its turns and closes it. */
     public void include(int index, Shard shard) {
         running.set(index, new Running(shard, new ShardThread(shard, "never started"), null));
     }
@@ -90,18 +93,18 @@ public final class ShardHost {
         watchers.forEach(watcher -> watcher.left(index));
     }
 
-    /** It is told at once of the shards that are here already. */
+    /** The watcher is told at once about the shards that are already here. */
     public void watch(Watcher watcher) {
         watchers.add(watcher);
         here().forEach(watcher::arrived);
     }
 
-    /** Whether this node runs the shard and lets callers in. On one machine, a shard refuses for itself when it must. */
+    /** Whether this node runs the shard and accepts requests for it. On one machine this is always true. */
     public boolean isHere(int shard) {
         return admitting(shard) != null;
     }
 
-    /** Whether this node has the shard, even if that lets no callers in just now. */
+    /** Whether this node has the shard, even if the shard accepts no requests just now. */
     public boolean isHeld(int shard) {
         return running.get(shard) != null;
     }
@@ -110,7 +113,7 @@ public final class ShardHost {
         return closed;
     }
 
-    /** In a cluster, the shards have been released before. */
+    /** In a cluster, all shards have already been released by now. */
     void close() {
         closed = true;
         here().forEach(index -> requireNonNull(running.get(index)).thread.stop());

@@ -17,7 +17,7 @@ import java.util.function.Predicate;
 
 /**
  * Makes one shard of a larger set out of a stopped shard's store. It copies everything, and then deletes what belongs
- * elsewhere the way any deletion goes, so shared bodies and counts come out right.
+ * elsewhere by the ordinary code for deleting. That keeps shared bodies and counts correct.
  */
 public final class ShardSplitter {
     private static final int PAGE_ROWS = 64;

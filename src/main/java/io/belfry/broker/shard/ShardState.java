@@ -85,7 +85,7 @@ public final class ShardState implements QueueRouter {
             }
         }
         this.keys = new KmsKeyStore(context, catalog.kmsCipher());
-        this.waitList = new KmsWaitList(context, this::handOver);
+        this.waitList = new KmsWaitList(context, this::offerAgain);
         if (index == 0) {
             keys.restore();
         }
@@ -97,7 +97,7 @@ public final class ShardState implements QueueRouter {
         context.charges().reportTo(catalog.counted());
     }
 
-    /** Gives back what it holds of the budgets that all shards share. */
+    /** Returns this shard's part of the budgets that all shards share. */
     void close() {
         queues.close();
         context.charges().withdraw();
@@ -174,8 +174,8 @@ public final class ShardState implements QueueRouter {
         }
     }
 
-    /** For a copy in the wait list. Its trace already says that it waits. */
-    private boolean handOver(QueueCopy copy) {
+    /** Offers a waiting copy again, and says whether its wait is over. Its trace already shows that it waits. */
+    private boolean offerAgain(QueueCopy copy) {
         Acceptance acceptance = offer(copy);
         if (acceptance instanceof Acceptance.Refused refused && refused.isTransient()) {
             return false;
@@ -184,13 +184,15 @@ public final class ShardState implements QueueRouter {
         return true;
     }
 
-    /** A run that stops at a failure may have more copies on their way by then. They are sent back untried. */
+    /**
+     * A move task or redrive that stops at a failure may have more copies on their way. Those are sent back untried.
+     */
     private Acceptance offer(QueueCopy copy) {
         ResendTicket ticket = copy.ticket();
         if (ticket == null || !ticket.stopsAtFailure()) {
             return queues.accept(copy);
         }
-        // No group id has a space, so these ids never meet deduplication ids.
+        // A group id cannot contain a space, so this scope never collides with that of a deduplication id.
         var stopped = new RecentAnswers.Id(
                 ticket.run(), "stopped run", copy.origin().arn().toString());
         if (context.recentAnswers().find(stopped) != null) {
@@ -227,7 +229,9 @@ public final class ShardState implements QueueRouter {
         return queue == null ? null : queue.info();
     }
 
-    /** Takes another shard's batch. The mark is committed with it, so a repeated batch changes nothing. */
+    /**
+     * Takes another shard's batch. The highest entry number is committed with it, so a repeated batch changes nothing.
+     */
     public void receive(int source, List<OutboxEntry> batch) {
         batchesReceived++;
         byte[] markKey = Kind.INBOX_MARK.key(source);
@@ -253,7 +257,10 @@ public final class ShardState implements QueueRouter {
         context.transaction().put(markKey, new RecordWriter().number(mark).toBytes());
     }
 
-    /** Complete before this step's answer leaves. Not sooner, since the end of a turn starts what has fallen due. */
+    /**
+     * The future completes after this turn's commit, because the end of a turn may start more work. That is still
+     * before this step's answer is sent.
+     */
     public CompletableFuture<IdleTime> idleTimeAfterTurn() {
         CompletableFuture<IdleTime> idleTime = new CompletableFuture<>();
         context.afterCommit(() -> {

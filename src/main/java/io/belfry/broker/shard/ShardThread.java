@@ -8,8 +8,8 @@ import java.util.concurrent.locks.LockSupport;
 /** Drives one shard: a turn whenever there is work, and sleep until the next deadline when there is none. */
 final class ShardThread {
     private static final long MAX_GATHERING_MILLIS = 20;
-    private static final long GLANCE_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
-    private static final int QUIET_GLANCES = 4;
+    private static final long POLL_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+    private static final int QUIET_POLLS = 4;
 
     private final Shard shard;
     private final Thread thread;
@@ -38,7 +38,7 @@ final class ShardThread {
         }
     }
 
-    /** An event loop first reads all its ready sockets, so that their requests share a turn and a sync. */
+    /** The wake-up waits until the event loop has read all its ready sockets, so their requests share one commit. */
     void wake() {
         if (sleeping.get() && sleeping.compareAndSet(true, false)) {
             Mailbox.ofThisThread().execute(unpark);
@@ -55,7 +55,7 @@ final class ShardThread {
                 }
                 sleeping.set(true);
                 long idleMillis = shard.idleMillis();
-                // A store that waits may have used up the wake-up that came with the stop.
+                // A store that parked this thread may have used up the unpark from stop().
                 if (idleMillis > 0 && !stopping) {
                     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(idleMillis));
                 }
@@ -66,20 +66,20 @@ final class ShardThread {
     }
 
     /**
-     * Callers who have just been answered mostly come straight back. Without a wait they would just miss the next commit,
-     * and two halves of them would take turns for ever. It ends once they are back or no more come, or has lasted
-     * as long as the turn.
+     * Runs a turn, and then waits briefly for more steps. Callers who were just answered mostly send again at once.
+     * Without the wait they would just miss the next commit, and each commit would serve only half of the callers. The
+     * wait ends when they are back, when no more arrive, or when it has lasted as long as the turn.
      */
     private void runTurnAndGather() {
         long began = shard.monotonicMillis();
         shard.runTurn();
         long ended = shard.monotonicMillis();
-        long patience = Math.min(ended - began, MAX_GATHERING_MILLIS);
+        long maxWait = Math.min(ended - began, MAX_GATHERING_MILLIS);
         int waiting = shard.stepsWaiting();
         int expected = waiting + shard.stepsOfLastTurn();
         int quiet = 0;
-        while (waiting < expected && quiet < QUIET_GLANCES && shard.monotonicMillis() - ended < patience && !stopping) {
-            LockSupport.parkNanos(GLANCE_NANOS);
+        while (waiting < expected && quiet < QUIET_POLLS && shard.monotonicMillis() - ended < maxWait && !stopping) {
+            LockSupport.parkNanos(POLL_NANOS);
             int before = waiting;
             waiting = shard.stepsWaiting();
             quiet = waiting == before ? quiet + 1 : 0;

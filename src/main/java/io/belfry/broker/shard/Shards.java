@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The way to ask a server's shards. Answers arrive on the thread's own event loop. */
+/** The entry point for running steps on a server's shards. Answers arrive on the caller's own event loop. */
 public final class Shards implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Shards.class);
     private static final long UNSENT_LINE_MILLIS = 10_000;
@@ -52,7 +52,7 @@ public final class Shards implements AutoCloseable {
         this.host = new ShardHost(catalog);
     }
 
-    /** In a cluster, where shards that are elsewhere are asked through the others. */
+    /** Starts as a node of a cluster. Steps for shards that are elsewhere go through {@code others}. */
     public void startAmong(OtherNodes others, ShardEnvironment given) {
         host.startEmpty(given);
         otherNodes = others;
@@ -76,7 +76,7 @@ public final class Shards implements AutoCloseable {
         return others != null ? others.isReady() : host.areAllReady();
     }
 
-    /** Saves the work that would be lost if the request turned out to belong to another node. */
+    /** Fails early if the resource is on another node, so no work is spent on a request that will be forwarded. */
     public void requireHere(Arn resource) {
         if (otherNodes != null) {
             int shard = catalog.shardOf(resource);
@@ -96,7 +96,7 @@ public final class Shards implements AutoCloseable {
         return submit(shard, (state, reply) -> reply.succeed(step.apply(state)));
     }
 
-    /** As {@link #ask}, for a step that has nothing to say: the future gives the answer that is passed in. */
+    /** As {@link #ask}, for a step that returns nothing. The future gives the answer that is passed in. */
     public <T> Future<T> tell(Arn resource, T answer, Consumer<ShardState> step) {
         return ask(resource, state -> {
             step.accept(state);
@@ -165,7 +165,7 @@ public final class Shards implements AutoCloseable {
                 .onComplete(done -> stored.run(), fault -> logUnsent(source, target, fault));
     }
 
-    /** Every outbox repeats its batch while a shard is away, so only one failure in a while gets a line. */
+    /** Every outbox repeats its batch while a shard is away, so these failures are logged only now and then. */
     private synchronized void logUnsent(int source, int target, Throwable fault) {
         unsentBatches++;
         long now = Clock.SYSTEM.monotonicMillis();
