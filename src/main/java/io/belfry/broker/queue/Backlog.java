@@ -53,15 +53,15 @@ final class Backlog {
     record Candidate(
             Group group, QueueEntry entry, @Nullable Lease lease) {}
 
-    /** A message with the key under which it is stored. */
+    /** A message with its store key. */
     record Located(byte[] key, QueueEntry entry) {
-        /** A key that sorts after every message of its group. */
+        /** A store key that sorts after every message of its group. */
         byte[] endOfGroup() {
             return StoreKeys.append(Arrays.copyOf(key, key.length - 2 * Long.BYTES), Long.MAX_VALUE, Long.MAX_VALUE);
         }
     }
 
-    /** What is stored, so that a restart need not count the backlog. */
+    /** These counts are stored, so that a restart need not count the backlog. */
     private record Tally(long undelayed, long delayed, long firstWaitingGroup) {}
 
     Backlog(ShardContext context, Arn queue, long generation, Budget.Share leaseMemory) {
@@ -171,7 +171,7 @@ final class Backlog {
         return !leases.isAtQueueLimit() && groups.nextWithFresh(0) != null && !leases.reserveRoom();
     }
 
-    /** Of the messages that have returned or could be received, the one that was added first. */
+    /** The oldest message that is not in flight, whether it is fresh or has returned. */
     @Nullable
     Candidate oldest() {
         Lease returned = returnedIfOldest();
@@ -186,7 +186,7 @@ final class Backlog {
         return returned != null ? returned.bornAt : fresh == null ? Timers.NEVER : freshIn(fresh).entry.bornAt;
     }
 
-    /** Hands a message out. The caller ranks its group. */
+    /** Hands a message out. The caller must then call {@link Groups#rank} for its group. */
     Lease lease(Candidate message, long until) {
         QueueEntry entry = message.entry;
         entry.header = entry.header.received(context.wallTime());
@@ -202,7 +202,7 @@ final class Backlog {
         return message.lease;
     }
 
-    /** Deletes a message in place of handing it out. The caller ranks its group. */
+    /** Deletes a message in place of handing it out. The caller must then call {@link Groups#rank} for its group. */
     void discard(Candidate message) {
         if (message.lease == null) {
             groups.entriesOf(message.group).remove();
@@ -230,10 +230,10 @@ final class Backlog {
         groups.rank(lease.group);
     }
 
-    /** Group by group, and each group in order. Delayed messages are left out. */
+    /** Lists messages group by group, and each group in order. Delayed messages are left out. */
     List<Located> entriesAfter(byte @Nullable [] after, int limit) {
         byte[] prefix = Kind.ENTRY.key(generation);
-        // A key from before a purge lies in another generation, below this one.
+        // A store key from before a purge belongs to an earlier generation, and sorts below this one.
         byte[] from = after == null || StoreKeys.ORDER.compare(after, prefix) < 0 ? prefix : StoreKeys.after(after);
         return context.transaction().scan(from, StoreKeys.endOf(prefix), limit).stream()
                 .map(row -> new Located(row.key(), entryIn(row.key(), row.value())))
@@ -245,7 +245,7 @@ final class Backlog {
         int bytes = 0;
         for (Located located : entriesAfter(after, limit)) {
             QueueEntry entry = located.entry;
-            Body body = entry.header.locking(context.bodies().get(entry.bodyId));
+            Body body = entry.header.attachLock(context.bodies().get(entry.bodyId));
             peekedMessages.add(new PeekedMessage(located.key, entry.header, body, entry.visibleAt > context.now()));
             bytes += body.weight();
             if (bytes > ShardContext.SLICE_BYTES) {

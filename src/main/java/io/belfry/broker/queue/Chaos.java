@@ -9,8 +9,8 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Duplicates and reordering on purpose, for testing consumers. With one seed, the same messages in the same order meet
- * the same fate.
+ * A setting that duplicates and reorders messages on purpose, for testing consumers. With the same seed, the same
+ * sequence of messages is treated the same way.
  *
  * @param duplicates the share of messages that arrive twice
  * @param reorder the share of copies that are held back, so that later ones overtake them
@@ -45,7 +45,7 @@ public record Chaos(long seed, double duplicates, double reorder, int maxDelayMi
         return value.asDouble(fallback);
     }
 
-    /** Rolls for one queue or subscription. It starts from the seed whenever the setting changes. */
+    /** The random choices for one queue or subscription. They restart from the seed whenever the setting changes. */
     public static final class Dice {
         private @Nullable Chaos current;
         private SplittableRandom random = new SplittableRandom(0);

@@ -12,10 +12,10 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What belongs to one queue's copy of a message, and travels with it to a dead-letter queue.
+ * The metadata of one queue's copy of a message. It goes with the copy to a dead-letter queue.
  *
  * @param firstReceivedAtMillis 0 until it is received
- * @param lock set exactly if the body is a {@link LockedBody}
+ * @param lock the body's data key, wrapped by a KMS key; null unless the body is a {@link LockedBody}
  */
 public record CopyHeader(
         UUID id,
@@ -72,8 +72,8 @@ public record CopyHeader(
                 changed);
     }
 
-    /** The copy's body, as a KMS cipher can open it. */
-    Body locking(Body stored) {
+    /** Returns the stored body with this copy's lock, so that a {@code KmsCipher} can open it. */
+    Body attachLock(Body stored) {
         return lock == null ? stored : ((LockedBody) stored).withLock(lock);
     }
 
@@ -83,7 +83,9 @@ public record CopyHeader(
                 id, form, sentAtMillis, group, deduplicationId, receiveCount + 1, first, deadLetterSource, lock);
     }
 
-    /** As on AWS, a FIFO message starts a new life in the dead-letter queue, deduplicated by its id. */
+    /**
+     * As on AWS, a FIFO message gets a new sent time in the dead-letter queue, and its id becomes its deduplication id.
+     */
     CopyHeader deadLettered(Arn source, long nowMillis) {
         return source.isFifo()
                 ? new CopyHeader(
@@ -100,7 +102,7 @@ public record CopyHeader(
                         id, form, sentAtMillis, group, null, receiveCount, firstReceivedAtMillis, source, lock);
     }
 
-    /** A move task makes a new message of it. */
+    /** A move task turns it into a new message, with a new id and no receives. */
     CopyHeader moved(UUID newId, long nowMillis) {
         return fresh(newId, form, nowMillis, group, deduplicationId == null ? null : SealedText.inClear(id.toString()))
                 .withLock(lock);

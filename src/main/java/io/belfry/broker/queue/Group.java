@@ -15,9 +15,9 @@ final class Group {
     /** The number of its stored ticket. The ungrouped messages have none, because they are always in memory. */
     final long ticket;
 
-    /** The number of the fresh message that could be received when the group was last ranked. */
+    /** The number of the next fresh message that can be received, as of the last {@link Groups#rank}. */
     long freshRank = NOT_READY;
-    /** Likewise, the rank of the returned message that could be received. */
+    /** The rank of the next returned message that can be received, as of the same call. */
     long returnRank = NOT_READY;
 
     /** The stored messages, or null while none of the fresh ones is in memory. {@link Groups#entriesOf} opens them. */
@@ -65,7 +65,7 @@ final class Group {
         return inFlight;
     }
 
-    /** A group without leases can leave memory, because its stored messages say all that there is to know. */
+    /** A group without leases can leave memory, because it can be rebuilt from its stored messages. */
     boolean hasLeases() {
         return inFlight > 0 || first != null;
     }

@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Decides which of a queue's groups is served next: the one whose next message has waited longest. A returned message
  * has waited only since it returned, so one that keeps failing cannot hold up the others.
  *
- * <p>A queue may have millions of groups, so only some are in memory. Every group with messages has one stored ticket.
- * Tickets below {@code firstWaiting} belong to groups in memory. The others wait on disk, in order of their group's first
- * message.
+ * <p>A queue may have millions of groups, so only some are in memory. Every group with messages has one stored
+ * <i>ticket</i>, a numbered record that names the group. Tickets below {@code firstWaiting} belong to groups in memory.
+ * The other groups wait on disk, in order of their first message.
  */
 final class Groups {
     private static final int MAX_READY_IN_MEMORY = 1000;
@@ -71,7 +71,9 @@ final class Groups {
         return firstWaiting;
     }
 
-    /** The caller ranks the group afterwards, which gives the memory back. */
+    /**
+     * Opens the group's stored messages. The caller must then call {@link #rank}, which closes them if they are idle.
+     */
     PagedRange<QueueEntry> entriesOf(Group group) {
         if (group.entries == null) {
             group.entries = storedEntriesOf(group.name);
@@ -134,10 +136,9 @@ final class Groups {
     }
 
     /**
-     * The group whose fresh message is next. A tenant with an outsize share of the messages in flight comes after all
-     * the others.
+     * The group whose fresh message is next. A tenant with too large a share of the messages in flight comes last.
      *
-     * @param inFlight in the whole queue, or 0 to ignore fairness
+     * @param inFlight how many messages the whole queue has in flight, or 0 to ignore fairness
      */
     @Nullable
     Group nextWithFresh(int inFlight) {
@@ -165,7 +166,10 @@ final class Groups {
         return byNoise == 0 ? returned.returnRank < fresh.freshRank : byNoise < 0;
     }
 
-    /** To be called after any change to a group. One that is empty, or surplus, leaves memory. */
+    /**
+     * Puts a group in its place in the serving order. It must be called after any change to the group. A group without
+     * leases leaves memory if it is empty, or if too many groups are ready.
+     */
     void rank(Group group) {
         Lease returned = group.firstReturned();
         long returnRank = returned == null ? Group.NOT_READY : returned.returnRank;

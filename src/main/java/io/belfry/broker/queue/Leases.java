@@ -9,9 +9,11 @@ import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** A queue's leases, and the memory that they take of the server's budget. Whoever changes one ranks its group. */
+/**
+ * A queue's leases, and their share of the server's memory budget. After changing a lease, call {@link Groups#rank}.
+ */
 final class Leases {
-    // What a lease and its group take on a heap with compressed pointers, with their places in the indexes.
+    // The heap that a lease and a group take with compressed pointers, including their entries in the indexes.
     private static final int LEASE_BYTES = 185;
     private static final int GROUP_BYTES = 170;
 
@@ -59,7 +61,7 @@ final class Leases {
         return byNumber.size() >= QueueLimits.MAX_IN_FLIGHT;
     }
 
-    /** Whether the server has memory for one more lease. What this reserves and does not use, {@link #settle} returns. */
+    /** Whether the server has memory for one more lease. {@link #settle} gives back what was reserved and not used. */
     boolean reserveRoom() {
         if (usedBytes < chargedBytes) {
             return true;
@@ -90,11 +92,13 @@ final class Leases {
         byNumber.put(lease.number, lease);
         group.add(lease);
         groupsInFlight += group.inFlight() == 1 ? 1 : 0;
-        follow(lease, entry);
+        trackInFlight(lease, entry);
         return lease;
     }
 
-    /** Puts the message in flight until the entry's deadline. Even one that has passed ends only in {@link #endFirst}. */
+    /**
+     * Puts the message in flight until the entry's deadline. Even if that has passed, only {@link #endFirst} ends it.
+     */
     void renew(Lease lease, QueueEntry entry) {
         if (lease.hasReturned()) {
             returned.remove(lease);
@@ -103,10 +107,10 @@ final class Leases {
         } else {
             inFlight.remove(lease);
         }
-        follow(lease, entry);
+        trackInFlight(lease, entry);
     }
 
-    /** Puts the message whose timeout ends first behind all that wait, and gives its group. */
+    /** Ends the lease that is due first, and returns its group. The message goes behind all those that wait. */
     Group endFirst() {
         Lease lease = inFlight.first();
         inFlight.remove(lease);
@@ -124,7 +128,7 @@ final class Leases {
         usedBytes -= bytesOfOneMoreIn(lease.group);
     }
 
-    private void follow(Lease lease, QueueEntry entry) {
+    private void trackInFlight(Lease lease, QueueEntry entry) {
         lease.receiveCount = entry.header.receiveCount();
         lease.receivedAt = entry.receivedAt;
         lease.visibleAt = entry.visibleAt;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class LongPolls {
     static final long ROOM_RETRY_MILLIS = 4;
-    private static final long ROOM_PATIENCE_MILLIS = 5000;
+    private static final long MAX_ROOM_WAIT_MILLIS = 5000;
     private static final int MAX_WAITING_FOR_ROOM = 500;
     private static final int FEW = 8;
 
@@ -27,7 +27,9 @@ final class LongPolls {
     private final Supplier<@Nullable ApiException> refusalWhenEmpty;
     private final Set<Poll> waiting = new LinkedHashSet<>();
     private boolean shortOfRoom;
-    /** About twice the fewest polls since the last sweep, so that sweeping costs little for each. */
+    /**
+     * Abandoned polls are swept out when the number of polls has about doubled, so the cost for each poll is constant.
+     */
     private int sweepAbove = FEW;
 
     private final class Poll {
@@ -61,7 +63,7 @@ final class LongPolls {
                 fail(noRoom());
             } else {
                 overdue = true;
-                timeout.noLaterThan(context.now() + ROOM_PATIENCE_MILLIS);
+                timeout.noLaterThan(context.now() + MAX_ROOM_WAIT_MILLIS);
             }
         }
     }
@@ -104,7 +106,7 @@ final class LongPolls {
         return shortOfRoom;
     }
 
-    /** After each attempt to hand out messages. */
+    /** Called after each attempt to hand out messages. */
     void setShortOfRoom(boolean isShort) {
         shortOfRoom = isShort;
     }

@@ -23,7 +23,7 @@ final class MoveSource implements ResendSource<Backlog.Located> {
     private final long horizon;
 
     /**
-     * @param after the key of the last message that was read
+     * @param after the store key of the last message that was read
      * @param heldFrom where to start again for the first group that was held back, or null if none was
      */
     private record Cursor(byte[] after, byte @Nullable [] heldFrom) {
@@ -40,7 +40,7 @@ final class MoveSource implements ResendSource<Backlog.Located> {
         }
     }
 
-    /** @param horizon the shard's counter when the task began */
+    /** @param horizon the shard's counter when the task began; messages with higher numbers are left alone */
     MoveSource(ShardContext context, Queue queue, long horizon) {
         this.context = context;
         this.queue = queue;

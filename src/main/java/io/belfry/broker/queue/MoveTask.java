@@ -95,7 +95,7 @@ public record MoveTask(
         return progress.delivered();
     }
 
-    /** A task that had to pass over a message has failed, though it has moved all the others. */
+    /** A task that had to skip a message counts as failed, even though it moved all the others. */
     public Status status() {
         return switch (progress.state()) {
             case RUNNING -> Status.RUNNING;

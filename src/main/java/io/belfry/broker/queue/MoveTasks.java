@@ -44,7 +44,7 @@ public final class MoveTasks {
         this.save = context.oncePerTurn(this::saveNewest);
     }
 
-    /** Takes a queue's tasks, oldest first. */
+    /** Adds a task as the newest. A queue's stored tasks must be given oldest first. */
     void restore(MoveTask task) {
         tasks.addFirst(task);
         resender = new Resender<>(

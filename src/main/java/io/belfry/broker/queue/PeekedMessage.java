@@ -6,7 +6,7 @@ import io.belfry.storage.StoreKeys;
 /**
  * A message as it is seen without being received.
  *
- * @param key where it is stored; the next look can start after it
+ * @param key its store key, after which the next page can start
  */
 public record PeekedMessage(byte[] key, CopyHeader header, Body body, boolean inFlight) {
     /** The shard's counter when the message joined the queue. */

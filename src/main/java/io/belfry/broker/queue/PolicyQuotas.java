@@ -51,7 +51,7 @@ final class PolicyQuotas {
         }
     }
 
-    /** The keys under all operators, or the principals of all kinds. */
+    /** Counts the condition keys under all operators, or the principals of all kinds. */
     private static int countWithin(JsonNode groups) {
         return groups.valueStream()
                 .mapToInt(group -> group.isContainerNode() ? group.size() : 1)

@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One queue's state machine: what goes in, what time does to it, and what receipts may do. */
+/**
+ * The state machine of one queue. It handles sends, receives and deletes, and applies delays, timeouts and retention.
+ */
 public final class Queue {
     /** Nothing tells a queue when others have freed memory, so its long polls look again this often. */
     private static final long LEASE_MEMORY_RETRY_MILLIS = 100;
@@ -114,18 +116,18 @@ public final class Queue {
         QueueEntry entry = new QueueEntry(number, bodyId, context.now() - ageMillis, accepted.sequenceNumber(), header);
         Chaos chaos = info.settings().chaos();
         if (chaos == null) {
-            file(entry, 1000L * delaySeconds);
+            addToBacklog(entry, 1000L * delaySeconds);
         } else {
             dice = requireNonNullElse(dice, new Chaos.Dice());
             for (long extra : dice.delaysMillis(chaos)) {
-                file(entry.renumbered(context.nextNumber()), 1000L * delaySeconds + extra);
+                addToBacklog(entry.renumbered(context.nextNumber()), 1000L * delaySeconds + extra);
             }
         }
         changed.run();
         return accepted;
     }
 
-    private void file(QueueEntry entry, long delayMillis) {
+    private void addToBacklog(QueueEntry entry, long delayMillis) {
         boolean fifo = info.settings().fifo() != null;
         if (!fifo && delayMillis > 0) {
             backlog.delay(entry, context.now() + delayMillis);
@@ -171,7 +173,7 @@ public final class Queue {
     public ReceiptOutcome changeVisibility(Receipt receipt, int seconds) {
         return withReceived(receipt, ReceiptOutcome.GONE, lease -> {
             long until = context.now() + 1000L * seconds;
-            // Whole seconds, so that a consumer can ask for the maximum right after it receives.
+            // Compare whole seconds, so that a consumer can ask for the maximum right after it receives.
             if ((until - lease.receivedAt) / 1000 > QueueLimits.MAX_VISIBILITY_SECONDS) {
                 return ReceiptOutcome.TOO_LONG;
             }
@@ -195,9 +197,9 @@ public final class Queue {
     }
 
     /**
-     * Messages as they are stored, group by group and each group in order, without delayed ones. Nothing changes.
+     * Lists the stored messages without receiving them, group by group and each group in order. It omits delayed ones.
      *
-     * @param after the key of the last that was seen, or null to start
+     * @param after the store key of the last message that was seen, or null to start
      */
     public List<PeekedMessage> browse(byte @Nullable [] after, int limit) {
         catchUp();
@@ -240,7 +242,7 @@ public final class Queue {
         longPolls.failAll(Queues.noSuchQueue());
     }
 
-    /** Applies the time that has passed. What exceeds one slice is left for the timer. */
+    /** Ends the leases, delays and retention periods that are due. The timer handles what exceeds one slice. */
     private void catchUp() {
         changed.run();
         applyTime();
@@ -280,7 +282,7 @@ public final class Queue {
         backlog.saveCounts();
         backlog.leases().settle();
         long bornAt = backlog.oldestBornAt();
-        meter.show(
+        meter.setGauges(
                 backlog.counts(),
                 bornAt == Timers.NEVER ? 0 : context.wallTime() - (context.now() - bornAt),
                 backlog.leases().groupsInFlight());

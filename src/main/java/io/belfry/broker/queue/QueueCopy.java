@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A message on its way into a queue, from a topic or from another queue.
  *
  * @param ageMillis how much of its retention it has already used
- * @param ticket of the move task or redrive that sent it, which wants the answer even if the queue takes it
+ * @param ticket set if a move task or redrive sent it; such a sender gets an answer even if the queue takes the copy
  */
 public record QueueCopy(
         long bodyId,
@@ -33,7 +33,10 @@ public record QueueCopy(
         Arn arn();
     }
 
-    /** @param header as it was in that queue, to put it back with; null if format 1 stored the copy */
+    /**
+     * @param header the header that it had in that queue, which it gets back if it is refused; null if format 1 stored
+     *     the copy
+     */
     public record FromQueue(Arn arn, @Nullable CopyHeader header) implements Origin {}
 
     /**
@@ -41,7 +44,7 @@ public record QueueCopy(
      * @param sentAt in the steady time of the topic's shard
      */
     public record FromTopic(Arn arn, int attempts, @Nullable String failure, long sentAt) implements Origin {
-        /** In place of the attempts, for a copy that was held back or is redriven. */
+        /** The value of {@code attempts} for a copy that was held back or is redriven. */
         public static final int LATE = 0;
     }
 
@@ -78,7 +81,7 @@ public record QueueCopy(
         return new QueueCopy(bodyId, queue, header, ageMillis, origin, added);
     }
 
-    /** The copy as its origin had it, for one that a queue sent and gets back. */
+    /** Restores the copy to what it was in its source queue, after the destination refused it. */
     public QueueCopy returned() {
         CopyHeader original = origin instanceof FromQueue from ? from.header : null;
         return original == null ? this : new QueueCopy(bodyId, origin.arn(), original, ageMillis, origin);
@@ -93,9 +96,9 @@ public record QueueCopy(
     }
 
     /**
-     * What a FIFO queue tells a repeat of this topic's message by, or null if it must take it. Dead letters and replays
-     * repeat an id on purpose. Late copies arrive together though they were published far apart, so they may share
-     * a deduplication id and be different messages.
+     * The id by which a FIFO queue deduplicates this copy, or null if the queue must take it. Dead letters and replays
+     * repeat an id on purpose. Late copies use their message id: they arrive together though they were published far
+     * apart, so different messages among them may share a deduplication id.
      */
     @Nullable
     String deduplicationKey(FromTopic topic, Content content, Sealer sealer) {

@@ -13,8 +13,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts each copy under the key of the queue that takes it. The copies of one message come one after another, so what
- * was worked out for the first is remembered for the rest, and for no longer than the turn.
+ * Encrypts each copy under the KMS key of the queue that takes it. The copies of one message come one after another, so
+ * the results for the first are cached for the rest, until the turn ends.
  */
 public final class QueueEncryption {
     private static final long NONE = 0;
@@ -27,7 +27,7 @@ public final class QueueEncryption {
 
     private record Grant(Arn topic, Arn queue, String keyId) {}
 
-    /** A copy's body, open, and the bodies that queues hold in its place. */
+    /** One opened body, and the re-encrypted bodies that queues hold in its place. */
     private final class Source {
         final long bodyId;
         final Body body;
@@ -56,7 +56,7 @@ public final class QueueEncryption {
                 return copy.withBody(underServerKey, null);
             }
             if (bare == null) {
-                // Without the topic's lock, so that the topic's key does not open what a queue holds.
+                // The topic's lock is dropped, so that the topic's KMS key does not open what a queue holds.
                 bare = body instanceof LockedBody locked ? locked.withoutLock() : LockedBody.of(body.content());
                 bareId = context.bodies().add(bare);
             }
@@ -78,22 +78,24 @@ public final class QueueEncryption {
     }
 
     /**
-     * Why the queue's key would refuse SNS, as the topic's subscriber or as a dead-letter queue, and what would mend
-     * that. Null if it would not, or if an outside KMS has yet to say. Any thread may ask.
+     * Says why the queue's KMS key would refuse SNS a send from this topic, and how to mend that. It gives null if the
+     * key would not refuse, or if an outside KMS has not answered yet. Any thread may call it.
      */
     public static @Nullable String denial(KmsCipher kmsCipher, QueueInfo queue, Arn topic, long nowMillis) {
         KmsRefusal refusal = lastingRefusal(kmsCipher, queue, KmsCaller.sns(topic, queue.arn(), nowMillis));
         return refusal == null ? null : refusal.getMessage();
     }
 
-    /** Why a message cannot go from one queue to this other one, or null. One that only has to wait can go. */
+    /**
+     * Why a KMS key prevents moving the message to the target queue, or null. Having to wait for a key does not count.
+     */
     static @Nullable KmsRefusal refusalToMove(KmsCipher kmsCipher, CopyHeader message, QueueInfo target) {
         byte[] lock = message.lock();
         KmsRefusal refusal = lock == null ? null : new ReceiveKmsCheck(kmsCipher, null).refusal(lock);
         return refusal != null && !refusal.isTransient() ? refusal : lastingRefusal(kmsCipher, target, null);
     }
 
-    /** A topic's body, readable. */
+    /** Returns a topic's body, decrypted if it is under a KMS key. */
     Body open(long bodyId) {
         if (source != null && source.bodyId == bodyId) {
             return source.body;
@@ -116,7 +118,7 @@ public final class QueueEncryption {
                         : granted.computeIfAbsent(new Grant(copy.origin().arn(), queue.arn(), keyId), this::keyFor));
     }
 
-    /** As on AWS, a dead letter stays under its old queue's key, and a message that a task moves does not. */
+    /** As on AWS, a dead letter stays under its old queue's KMS key, and a message that a task moves does not. */
     QueueCopy fromQueue(QueueCopy copy, QueueInfo queue) {
         String keyId = queue.settings().encryption().kmsKeyId();
         CopyHeader header = copy.header();
@@ -128,13 +130,14 @@ public final class QueueEncryption {
         if (key != null && lock != null && header.deadLetterSource() != null) {
             return copy.withBody(copy.bodyId(), key.nest(lock));
         }
-        Body body = kmsCipher.open(header.locking(context.bodies().get(copy.bodyId())), null);
+        Body body = kmsCipher.open(header.attachLock(context.bodies().get(copy.bodyId())), null);
         return new Source(copy.bodyId(), body).copyFor(copy, key);
     }
 
-    private static @Nullable KmsRefusal lastingRefusal(KmsCipher kmsCipher, QueueInfo queue, @Nullable KmsCaller user) {
+    private static @Nullable KmsRefusal lastingRefusal(
+            KmsCipher kmsCipher, QueueInfo queue, @Nullable KmsCaller caller) {
         String keyId = queue.settings().encryption().kmsKeyId();
-        KmsRefusal refusal = keyId == null ? null : kmsCipher.refusalToWrite(keyId, queue.arn(), user);
+        KmsRefusal refusal = keyId == null ? null : kmsCipher.refusalToWrite(keyId, queue.arn(), caller);
         return refusal == null || refusal.isTransient() ? null : refusal;
     }
 

@@ -7,10 +7,10 @@ import io.belfry.storage.RecordWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue apart from its messages: what is stored for it, and what event loops see of it.
+ * A queue's identity, settings and tags. It is stored, and event loops read it from the catalog.
  *
  * @param id tells this queue from an earlier one of the same name
- * @param generation where its messages are stored; a purge moves it
+ * @param generation where its messages are stored; a purge takes a new one
  */
 public record QueueInfo(
         Arn arn,

@@ -7,7 +7,7 @@ import io.belfry.common.model.Arn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds one queue's meter. A queue that nothing happens to gets none. */
+/** Updates one queue's meter. The meter is created only when there is something to count. */
 final class QueueMeter {
     private final Meters meters;
     private final Arn queue;
@@ -32,7 +32,7 @@ final class QueueMeter {
         add(messages.isEmpty() ? QueueCount.EMPTY_RECEIVES : QueueCount.RECEIVED, Math.max(1, messages.size()));
     }
 
-    void show(QueueCounts counts, long oldestSinceMillis, int groupsInFlight) {
+    void setGauges(QueueCounts counts, long oldestSinceMillis, int groupsInFlight) {
         if (meter != null
                 || counts.visible() + counts.inFlight() + counts.delayed() > 0
                 || meters.queues().containsKey(queue)) {

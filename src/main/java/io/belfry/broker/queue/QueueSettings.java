@@ -34,7 +34,7 @@ public record QueueSettings(
         @Nullable Fifo fifo,
         @Nullable Chaos chaos) {
 
-    /** Every name that {@link #attributes} can give, and the one that it leaves out without a key. */
+    /** Every attribute that can be set. */
     public static final Set<String> NAMES = Set.of(
             "DelaySeconds",
             "MaximumMessageSize",

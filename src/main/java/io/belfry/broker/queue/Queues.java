@@ -26,7 +26,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A shard's queues: making, changing and removing them, and taking in what others send to them. */
+/** A shard's queues. It creates, changes and deletes them, and passes them the copies from topics and other queues. */
 public final class Queues {
     private final ShardContext context;
     private final QueueRouter router;
@@ -34,7 +34,7 @@ public final class Queues {
     private final Meters meters;
     private final Budget leaseMemory;
     private final TopicSendCheck topicSendCheck;
-    private final QueueEncryption keys;
+    private final QueueEncryption encryption;
     private final Map<Arn, Queue> byArn = new HashMap<>();
 
     public Queues(
@@ -50,7 +50,7 @@ public final class Queues {
         this.router = router;
         this.directory = directory;
         this.topicSendCheck = new TopicSendCheck(context, lenientPolicies);
-        this.keys = new QueueEncryption(context, router.kmsCipher());
+        this.encryption = new QueueEncryption(context, router.kmsCipher());
     }
 
     public static ApiException noSuchQueue() {
@@ -128,7 +128,7 @@ public final class Queues {
         context.afterCommit(() -> directory.remove(arn));
     }
 
-    /** Deletes the queues that another shard has copies of. */
+    /** Deletes the queues that belong to another shard after a split. */
     public void evict(Predicate<Arn> foreign) {
         byArn.keySet().stream().filter(foreign).toList().forEach(this::delete);
     }
@@ -140,9 +140,9 @@ public final class Queues {
         }
         try {
             if (!(copy.origin() instanceof QueueCopy.FromTopic topic)) {
-                return queue.accept(keys.fromQueue(copy, queue.info()), 0, null);
+                return queue.accept(encryption.fromQueue(copy, queue.info()), 0, null);
             }
-            return acceptFromTopic(queue, copy, topic, keys.open(copy.bodyId()));
+            return acceptFromTopic(queue, copy, topic, encryption.open(copy.bodyId()));
         } catch (KmsRefusal refusal) {
             return new Acceptance.Refused(refusal.getMessage(), refusal.isTransient());
         }
@@ -156,7 +156,7 @@ public final class Queues {
         }
         try {
             return queue.accept(
-                    keys.fromTopic(copy, body, queue.info()),
+                    encryption.fromTopic(copy, body, queue.info()),
                     content.sizeAs(copy.header().form()),
                     copy.deduplicationKey(topic, content, context.sealer()));
         } catch (KmsRefusal byQueuesKey) {
@@ -173,7 +173,9 @@ public final class Queues {
         return new Acceptance.Refused(TopicSendCheck.toldTo(copy.origin().arn(), copy.queue(), reason));
     }
 
-    /** Puts back a message whose target was deleted while it was on its way there, unless its own queue is gone too. */
+    /**
+     * Puts a message back into its source queue after the destination refused it. It is dropped if the source is gone.
+     */
     public void takeBack(QueueCopy copy) {
         Queue source = byArn.get(copy.origin().arn());
         if (source != null) {
@@ -227,12 +229,12 @@ public final class Queues {
         byArn.values().forEach(Queue::releaseMemory);
     }
 
-    /** Answers the long polls that would be given no message any more. */
+    /** Answers the long polls whose callers have gone or may no longer receive. */
     public void endAbandonedPolls() {
         byArn.values().forEach(Queue::endAbandonedPolls);
     }
 
-    /** For a shard that moves. Passed on as they are, they would start their wait all over. */
+    /** Answers all long polls, before the shard moves. If they were forwarded, their wait would start over. */
     public void endLongPolls() {
         byArn.values().forEach(Queue::endLongPolls);
     }

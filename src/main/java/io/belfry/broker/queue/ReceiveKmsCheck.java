@@ -10,7 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Clears one receive's locked messages before they are taken, so that a refusal leaves them just as they were. */
+/**
+ * Checks that a consumer may use the KMS keys of the messages in one receive. It runs before a message is leased, so a
+ * refusal changes nothing.
+ */
 final class ReceiveKmsCheck {
     private final KmsCipher kmsCipher;
     private final @Nullable KmsCaller consumer;

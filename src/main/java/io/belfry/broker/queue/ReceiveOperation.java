@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One receive: picks the messages, sets aside those that expired or were received too often, and leases the rest. */
 final class ReceiveOperation {
-    /** No group id has a space, so these ids never meet deduplication ids. */
+    /** A group id cannot contain a space, so this scope never collides with that of a deduplication id. */
     private static final String ATTEMPT_SCOPE = "receive attempt";
 
     private final ShardContext context;
@@ -152,7 +152,7 @@ final class ReceiveOperation {
             if (!requireNonNull(refusal).isForever()) {
                 return null;
             }
-            // Its key has been deleted, and it would block the queue until it expired.
+            // Its KMS key has been deleted. If it stayed, it would block the queue until it expired.
             router.reportDropped(entry.bodyId, entry.header, "by " + queue.arn() + ": " + refusal.getMessage());
             refusal = null;
             expired = true;
@@ -185,7 +185,7 @@ final class ReceiveOperation {
         return refusal == null;
     }
 
-    /** While the dead-letter queue or its key is missing, the message stays and is delivered as usual. */
+    /** While the dead-letter queue or its KMS key is missing, the message stays and is delivered as usual. */
     private boolean deadLetter(QueueEntry entry) {
         RedrivePolicy redrive = queue.settings().redrive();
         if (redrive == null || !entry.wasReceived() || entry.header.receiveCount() < redrive.maxReceiveCount()) {

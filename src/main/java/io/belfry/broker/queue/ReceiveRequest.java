@@ -5,9 +5,11 @@ import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
+ * The parameters of one receive.
+ *
  * @param attemptId lets a FIFO consumer repeat a receive whose answer it lost
- * @param consumer whom key policies judge; null for the server itself
- * @param room takes room in the answer for a message of so many bytes, or says that there is none just now
+ * @param consumer the caller that KMS key policies are checked for; null for the server itself
+ * @param room reserves memory in the answer for a message of so many bytes, and gives false if there is none just now
  */
 public record ReceiveRequest(
         int maxMessages,

@@ -49,7 +49,10 @@ public record RedrivePolicy(Arn deadLetterQueue, int maxReceiveCount) {
         return new RedrivePolicy(target, count);
     }
 
-    /** Checks the target, which is done when the policy is set and not when it is loaded: the target may go later. */
+    /**
+     * This runs when the policy is set. It does not run when the policy is loaded, since the target may be gone by
+     * then.
+     */
     void checkTarget(Arn source, @Nullable QueueSettings target) {
         if (!deadLetterQueue.sharesAccountAndRegionWith(source)) {
             throw invalid(json(), "Dead-letter target must be in the same account and region as the source.");

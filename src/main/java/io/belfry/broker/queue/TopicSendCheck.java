@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Whether a queue takes a topic's message: what SendMessage would check if SNS called it. */
+/**
+ * Decides whether a queue takes a topic's message. It makes the checks that SendMessage would make if SNS called it.
+ */
 public final class TopicSendCheck {
     private static final Logger LOG = LoggerFactory.getLogger(TopicSendCheck.class);
 
@@ -70,7 +72,9 @@ public final class TopicSendCheck {
         return "the policy of " + queue.arn() + " refuses " + topic + ": " + decision.describe() + remedy;
     }
 
-    /** A queue's reason as the sender's account may read it: it goes into that account's traces, logs and kept deliveries. */
+    /**
+     * Hides a queue's reason from a sender in another account, whose traces, logs and kept deliveries would show it.
+     */
     public static String toldTo(Arn sender, Arn queue, String reason) {
         return sender.account().equals(queue.account()) ? reason : Refusal.ofAnotherAccount("the queue " + queue);
     }
