@@ -4,7 +4,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 
-/** A second name for a key. Pointing it elsewhere changes what new messages are locked with, and nothing else. */
+/** A second name for a KMS key. Pointing it at another key affects only new messages. */
 public record Alias(Arn arn, Arn key, long createdMillis, long updatedMillis) {
     static Alias decode(RecordReader in) {
         return new Alias(in.arn(), in.arn(), in.number(), in.number());

@@ -5,7 +5,10 @@ import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
 import java.util.List;
 
-/** Leave to open whatever is under the same keys as one lock. It says how things were, so it is for one answer only. */
+/**
+ * Permission to open the bodies that are under the same KMS keys as one lock. A key's state or policy may change, so it
+ * is valid for one response only.
+ */
 public final class KmsAuthorization {
     private final byte[] sample;
     /** Outermost first. */

@@ -6,7 +6,7 @@ import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.CallerConnection;
 import io.belfry.policy.access.Identity;
 
-/** Who wants to use a key, and through which topic or queue. */
+/** Who wants to use a KMS key, and through which topic or queue. */
 public record KmsCaller(AccessRequest request) {
     public static KmsCaller caller(Identity who, Caller caller, CallerConnection connection, Arn via, long nowMillis) {
         return new KmsCaller(AccessRequest.from(who, caller, KmsKeyPolicies.DECRYPT, via, connection, nowMillis));

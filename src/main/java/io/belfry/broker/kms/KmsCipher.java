@@ -21,11 +21,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Locks and opens bodies, for those whom a key's state and policy allow. Any thread may call it, and nothing here
- * waits: a key that is not at hand gives a transient {@link KmsRefusal}, and is sent for.
+ * Checks a KMS key's state and policy, and then lets a caller lock or open bodies with it. Any thread may call it, and
+ * no method blocks. If a key is not available yet, it is fetched in the background and the caller gets a transient
+ * {@link KmsRefusal}.
  *
- * <p>A user of null is the server at its own work, such as delivering to a subscriber. Only the key's state binds it.
- * A refusal explains itself only to the key's own account.
+ * <p>A null caller is the server itself, for example when it delivers to a subscriber. Only the key's state is checked
+ * for it. A refusal gives its reason only to the account that owns the key.
  */
 public final class KmsCipher {
     private static final Logger LOG = LoggerFactory.getLogger(KmsCipher.class);
@@ -33,7 +34,7 @@ public final class KmsCipher {
     private static final String KEY_OF_MESSAGE = "the message's KMS key";
 
     private final KmsKeyDirectory view = new KmsKeyDirectory();
-    private final Map<Arn, CompletableFuture<KmsKey>> inTheMaking = new ConcurrentHashMap<>();
+    private final Map<Arn, CompletableFuture<KmsKey>> beingCreated = new ConcurrentHashMap<>();
     private @Nullable KmsKeyRegistry registry;
     private OutsideKmsKeys outside = new OutsideKmsKeys();
     private boolean lenient;
@@ -45,20 +46,20 @@ public final class KmsCipher {
      * @param lenient whether a policy's denial is only reported
      * @param holder the topic or queue that has the key, if that is known
      */
-    private record Use(
-            @Nullable KmsCaller user,
+    private record KeyUse(
+            @Nullable KmsCaller caller,
             List<String> actions,
             boolean lenient,
             @Nullable Arn holder) {
-        /** It names what the use needs, which says nothing about the key. */
+        /** The text names the actions that are needed, and reveals nothing about the key. */
         String refusedBy(String foreignKey) {
             return Refusal.ofAnotherAccount(foreignKey) + " (this needs " + String.join(" and ", actions) + ')';
         }
 
         /** Whether a refusal would be read by another account than this one. */
         boolean isForeignTo(String account) {
-            if (user != null) {
-                return !KmsKeyPolicies.accountToldOf(user.request()).equals(account);
+            if (caller != null) {
+                return !KmsKeyPolicies.accountToldOf(caller.request()).equals(account);
             }
             return holder != null && !holder.account().equals(account);
         }
@@ -88,60 +89,61 @@ public final class KmsCipher {
         return outside;
     }
 
-    /** What makes the locks for the new messages of a topic or queue, whose KmsMasterKeyId this is. */
-    public KeyWrap keyToWrite(String keyId, Arn resource, @Nullable KmsCaller user) {
-        return named(keyId, resource, new Use(user, KmsKeyPolicies.TO_WRITE, lenient, resource));
+    /** The key that locks the new messages of a topic or queue, given its KmsMasterKeyId. */
+    public KeyWrap keyToWrite(String keyId, Arn resource, @Nullable KmsCaller caller) {
+        return keyByName(keyId, resource, new KeyUse(caller, KmsKeyPolicies.TO_WRITE, lenient, resource));
     }
 
-    public void checkRead(String keyId, Arn resource, KmsCaller user) {
-        named(keyId, resource, new Use(user, KmsKeyPolicies.TO_READ, lenient, resource));
+    public void checkRead(String keyId, Arn resource, KmsCaller caller) {
+        keyByName(keyId, resource, new KeyUse(caller, KmsKeyPolicies.TO_READ, lenient, resource));
     }
 
     /** What {@link #keyToWrite} would throw if policies were enforced, or null. */
-    public @Nullable KmsRefusal refusalToWrite(String keyId, Arn resource, @Nullable KmsCaller user) {
-        return refusalOf(keyId, resource, user, KmsKeyPolicies.TO_WRITE);
+    public @Nullable KmsRefusal refusalToWrite(String keyId, Arn resource, @Nullable KmsCaller caller) {
+        return refusalOf(keyId, resource, caller, KmsKeyPolicies.TO_WRITE);
     }
 
-    /** The same, of {@link #checkRead}. */
-    public @Nullable KmsRefusal refusalToRead(String keyId, Arn resource, KmsCaller user) {
-        return refusalOf(keyId, resource, user, KmsKeyPolicies.TO_READ);
+    /** What {@link #checkRead} would throw if policies were enforced, or null. */
+    public @Nullable KmsRefusal refusalToRead(String keyId, Arn resource, KmsCaller caller) {
+        return refusalOf(keyId, resource, caller, KmsKeyPolicies.TO_READ);
     }
 
-    private @Nullable KmsRefusal refusalOf(String keyId, Arn resource, @Nullable KmsCaller user, List<String> actions) {
+    private @Nullable KmsRefusal refusalOf(
+            String keyId, Arn resource, @Nullable KmsCaller caller, List<String> actions) {
         try {
-            named(keyId, resource, new Use(user, actions, false, resource));
+            keyByName(keyId, resource, new KeyUse(caller, actions, false, resource));
             return null;
         } catch (KmsRefusal refusal) {
             return refusal;
         }
     }
 
-    /** Whether the resource has a key that is not yet at hand. */
+    /** Whether the resource's KMS key is still being created or fetched. */
     public boolean awaits(@Nullable String keyId, Arn resource) {
         KmsRefusal refusal = keyId == null ? null : refusalToWrite(keyId, resource, null);
         return refusal != null && refusal.isTransient();
     }
 
-    /** After a transient refusal: completes, one way or the other, when it is worth asking again. */
+    /** Call this after a transient refusal. The future completes or fails when it is worth asking again. */
     public CompletableFuture<?> fetch(String keyId, Arn resource) {
         Arn name = KmsKeyNames.resolve(keyId, resource.region(), resource.account());
         return ManagedKmsKeys.hasAlias(name) ? make(name) : outside.tried(keyId);
     }
 
-    /** The same body, readable. One that is under no KMS key is so already. */
+    /** Returns the body in readable form. A body that is under no KMS key is returned as it is. */
     public Body open(Body body, @Nullable KmsCaller reader) {
         return body instanceof LockedBody locked
-                ? clear(locked.lock(), new Use(reader, KmsKeyPolicies.TO_READ, lenient, locked.topic()))
+                ? authorizeRead(locked.lock(), new KeyUse(reader, KmsKeyPolicies.TO_READ, lenient, locked.topic()))
                         .open(locked)
                 : body;
     }
 
-    /** As {@link #open}, for an archived message, for which AWS wants SNS to have both grants. */
+    /** As {@link #open}, for an archived message. AWS requires SNS to have both kms:Decrypt and kms:GenerateDataKey. */
     public Body openToReplay(Body body, Arn topic, long nowMillis) {
         return body instanceof LockedBody locked
-                ? clear(
+                ? authorizeRead(
                                 locked.lock(),
-                                new Use(
+                                new KeyUse(
                                         KmsCaller.sns(topic, topic, nowMillis),
                                         KmsKeyPolicies.TO_WRITE,
                                         lenient,
@@ -150,7 +152,9 @@ public final class KmsCipher {
                 : body;
     }
 
-    /** Whether {@link #open} would give a transient refusal. The body is fetched only while that is possible. */
+    /**
+     * Whether {@link #open} would give a transient refusal. The body is read only while some outside key is awaited.
+     */
     public boolean awaitsKeyOf(Bodies bodies, long bodyId) {
         try {
             if (outside.awaitsAny()) {
@@ -162,23 +166,23 @@ public final class KmsCipher {
         }
     }
 
-    /** As {@link #open}, for a reader of many bodies. */
-    public KmsAuthorization clear(byte[] lock, @Nullable KmsCaller reader) {
-        return clear(lock, new Use(reader, KmsKeyPolicies.TO_READ, lenient, null));
+    /** Checks once that the reader may use the lock's keys. The result opens any number of bodies under those keys. */
+    public KmsAuthorization authorizeRead(byte[] lock, @Nullable KmsCaller reader) {
+        return authorizeRead(lock, new KeyUse(reader, KmsKeyPolicies.TO_READ, lenient, null));
     }
 
-    private KmsAuthorization clear(byte[] lock, Use use) {
+    private KmsAuthorization authorizeRead(byte[] lock, KeyUse use) {
         List<KeyWrap> layers = new ArrayList<>(1);
         for (int id : KeyWrap.idsIn(lock)) {
-            layers.add(numbered(id, use));
+            layers.add(keyById(id, use));
         }
         return new KmsAuthorization(lock, layers);
     }
 
-    private KeyWrap numbered(int id, Use use) {
+    private KeyWrap keyById(int id, KeyUse use) {
         KmsKeyDirectory.Held held = view.version(id);
         if (held == null) {
-            KeyWrap elsewhere = outside.numbered(id, key -> authorizeOutside(key, use));
+            KeyWrap elsewhere = outside.keyById(id, key -> authorizeOutside(key, use));
             if (elsewhere == null) {
                 throw Cause.NOT_FOUND.because("the message is under a KMS key that this server does not know");
             }
@@ -194,7 +198,7 @@ public final class KmsCipher {
         }
     }
 
-    private KeyWrap named(String keyId, Arn resource, Use use) {
+    private KeyWrap keyByName(String keyId, Arn resource, KeyUse use) {
         Arn name = KmsKeyNames.resolve(keyId, resource.region(), resource.account());
         KmsKey key = name.region().equals(resource.region()) ? view.find(name) : null;
         if (key == null) {
@@ -211,8 +215,8 @@ public final class KmsCipher {
         }
     }
 
-    /** A managed key that is yet to be made, a key of the outside KMS, or none. */
-    private KeyWrap notBuiltIn(String keyId, Arn name, Arn resource, Use use) {
+    /** Handles a name that matches no stored key. It may be a managed key that is yet to be made, or an outside key. */
+    private KeyWrap notBuiltIn(String keyId, Arn name, Arn resource, KeyUse use) {
         boolean managed = ManagedKmsKeys.hasAlias(name);
         if (managed && name.sharesAccountAndRegionWith(resource)) {
             var unused = make(name);
@@ -224,7 +228,7 @@ public final class KmsCipher {
         String notServed = outside.refusalOf(resource.account());
         if (outside.isConfigured() && !managed && notServed == null) {
             try {
-                return outside.named(keyId, key -> authorizeOutside(key, use));
+                return outside.keyByName(keyId, key -> authorizeOutside(key, use));
             } catch (KmsRefusal refusal) {
                 throw use.isForeignTo(resource.account()) ? refusal.forAnotherAccount(keyOf(resource)) : refusal;
             }
@@ -241,8 +245,8 @@ public final class KmsCipher {
                 subject + (here ? "does not exist. Create it, or change KmsMasterKeyId" : "is in another region"));
     }
 
-    /** An ARN of another account may also have been meant for the outside KMS, so that rule is told too. */
-    private KmsRefusal withheld(Arn name, Arn resource, Use use) {
+    /** An ARN of another account may be meant for the outside KMS, so the refusal also says who may use that. */
+    private KmsRefusal withheld(Arn name, Arn resource, KeyUse use) {
         String notServed = name.account().equals(resource.account()) ? null : outside.refusalOf(resource.account());
         return Cause.WITHHELD.because(
                 use.refusedBy(keyOf(resource)) + (notServed == null ? "" : ". If it is an outside key: " + notServed));
@@ -253,8 +257,9 @@ public final class KmsCipher {
     }
 
     private CompletableFuture<KmsKey> make(Arn alias) {
-        CompletableFuture<KmsKey> making = inTheMaking.computeIfAbsent(alias, requireNonNull(registry)::provideManaged);
-        return making.whenComplete((key, failure) -> inTheMaking.remove(alias, making));
+        CompletableFuture<KmsKey> making =
+                beingCreated.computeIfAbsent(alias, requireNonNull(registry)::provideManaged);
+        return making.whenComplete((key, failure) -> beingCreated.remove(alias, making));
     }
 
     private static KeyWrap usable(KmsKeyDirectory.Held held) {
@@ -268,9 +273,9 @@ public final class KmsCipher {
     }
 
     /** False if the key is another account's and its policy refuses. Any other refusal is thrown, with its reason. */
-    private boolean authorize(KmsKey key, Use use) {
-        for (int i = 0; use.user != null && i < use.actions.size(); i++) {
-            AccessRequest request = use.user.asking(use.actions.get(i), key.arn());
+    private boolean authorize(KmsKey key, KeyUse use) {
+        for (int i = 0; use.caller != null && i < use.actions.size(); i++) {
+            AccessRequest request = use.caller.asking(use.actions.get(i), key.arn());
             String refusal = KmsKeyPolicies.refusal(key, request, view);
             if (refusal == null) {
                 continue;
@@ -284,9 +289,9 @@ public final class KmsCipher {
         return true;
     }
 
-    private void authorizeOutside(Arn key, Use use) {
-        for (int i = 0; use.user != null && i < use.actions.size(); i++) {
-            String refusal = KmsKeyPolicies.refusalOfOutsideKey(use.user.asking(use.actions.get(i), key));
+    private void authorizeOutside(Arn key, KeyUse use) {
+        for (int i = 0; use.caller != null && i < use.actions.size(); i++) {
+            String refusal = KmsKeyPolicies.refusalOfOutsideKey(use.caller.asking(use.actions.get(i), key));
             if (refusal != null) {
                 deny(refusal, use);
                 return;
@@ -294,7 +299,7 @@ public final class KmsCipher {
         }
     }
 
-    private void deny(String refusal, Use use) {
+    private void deny(String refusal, KeyUse use) {
         if (!use.lenient) {
             throw Cause.ACCESS_DENIED.because(refusal);
         }

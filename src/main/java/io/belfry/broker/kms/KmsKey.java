@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A key of the built-in service.
+ * A key of the built-in KMS.
  *
- * @param managed whether it is one of AWS's own, which nobody can change
+ * @param managed whether it is an AWS managed key, which nobody can change
  * @param versions oldest first; the last one locks, and all of them unlock
  */
 public record KmsKey(
@@ -28,9 +28,9 @@ public record KmsKey(
     /** @param id what a lock starts with; no other key has it, built-in or outside */
     public record Version(int id, byte[] secret) {}
 
-    /** What {@link KmsKeyStore#create} makes a key of. */
+    /** A key without a secret, to be passed to {@link KmsKeyStore#create}. */
     public static KmsKey draft(Arn arn, boolean managed, String description, Policy policy, Tags tags) {
-        return new KmsKey(arn, managed, description, policy, tags, KmsKeyLifecycle.bornAt(0), List.of());
+        return new KmsKey(arn, managed, description, policy, tags, KmsKeyLifecycle.createdAt(0), List.of());
     }
 
     public static KmsKey decode(RecordReader in) {
@@ -84,7 +84,7 @@ public record KmsKey(
         return new KmsKey(arn, managed, description, policy, tags, life, List.copyOf(all));
     }
 
-    /** The ids stay, so that a lock can still be told to be under a deleted key. */
+    /** The version ids stay, so that the server can still tell that a lock is under a deleted key. */
     KmsKey destroyed() {
         List<Version> emptied = versions.stream()
                 .map(version -> new Version(version.id, new byte[0]))

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** What the first shard has published of its built-in keys, for any thread to read. */
+/** The built-in KMS keys and aliases, as shard 0 last committed them. Any thread may read it. */
 public final class KmsKeyDirectory {
     private final Directory<KmsKey> keys = new Directory<>(key -> null);
     private final Directory<Alias> aliases = new Directory<>(Alias::key);
@@ -17,7 +17,7 @@ public final class KmsKeyDirectory {
     /** @param wrap null once the key is deleted */
     record Held(KmsKey key, @Nullable KeyWrap wrap) {}
 
-    /** Without deleted ones. */
+    /** Deleted keys are left out. */
     public Directory<KmsKey> keys() {
         return keys;
     }
@@ -36,7 +36,7 @@ public final class KmsKeyDirectory {
         return byVersion.isEmpty();
     }
 
-    /** As in {@code alias/billing}. */
+    /** The names have the form {@code alias/billing}. */
     List<String> aliasNamesOf(Arn key) {
         return aliases.referringTo(key, "").stream()
                 .map(alias -> alias.arn().resource())

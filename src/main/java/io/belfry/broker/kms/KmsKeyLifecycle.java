@@ -9,9 +9,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key's state, and what time will do to it.
+ * A KMS key's state, and when it is next rotated or deleted.
  *
- * @param deletion set exactly while the key is pending deletion
+ * @param deletion null unless the key is pending deletion
  */
 public record KmsKeyLifecycle(
         long createdMillis,
@@ -59,7 +59,7 @@ public record KmsKeyLifecycle(
         }
     }
 
-    static KmsKeyLifecycle bornAt(long wallMillis) {
+    static KmsKeyLifecycle createdAt(long wallMillis) {
         return new KmsKeyLifecycle(wallMillis, State.ENABLED, null, null);
     }
 

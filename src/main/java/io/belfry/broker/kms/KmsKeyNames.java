@@ -2,7 +2,7 @@ package io.belfry.broker.kms;
 
 import io.belfry.common.model.Arn;
 
-/** The four ways to name a key: by its id or an alias, each alone or in an ARN. */
+/** Parses the four ways to name a KMS key: by its id or an alias, each alone or in an ARN. */
 public final class KmsKeyNames {
     public static final String KEY = "key/";
     public static final String ALIAS = "alias/";
@@ -11,7 +11,7 @@ public final class KmsKeyNames {
 
     private KmsKeyNames() {}
 
-    /** The ARN of a key or of an alias. Any text gives one, though nothing may have it. */
+    /** The ARN of a key or of an alias. Any text gives an ARN, whether or not such a key exists. */
     public static Arn resolve(String keyId, String region, String account) {
         Arn given = keyId.startsWith("arn:") ? Arn.tryParse(keyId) : null;
         return given != null ? given : Arn.of("kms", region, account, keyId.startsWith(ALIAS) ? keyId : KEY + keyId);

@@ -14,7 +14,10 @@ import io.belfry.policy.access.Refusal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a key's policy lets whom do. Unlike a topic's or a queue's, it binds the key's own account too, root included. */
+/**
+ * Evaluates the policies of KMS keys. Unlike a topic's or a queue's policy, a key policy also binds the key's own
+ * account, including its root.
+ */
 public final class KmsKeyPolicies {
     static final String DECRYPT = "kms:Decrypt";
     static final List<String> TO_READ = List.of(DECRYPT);
@@ -31,7 +34,7 @@ public final class KmsKeyPolicies {
         if (refused.side() == Refusal.Side.IDENTITY) {
             return byIdentity(request, refused);
         }
-        // The reason quotes the policy, which is the owner's business.
+        // The reason quotes the policy, which only the key's owner may see.
         if (!accountToldOf(request).equals(key.arn().account())) {
             return notAuthorized(request) + " because its key policy does not allow it";
         }
@@ -59,7 +62,7 @@ public final class KmsKeyPolicies {
                 """.formatted(Caller.root(key.account(), key.region()).principalArn()));
     }
 
-    /** The account that reads a refusal: the caller's, or for a service that of the topic or queue that has the key. */
+    /** The account that will read a refusal. It is the caller's, or for a service, that of the topic or queue. */
     static String accountToldOf(AccessRequest request) {
         Identity who = request.identity();
         return who == null

@@ -3,7 +3,7 @@ package io.belfry.broker.kms;
 import io.belfry.common.model.Arn;
 import java.util.concurrent.CompletableFuture;
 
-/** The way to the {@link KmsKeyStore} from wherever a key is first needed. Each future completes after the commit. */
+/** Reaches the {@link KmsKeyStore} from wherever a KMS key is first needed. Each future completes after the commit. */
 public interface KmsKeyRegistry {
     CompletableFuture<KmsKey> provideManaged(Arn alias);
 

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The first shard's keys and aliases. It changes them, rotates and deletes them in time, and tells the KMS cipher. */
+/**
+ * The state machine of KMS keys and aliases, on shard 0. It stores them, rotates and deletes keys when they are due,
+ * and passes each change to the {@link KmsCipher}.
+ */
 public final class KmsKeyStore {
     private static final Logger LOG = LoggerFactory.getLogger(KmsKeyStore.class);
     private static final int MANAGED_ROTATION_DAYS = 365;
@@ -33,7 +36,7 @@ public final class KmsKeyStore {
     private final Map<Arn, KmsKey> keys = new LinkedHashMap<>();
     private final Map<Arn, Alias> aliases = new LinkedHashMap<>();
     private final Map<String, OutsideKmsKey> outside = new HashMap<>();
-    /** No record that has an id is ever removed, so none is given twice. */
+    /** Records with a version id are never removed, so no id is given twice. */
     private int lastVersionId;
 
     public KmsKeyStore(ShardContext context, KmsCipher kmsCipher) {
@@ -93,7 +96,7 @@ public final class KmsKeyStore {
     }
 
     public KmsKey create(KmsKey draft) {
-        KmsKeyLifecycle life = KmsKeyLifecycle.bornAt(context.wallTime())
+        KmsKeyLifecycle life = KmsKeyLifecycle.createdAt(context.wallTime())
                 .withRotation(draft.managed() ? KmsKeyLifecycle.Rotation.every(MANAGED_ROTATION_DAYS, context) : null);
         return save(draft.withLife(life).withNewVersion(++lastVersionId));
     }
@@ -109,7 +112,7 @@ public final class KmsKeyStore {
         return key;
     }
 
-    /** The first secret that is offered for a key stays. */
+    /** Stores the encrypted secret of an outside key. If the key already has one, that one stays. */
     public OutsideKmsKey keepOutside(String arn, byte[] encrypted) {
         return outside.computeIfAbsent(arn, absent -> {
             OutsideKmsKey key = new OutsideKmsKey(arn, ++lastVersionId, encrypted);

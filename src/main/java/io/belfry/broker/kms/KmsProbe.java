@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A question that is put to an outside KMS again and again, in the background, and its latest answer. Silence is no
- * answer: what was said before stands, as on AWS, where a cached data key outlasts an outage of KMS.
+ * Repeats one call to an outside KMS in the background, and holds its latest answer. If the service does not answer,
+ * the previous answer stands. That is as on AWS, where a cached data key outlasts an outage of KMS.
  */
 final class KmsProbe<T> {
     private static final Logger LOG = LoggerFactory.getLogger(KmsProbe.class);
@@ -35,7 +35,7 @@ final class KmsProbe<T> {
                 null, KmsRefusal.Cause.AWAITED.because("the outside KMS has not yet answered for the key " + keyId));
     }
 
-    /** @throws KmsRefusal if that was the answer, or there has been none */
+    /** @throws KmsRefusal if the service refused, or has never answered */
     T get() {
         Answer<T> answer = latest;
         if (answer.refusal != null) {
@@ -50,7 +50,7 @@ final class KmsProbe<T> {
         return refusal != null && refusal.isTransient();
     }
 
-    /** Whether it has no value, and nobody has wanted one since this was last asked. */
+    /** Whether the latest answer is a refusal that nobody has asked for since the last call of this method. */
     boolean isForgettable() {
         boolean wanted = used;
         used = false;
@@ -62,25 +62,25 @@ final class KmsProbe<T> {
         return tried;
     }
 
-    /** Asks once, and gives how long to wait before the next time. One thread at a time. */
+    /** Asks once, and returns how long to wait before asking again. Only one thread at a time may call it. */
     long ask(long refreshMillis) {
         try {
-            settle(new Answer<>(question.get(), null));
+            noteAnswer(new Answer<>(question.get(), null));
         } catch (KmsRefusal refusal) {
             if (refusal.isTransient()) {
-                endure(refusal);
+                noteNoAnswer(refusal);
             } else {
-                settle(new Answer<>(null, refusal));
+                noteAnswer(new Answer<>(null, refusal));
             }
         } catch (RuntimeException fault) {
-            endure(KmsRefusal.Cause.AWAITED.because(
+            noteNoAnswer(KmsRefusal.Cause.AWAITED.because(
                     "the key " + keyId + " could not be fetched: " + fault.getMessage()));
         }
         tried.complete(true);
         return retryMillis == 0 ? refreshMillis : Math.min(retryMillis, refreshMillis);
     }
 
-    private void settle(Answer<T> answer) {
+    private void noteAnswer(Answer<T> answer) {
         if (retryMillis != 0) {
             LOG.info("The outside KMS answers again for the key {}", Printable.of(keyId));
         }
@@ -88,13 +88,13 @@ final class KmsProbe<T> {
         latest = answer;
     }
 
-    private void endure(KmsRefusal silence) {
+    private void noteNoAnswer(KmsRefusal noAnswer) {
         if (retryMillis == 0) {
-            LOG.warn("Will keep trying, since {}", Printable.of(silence.getMessage()));
+            LOG.warn("Will keep trying, since {}", Printable.of(noAnswer.getMessage()));
         }
         retryMillis = Math.min(Math.max(FIRST_RETRY_MILLIS, 2 * retryMillis), LONGEST_RETRY_MILLIS);
         if (isAwaited()) {
-            latest = new Answer<>(null, silence);
+            latest = new Answer<>(null, noAnswer);
         }
     }
 }

@@ -5,17 +5,19 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.policy.access.Refusal;
 
-/** Why a key cannot be used. It is an answer and not a fault, so it has no stack trace. */
+/** Says why a KMS key cannot be used. It is an expected answer and not a fault, so it has no stack trace. */
 public final class KmsRefusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final Cause kind;
     private final String reason;
 
-    /** With the codes by which SNS and SQS pass it on. */
+    /** Each cause has the error codes that SNS and SQS report it with. */
     public enum Cause {
         ACCESS_DENIED(ErrorCode.SNS_KMS_ACCESS_DENIED, ErrorCode.SQS_KMS_ACCESS_DENIED),
-        /** The key is another account's, and does not admit the caller or does not exist. Which of these is not told. */
+        /**
+         * The key is in another account, and either refuses the caller or does not exist. The caller is not told which.
+         */
         WITHHELD(ErrorCode.SNS_KMS_ACCESS_DENIED, ErrorCode.SQS_KMS_ACCESS_DENIED),
         DISABLED(ErrorCode.SNS_KMS_DISABLED, ErrorCode.SQS_KMS_DISABLED),
         INVALID_STATE(ErrorCode.SNS_KMS_INVALID_STATE, ErrorCode.SQS_KMS_INVALID_STATE),
@@ -58,7 +60,7 @@ public final class KmsRefusal extends RuntimeException {
         return kind == Cause.WITHHELD;
     }
 
-    /** The same refusal in the words that another account gets. The error's code stays, as SDKs act on it. */
+    /** The same refusal without the details, for another account. The error code stays, because SDKs act on it. */
     KmsRefusal forAnotherAccount(String key) {
         return kind.because(isTransient() ? key + " is not yet at hand" : Refusal.ofAnotherAccount(key));
     }
@@ -67,7 +69,7 @@ public final class KmsRefusal extends RuntimeException {
         return kind == Cause.DESTROYED;
     }
 
-    /** As the service of this topic or queue reports it. */
+    /** The error that SNS or SQS gives for this refusal, depending on the resource. */
     public ApiException at(Arn resource) {
         return (resource.service().equals("sqs") ? kind.inSqs : kind.inSns)
                 .with(Character.toUpperCase(reason.charAt(0)) + reason.substring(1));

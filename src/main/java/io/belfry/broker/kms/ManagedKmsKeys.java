@@ -38,7 +38,7 @@ public final class ManagedKmsKeys {
                 && name.equals(Arn.of("kms", name.region(), name.account(), name.resource()));
     }
 
-    /** All of it follows from the alias, so its policy can be asked before it exists. */
+    /** The key's id and policy follow from the alias, so the policy can be checked before the key exists. */
     public static KmsKey draft(Arn alias) {
         String service = alias.resource().substring(KmsKeyNames.RESERVED.length());
         String account = alias.account();

@@ -1,6 +1,9 @@
 package io.belfry.broker.kms;
 
-/** A key service elsewhere. Its calls block, and throw {@link KmsRefusal}: a transient one if it gave no clear answer. */
+/**
+ * A client of a KMS outside this server. Its calls block and may throw {@link KmsRefusal}, which is transient if the
+ * service gave no clear answer.
+ */
 public interface OutsideKms extends AutoCloseable {
     record Generated(String keyArn, byte[] encrypted) {}
 

@@ -4,10 +4,10 @@ import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 
 /**
- * What is stored for a key of an outside KMS: one secret that the key generated, as the key encrypted it. That secret
- * makes the locks, so the outside service is on no message's path.
+ * What is stored for a key of an outside KMS: one secret that the service generated, encrypted under that key. Locks
+ * are made with the secret, so no message needs a call to the service.
  *
- * @param id as a {@link KmsKey.Version}'s
+ * @param id from the same sequence as the ids of {@link KmsKey.Version}
  */
 public record OutsideKmsKey(String arn, int id, byte[] encrypted) {
     static OutsideKmsKey decode(RecordReader in) {

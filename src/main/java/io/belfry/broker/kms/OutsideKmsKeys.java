@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** The keys of an outside KMS. A scheduler does all the asking, so every method here returns at once. */
 public final class OutsideKmsKeys {
 
-    private final @Nullable Link link;
+    private final @Nullable Service service;
     /** Which key a name stands for, and whether it may still encrypt. */
     private final Map<String, KmsProbe<OutsideKmsKey>> byName = new ConcurrentHashMap<>();
-    /** A key's secret, for as long as it will decrypt that. */
+    /** Each key's secret, which is available for as long as the service agrees to decrypt it. */
     private final Map<Integer, Held> byId = new ConcurrentHashMap<>();
 
     private final Set<KmsProbe<?>> awaited = ConcurrentHashMap.newKeySet();
@@ -34,25 +34,25 @@ public final class OutsideKmsKeys {
 
     private record Held(Arn arn, KmsProbe<KeyWrap> probe) {}
 
-    private record Link(
+    private record Service(
             OutsideKms kms,
             KmsKeyRegistry registry,
             long refreshMillis,
             Scheduler scheduler,
             AllowedAccounts accounts) {}
 
-    /** For a server that is given no outside KMS, though it may have messages from a time when it was. */
+    /** For a server without an outside KMS. It may still hold messages from a time when it had one. */
     public OutsideKmsKeys() {
-        link = null;
+        service = null;
     }
 
     public OutsideKmsKeys(
             OutsideKms kms, KmsKeyRegistry registry, Duration refresh, AllowedAccounts accounts, Scheduler scheduler) {
-        link = new Link(kms, registry, refresh.toMillis(), scheduler, accounts);
+        service = new Service(kms, registry, refresh.toMillis(), scheduler, accounts);
     }
 
     boolean isConfigured() {
-        return link != null;
+        return service != null;
     }
 
     /** Whether some stored message may be unreadable only for now. */
@@ -63,16 +63,16 @@ public final class OutsideKmsKeys {
     /** Why the account's topics and queues may not name an outside key. Null if they may, or if there is no such KMS. */
     @Nullable
     String refusalOf(String account) {
-        return link == null ? null : link.accounts.refusal(account);
+        return service == null ? null : service.accounts.refusal(account);
     }
 
-    KeyWrap named(String keyId, Consumer<Arn> policyCheck) {
-        return requireNonNull(numbered(probeOf(keyId).get().id(), policyCheck));
+    KeyWrap keyByName(String keyId, Consumer<Arn> policyCheck) {
+        return requireNonNull(keyById(probeOf(keyId).get().id(), policyCheck));
     }
 
     /** Null if no outside key has this id. */
     @Nullable
-    KeyWrap numbered(int id, Consumer<Arn> policyCheck) {
+    KeyWrap keyById(int id, Consumer<Arn> policyCheck) {
         Held held = byId.get(id);
         if (held == null) {
             return null;
@@ -81,7 +81,9 @@ public final class OutsideKmsKeys {
         return held.probe.get();
     }
 
-    /** Completes when the service has been tried for this key. It fails if the service refused, or was silent. */
+    /**
+     * Completes after the first call to the service for this key. It fails if the service refused or did not answer.
+     */
     CompletableFuture<Boolean> tried(String keyId) {
         KmsProbe<OutsideKmsKey> name = probeOf(keyId);
         return name.tried()
@@ -91,16 +93,16 @@ public final class OutsideKmsKeys {
 
     void adopt(OutsideKmsKey key) {
         KmsProbe<KeyWrap> probe = new KmsProbe<>(key.arn(), () -> {
-            if (link == null) {
+            if (service == null) {
                 throw KmsRefusal.Cause.INVALID_STATE.because(
                         "the key " + key.arn() + " is in an outside KMS, and the config file has no kms section");
             }
-            return new KeyWrap(key.id(), link.kms.decrypt(key));
+            return new KeyWrap(key.id(), service.kms.decrypt(key));
         });
         if (byId.putIfAbsent(key.id(), new Held(KmsKeyNames.resolve(key.arn(), "", ""), probe)) != null) {
             return;
         }
-        if (link == null) {
+        if (service == null) {
             probe.ask(0);
         } else {
             awaited.add(probe);
@@ -113,10 +115,11 @@ public final class OutsideKmsKeys {
         if (known != null) {
             return known;
         }
-        Link to = requireNonNull(link);
+        Service configured = requireNonNull(service);
         KmsProbe<OutsideKmsKey> probe = new KmsProbe<>(keyId, () -> {
-            OutsideKms.Generated generated = to.kms.generateSecret(keyId);
-            return to.registry
+            OutsideKms.Generated generated = configured.kms.generateSecret(keyId);
+            return configured
+                    .registry
                     .keepOutside(generated.keyArn(), generated.encrypted())
                     .join();
         });
@@ -128,16 +131,16 @@ public final class OutsideKmsKeys {
     }
 
     private void repeat(KmsProbe<?> probe, long delayMillis, BooleanSupplier stillWanted) {
-        Link to = requireNonNull(link);
+        Service configured = requireNonNull(service);
         Runnable round = () -> {
             if (stillWanted.getAsBoolean()) {
-                long wait = probe.ask(to.refreshMillis);
+                long wait = probe.ask(configured.refreshMillis);
                 if (!probe.isAwaited()) {
                     awaited.remove(probe);
                 }
                 repeat(probe, wait, stillWanted);
             }
         };
-        to.scheduler.after(delayMillis, round);
+        configured.scheduler.after(delayMillis, round);
     }
 }

@@ -28,7 +28,7 @@ final class ReceiveKmsCheck {
     @Nullable
     KmsRefusal refusal(byte[] lock) {
         try {
-            clear(lock);
+            authorizeRead(lock);
             return null;
         } catch (KmsRefusal refusal) {
             return refusal;
@@ -37,16 +37,16 @@ final class ReceiveKmsCheck {
 
     /** For a lock that was not refused. */
     Body open(Body stored, byte[] lock) {
-        return clear(lock).open(((LockedBody) stored).withLock(lock));
+        return authorizeRead(lock).open(((LockedBody) stored).withLock(lock));
     }
 
-    private KmsAuthorization clear(byte[] lock) {
+    private KmsAuthorization authorizeRead(byte[] lock) {
         for (KmsAuthorization authorization : granted) {
             if (authorization.covers(lock)) {
                 return authorization;
             }
         }
-        KmsAuthorization authorization = kmsCipher.clear(lock, consumer);
+        KmsAuthorization authorization = kmsCipher.authorizeRead(lock, consumer);
         granted.add(authorization);
         return authorization;
     }
