@@ -26,7 +26,7 @@ record Inbound(Backend backend, Routes routes) {
         boolean production = context.options().mode() == ServerOptions.Mode.PRODUCTION;
         RequestAuthorizer authorizer = new RequestAuthorizer(
                 core.access(), production ? null : new BrowserGuard(Addresses.allowedHosts(config)));
-        Backups backups = new Backups(shards, context.storage(), Backups.USUAL_PATIENCE);
+        Backups backups = new Backups(shards, context.storage(), Backups.DEFAULT_IDLE_TIMEOUT);
         shutdown.push(backups::close);
         Prometheus prometheus = new Prometheus(shards, context.clock(), config.metrics());
         Routes routes = new Routes(

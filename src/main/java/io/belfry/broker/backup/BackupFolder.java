@@ -26,7 +26,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** A backup whose files have been found whole. */
+/** A backup whose files have been checked against its manifest. */
 public final class BackupFolder {
     private static final int BUFFER_BYTES = 64 << 10;
 
@@ -38,7 +38,11 @@ public final class BackupFolder {
         this.manifest = manifest;
     }
 
-    /** Reads all of it. @throws SetupException if it is unfinished, damaged, or of another format */
+    /**
+     * Reads every file and checks it.
+     *
+     * @throws SetupException if the backup is unfinished, damaged, or of another format
+     */
     public static BackupFolder verify(Path path) {
         if (!Files.exists(path.resolve(Manifest.FILE))) {
             throw new SetupException(

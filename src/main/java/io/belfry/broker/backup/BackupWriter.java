@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Writes a backup's folder, on the caller's machine. Closing it before the end removes what it wrote. */
+/**
+ * Writes a backup's folder, on the caller's machine. If it is closed before {@link #finish}, it removes what it wrote.
+ */
 public final class BackupWriter implements AutoCloseable {
     private final Path folder;
     private final List<Manifest.Part> parts = new ArrayList<>();
@@ -32,7 +34,7 @@ public final class BackupWriter implements AutoCloseable {
         }
     }
 
-    /** @param pages gives the shard's page after a key */
+    /** @param pages gives the shard's page that follows a store key */
     public void addShard(Function<byte[], RecordPage> pages) {
         Path path = folder.resolve(Manifest.fileOf(parts.size()));
         try (FileChannel file = FileChannel.open(

@@ -24,18 +24,21 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The server's side of the backups that are being taken. A thread of its own does all the work, and starts with the first. */
+/**
+ * The server's side of the backups that are being taken. One thread does all the work, and starts with the first
+ * backup.
+ */
 public final class Backups implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Backups.class);
     private static final int MOST_AT_ONCE = 4;
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
-    /** Snapshots keep deleted records on disk, so those of a caller that went away must not stay. */
-    public static final Duration USUAL_PATIENCE = Duration.ofMinutes(2);
+    /** Snapshots keep deleted records on disk, so a backup that goes unread for this long is released. */
+    public static final Duration DEFAULT_IDLE_TIMEOUT = Duration.ofMinutes(2);
 
     private final Shards shards;
     private final Source source;
-    private final Duration patience;
+    private final Duration idleTimeout;
     private final Map<String, Open> open = new HashMap<>();
     private final ScheduledThreadPoolExecutor worker = new ScheduledThreadPoolExecutor(1, task -> {
         Thread thread = new Thread(task, "belfry-backup");
@@ -49,7 +52,7 @@ public final class Backups implements AutoCloseable {
         @Nullable
         String whyNoBackup();
 
-        /** On that shard's thread. */
+        /** Called on that shard's thread. */
         Snapshot snapshot(int shard);
 
         /** Null unless the master key lies in the data folder. */
@@ -59,11 +62,11 @@ public final class Backups implements AutoCloseable {
 
     private record Open(List<Snapshot> snapshots, ScheduledFuture<?> expiry) {}
 
-    /** @param patience how long a backup may go unread */
-    public Backups(Shards shards, Source source, Duration patience) {
+    /** @param idleTimeout how long a backup may go unread */
+    public Backups(Shards shards, Source source, Duration idleTimeout) {
         this.shards = shards;
         this.source = source;
-        this.patience = patience;
+        this.idleTimeout = idleTimeout;
         worker.setRemoveOnCancelPolicy(true);
         worker.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
@@ -82,7 +85,7 @@ public final class Backups implements AutoCloseable {
             if (open.size() >= MOST_AT_ONCE) {
                 throw ErrorCode.SERVICE_UNAVAILABLE.with(
                         MOST_AT_ONCE + " backups are being taken already. One that was interrupted ends after "
-                                + patience.toSeconds() + " seconds.");
+                                + idleTimeout.toSeconds() + " seconds.");
             }
             String id = UUID.randomUUID().toString();
             keep(id, ShardSnapshots.take(shards, source::snapshot, LONGEST_PAUSE));
@@ -90,14 +93,14 @@ public final class Backups implements AutoCloseable {
         });
     }
 
-    /** The same question gets the same answer, so it can be repeated. */
+    /** A read can be repeated, and gives the same page. */
     public Future<RecordPage> read(String id, int shard, byte[] after) {
         return onWorker(() -> {
             Open backup = open.get(id);
             if (backup == null) {
                 throw ErrorCode.NOT_FOUND.with(
                         "The server has no such backup: it has restarted, or the backup went unread for "
-                                + patience.toSeconds() + " seconds. Take another.");
+                                + idleTimeout.toSeconds() + " seconds. Take another.");
             }
             if (shard < 0 || shard >= backup.snapshots.size()) {
                 throw ErrorCode.INVALID_PARAMETER.with("There is no shard " + shard + ".");
@@ -127,7 +130,7 @@ public final class Backups implements AutoCloseable {
     private void keep(String id, List<Snapshot> snapshots) {
         open.put(
                 id,
-                new Open(snapshots, worker.schedule(() -> release(id), patience.toMillis(), TimeUnit.MILLISECONDS)));
+                new Open(snapshots, worker.schedule(() -> release(id), idleTimeout.toMillis(), TimeUnit.MILLISECONDS)));
     }
 
     private boolean release(String id) {

@@ -27,7 +27,7 @@ public record Manifest(int version, String taken, List<Part> shards) {
 
     /** One shard's file. */
     public record Part(long records, long bytes, String sha256) {
-        /** @param pages gives the page after a key */
+        /** @param pages gives the page that follows a store key */
         static Part of(Function<byte[], RecordPage> pages, Consumer<RecordPage> each) {
             MessageDigest digest = Digests.newSha256();
             long records = 0;

@@ -9,10 +9,11 @@ import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
- * Some of a shard's records, as a backup's file has them: for each, its key and its value, each after its length.
+ * A page of a shard's records, in the format of a backup's file. Each record is its store key and its value, each
+ * preceded by its length.
  *
- * @param last the key to read on from
- * @param crc32c of the records, for the way from the server
+ * @param last the store key after which the next page starts
+ * @param crc32c the checksum of the records, to detect damage on the way from the server
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record RecordPage(byte[] records, int count, byte[] last, long crc32c) {

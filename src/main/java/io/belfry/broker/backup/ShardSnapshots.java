@@ -16,29 +16,30 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
- * Snapshots of all shards at one moment. Each shard takes its own and then waits for the others, so nothing passes between
- * two shards of which only one is done. Together they are what a crash at that moment would leave, and outboxes recover from that.
+ * Takes snapshots of all shards at one moment. Each shard takes its own and then waits for the others, so no message
+ * passes from a shard that is done to one that is not. Together the snapshots are what a crash at that moment would
+ * leave, and outboxes recover from that.
  */
 final class ShardSnapshots {
     private ShardSnapshots() {}
 
     /**
-     * It blocks. Two must not be taken at once, or shards could wait in different ones.
+     * This blocks. Two calls must not overlap, or some shards could wait for one call and some for the other.
      *
-     * @param patience the longest that a shard is held up
+     * @param maxPause the longest that a shard is held up
      */
-    static List<Snapshot> take(Shards shards, IntFunction<Snapshot> snapshotOf, Duration patience) {
+    static List<Snapshot> take(Shards shards, IntFunction<Snapshot> snapshotOf, Duration maxPause) {
         int count = shards.catalog().shardCount();
         CyclicBarrier all = new CyclicBarrier(count);
         Map<Integer, Snapshot> taken = new ConcurrentSkipListMap<>();
-        List<Future<Boolean>> met = IntStream.range(0, count)
+        List<Future<Boolean>> arrivals = IntStream.range(0, count)
                 .mapToObj(shard -> shards.ask(shard, state -> {
                     taken.put(shard, snapshotOf.apply(shard));
-                    return meet(all, patience);
+                    return awaitOthers(all, maxPause);
                 }))
                 .toList();
-        Future.join(met).otherwiseEmpty().await();
-        if (!met.stream().allMatch(each -> each.succeeded() && each.result())) {
+        Future.join(arrivals).otherwiseEmpty().await();
+        if (!arrivals.stream().allMatch(each -> each.succeeded() && each.result())) {
             taken.values().forEach(Snapshot::close);
             throw ErrorCode.SERVICE_UNAVAILABLE.with(
                     "A shard is too busy for a backup, or cannot use its store. Try again.");
@@ -46,9 +47,9 @@ final class ShardSnapshots {
         return List.copyOf(taken.values());
     }
 
-    private static boolean meet(CyclicBarrier all, Duration patience) {
+    private static boolean awaitOthers(CyclicBarrier all, Duration maxPause) {
         try {
-            all.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+            all.await(maxPause.toMillis(), TimeUnit.MILLISECONDS);
             return true;
         } catch (BrokenBarrierException | TimeoutException late) {
             return false;

@@ -97,7 +97,7 @@ class BackupsTest implements Backups.Source {
         IntStream.range(0, 30)
                 .forEach(i -> store.commit(List.of(
                         new Change(Kind.BODY.key(i), new byte[100_000]), new Change(Kind.ENTRY.key(i), new byte[1]))));
-        try (Backups backups = new Backups(shards, this, Backups.USUAL_PATIENCE)) {
+        try (Backups backups = new Backups(shards, this, Backups.DEFAULT_IDLE_TIMEOUT)) {
             String id = backups.start().await();
             store.commit(List.of(new Change(Kind.BODY.key(29), null), new Change(Kind.ENTRY.key(30), new byte[1])));
             store.snapshot().close();
@@ -116,7 +116,7 @@ class BackupsTest implements Backups.Source {
 
     @Test
     void onlyAFewAreOpenAtOnce() {
-        try (Backups backups = new Backups(shards, this, Backups.USUAL_PATIENCE)) {
+        try (Backups backups = new Backups(shards, this, Backups.DEFAULT_IDLE_TIMEOUT)) {
             List<String> ids =
                     Stream.generate(() -> backups.start().await()).limit(4).toList();
             assertThatThrownBy(() -> backups.start().await()).hasMessageContaining("4 backups are being taken");
