@@ -46,7 +46,7 @@ final class Archive {
 
     void restore() {
         items.resumeFrom(0, 0);
-        // The store reads only forwards, so the latest time is found by halving.
+        // The store reads only forwards, so the latest time is found by binary search.
         for (long beyond = Long.MAX_VALUE; beyond - lastTime > 1; ) {
             long middle = lastTime + (beyond - lastTime) / 2;
             List<Item> later = items.read(middle, 0, 1);
@@ -58,7 +58,7 @@ final class Archive {
         }
     }
 
-    void follow(ArchivePolicy policy) {
+    void applyPolicy(ArchivePolicy policy) {
         retentionMillis = policy.retentionMillis();
         timer.noLaterThan(context.now());
     }

@@ -5,7 +5,11 @@ import io.belfry.common.model.Json;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** @param json as it was given, since tools compare what they read back */
+/**
+ * How long a topic archives its messages.
+ *
+ * @param json the text as it was given, since tools compare what they read back
+ */
 public record ArchivePolicy(int retentionDays, String json) {
     private static final String RETENTION = "MessageRetentionPeriod";
 

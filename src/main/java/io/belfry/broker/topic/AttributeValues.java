@@ -30,7 +30,7 @@ final class AttributeValues {
         });
     }
 
-    /** An attribute that empty text removes, whose parser does not name it. */
+    /** Reads an attribute that an empty text removes. The attribute's name is added to the parser's errors. */
     static <T> @Nullable T optional(
             AttributeChanges changes, String name, @Nullable T current, Function<String, @Nullable T> parse) {
         return changes.takeOptional(name, current, text -> {

@@ -17,7 +17,7 @@ public final class DeclaredWebhook {
      * How long it stays pending after the last start that declared it. There must be an end, because a subscription
      * that is taken out of the file stays on the server.
      */
-    static final long PATIENCE_MILLIS = Duration.ofDays(14).toMillis();
+    static final long CONFIRMATION_WINDOW_MILLIS = Duration.ofDays(14).toMillis();
 
     private static final long FIRST_WAIT_MILLIS = Duration.ofMinutes(1).toMillis();
     private static final long LONGEST_WAIT_MILLIS = Duration.ofHours(1).toMillis();
@@ -54,7 +54,7 @@ public final class DeclaredWebhook {
             return;
         }
         if (subscriber.isBackedUp()) {
-            subscriber.attendAt(context.now() + BACKED_UP_RECHECK_MILLIS);
+            subscriber.wakeAt(context.now() + BACKED_UP_RECHECK_MILLIS);
             return;
         }
         for (KeptDelivery each : skipped) {
@@ -65,6 +65,6 @@ public final class DeclaredWebhook {
             services.kept().remove(subscription.arn(), each.number());
             services.report(each.bodyId(), form, TraceStep.of(Stage.WAITING, "the subscription has confirmed"));
         }
-        subscriber.attendAt(context.now());
+        subscriber.wakeAt(context.now());
     }
 }

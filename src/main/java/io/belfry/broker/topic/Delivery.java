@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param attempts how many have failed so far
  * @param since when it first waited
  * @param lastFailure empty before the first attempt
- * @param attemptsApart how many of the failed attempts had a schedule of their own
- * @param ticket of the redrive that sent it, which gives it one attempt and is told the outcome
+ * @param attemptsApart how many of the failed attempts followed the failure's own retry schedule, not the
+ *     subscription's
+ * @param ticket set if a redrive sent it; it then gets one attempt, and the redrive is told the outcome
  */
 record Delivery(
         long time,
@@ -61,7 +62,7 @@ record Delivery(
         return ResendTicket.add(out, ticket).toBytes();
     }
 
-    /** Those that count against the subscription's own schedule, or else against the failure's. */
+    /** The failed attempts so far that count against the same retry schedule as this failure. */
     int attemptsLike(Outcome.Retry failure) {
         return failure.schedule() == null ? attempts - attemptsApart : attemptsApart;
     }

@@ -34,15 +34,15 @@ import org.jspecify.annotations.Nullable;
  * One subscription's waiting deliveries, in order of their due time. A delivery stays stored while its attempt is under
  * way, so a crash repeats the attempt and loses nothing. Copies for a queue wait here only if they are held back.
  *
- * <p>A redrive's messages wait in a range of their own, a slice at a time, and go first. They pass a pause and an open
- * breaker, and the redrive sets their rate.
+ * <p>A redrive's messages wait in a separate range, a slice at a time, and go first. They ignore a pause and an open
+ * circuit breaker, and the redrive sets their rate.
  */
 final class DeliveryQueue implements WaitingDeliveries {
     private static final long NO_RETRY = -1;
     private static final long KEY_RETRY_MILLIS = 200;
     /** A replay adds nothing while this many deliveries wait for an attempt. */
     private static final int BACKED_UP = 1000;
-    /** Past the delivery policy, the wait grows to a tenth of the message's age, up to this. */
+    /** After the delivery policy has run out, the wait grows to a tenth of the message's age, up to this limit. */
     private static final long LONGEST_EXTRA_DELAY_MILLIS =
             Duration.ofMinutes(15).toMillis();
 
@@ -89,7 +89,7 @@ final class DeliveryQueue implements WaitingDeliveries {
         storedCount = stored;
         waiting.resumeFrom(0, 0);
         redriven.resumeFrom(0, 0);
-        // So that a restart does not hide a failing endpoint until its next retry.
+        // Restore the failure's gauges, so that a restart does not hide a failing endpoint until its next retry.
         Delivery first = waiting.peek();
         if (first != null && !first.lastFailure().isEmpty() && !first.form().isConfirmation()) {
             subscriber.meter().set(SubscriptionCount.FAILURES_IN_A_ROW, Math.max(1, first.attempts()));
@@ -234,7 +234,7 @@ final class DeliveryQueue implements WaitingDeliveries {
                 .set(
                         SubscriptionCount.BREAKER_OPEN,
                         health.isOpen(subscriber.options().breaker()) ? 1 : 0);
-        subscriber.vanishIfDone();
+        subscriber.forgetIfDrained();
     }
 
     private void startDue() {
@@ -256,7 +256,7 @@ final class DeliveryQueue implements WaitingDeliveries {
                 timer.noLaterThan(dueAt);
                 return;
             } else if (subscriber.isQueue()) {
-                subscriber.postHeld(delete(range.take()));
+                subscriber.sendHeldToQueue(delete(range.take()));
             } else if (services.router().kmsCipher().awaitsKeyOf(context.bodies(), next.bodyId())) {
                 timer.noLaterThan(context.now() + KEY_RETRY_MILLIS);
                 return;
@@ -290,10 +290,10 @@ final class DeliveryQueue implements WaitingDeliveries {
 
     private void start(Delivery delivery, DeliverySlots.Slot slot, String contentType) {
         Body body = context.bodies().get(delivery.bodyId());
-        Flight flight = new Flight(delivery, body, slot);
+        RunningAttempt running = new RunningAttempt(delivery, body, slot);
         // A redrive sends no more until its slice is answered, so a sender must not wait for more after the last.
         boolean endsSlice = delivery.ticket() != null && redriven.peek() == null;
-        Consumer<Outcome> report = outcome -> context.later(() -> flight.land(outcome));
+        Consumer<Outcome> report = outcome -> context.later(() -> running.complete(outcome));
         try {
             Attempt attempt = new Attempt(
                     subscriber.subscription(),
@@ -303,7 +303,7 @@ final class DeliveryQueue implements WaitingDeliveries {
                     contentType,
                     context.checkedClock().earliest(),
                     report,
-                    endsSlice ? null : () -> context.later(flight::park));
+                    endsSlice ? null : () -> context.later(running::park));
             context.afterCommit(() -> services.dispatcher().dispatch(attempt));
         } catch (KmsRefusal refusal) {
             report.accept(
@@ -314,13 +314,13 @@ final class DeliveryQueue implements WaitingDeliveries {
     }
 
     /** An attempt from its start to its outcome. It holds a slot and the body, until its sender parks it. */
-    private final class Flight {
+    private final class RunningAttempt {
         private final Delivery delivery;
         private final long startedAt = context.now();
         private final DeliverySlots.Slot slot;
         private @Nullable Body body;
 
-        Flight(Delivery delivery, Body body, DeliverySlots.Slot slot) {
+        RunningAttempt(Delivery delivery, Body body, DeliverySlots.Slot slot) {
             this.delivery = delivery;
             this.body = body;
             this.slot = slot;
@@ -335,7 +335,7 @@ final class DeliveryQueue implements WaitingDeliveries {
             wake.run();
         }
 
-        void land(Outcome outcome) {
+        void complete(Outcome outcome) {
             if (body == null) {
                 parked--;
             } else {
@@ -356,7 +356,7 @@ final class DeliveryQueue implements WaitingDeliveries {
     private void finish(Delivery delivery, Body body, Outcome outcome, long tookMillis) {
         wake.run();
         DeliveryOptions.Breaker breaker = subscriber.options().breaker();
-        health.learn(outcome, breaker, context.now());
+        health.recordOutcome(outcome, breaker, context.now());
         slots.setFailing(health.isFailing());
         ResendTicket ticket = delivery.ticket();
         if (ticket != null) {
@@ -369,7 +369,7 @@ final class DeliveryQueue implements WaitingDeliveries {
         long delay = !(outcome instanceof Outcome.Retry failure) ? NO_RETRY : held ? 0 : retryDelay(delivery, failure);
         long nextAt =
                 delay == NO_RETRY ? 0 : context.wallTime() + Math.max(delay, health.notBefore(breaker) - context.now());
-        // A copy that was held is no routine first delivery, though it has spent no attempt.
+        // A retry after the breaker held it is not reported as a first attempt, though it has used up none.
         boolean counted = attempt > 1 || delivery.lastFailure().isEmpty();
         services.reporter().reportAttempt(body, delivery.form(), outcome, counted ? attempt : 0, tookMillis, nextAt);
         if (delay != NO_RETRY && outcome instanceof Outcome.Retry failure) {

@@ -9,9 +9,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the attempts that a shard has under way, and so its sockets and memory. Two thirds of the room are for each
- * subscription's first attempt, and the rest is for further ones. Accounts share both fairly. An account's failing
- * subscriptions count as an account of their own, so that they cannot crowd out its healthy ones.
+ * Bounds the attempts that a shard has under way, and so its sockets and memory. Two thirds of the room are for
+ * subscriptions that have no attempt under way (a <i>first</i> attempt), and the rest is for further ones. Accounts
+ * share both parts fairly. An account's failing subscriptions count as a separate account, so that they cannot crowd
+ * out its healthy ones.
  */
 final class DeliverySlots {
     private static final int MOST_ATTEMPTS = 4096;
@@ -39,7 +40,7 @@ final class DeliverySlots {
         this.roomFreed = context.oncePerTurn(this::wakeHeadsOfLines);
     }
 
-    /** @param wake has the subscription ask again */
+    /** @param wake makes the subscription ask for a slot again */
     Client newClient(String account, Runnable wake) {
         return new Client(account, wake);
     }
@@ -130,7 +131,10 @@ final class DeliverySlots {
             return null;
         }
 
-        /** After each round of asking. One that no longer asks must not hold up those behind it. */
+        /**
+         * Call this after each round of asking. A subscription that no longer asks leaves the line, so it holds up
+         * nobody.
+         */
         void endRound() {
             if (!refused) {
                 leaveLine();
@@ -138,7 +142,9 @@ final class DeliverySlots {
             refused = false;
         }
 
-        /** An owner's only attempt may exceed its share, or a body larger than a small heap's share would never leave. */
+        /**
+         * An owner's only attempt may exceed its share. Otherwise, on a small heap, a large body could never be sent.
+         */
         private boolean hasRoomForFirst() {
             return ofFirst.hasRoomFor(wanted) || (ofFirst.heldByAccount() == 0 && first.held() < first.capacity());
         }

@@ -11,9 +11,10 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * A message for one phone or device travels through a topic of the server's own, which has a single subscription. So it
- * is stored, retried, kept, traced and counted as any other. There is one for an account's SMS in a region, one for each
- * platform application, and one for the applications' events. Their names have a slash, which no caller's topic can.
+ * Names the internal topics that carry messages published straight to one phone or device. Each has a single
+ * subscription, so such a message is stored, retried, kept, traced and counted like any other. There is one for an
+ * account's SMS in a region, one for each platform application, and one for the applications' events. Their names have
+ * a slash, which no caller's topic can have.
  */
 public final class DirectTopic {
     /** The attribute that says where such a message goes. On any other topic it means nothing. */
@@ -21,7 +22,7 @@ public final class DirectTopic {
 
     public static final String SMS = "sms/direct";
 
-    /** Hears, within the commit, of each direct message that is given up. */
+    /** Is told of each direct message that fails for good, within the same commit. */
     @FunctionalInterface
     public interface Failures {
         void gaveUp(Content message, int attempts, String reason);
@@ -29,7 +30,7 @@ public final class DirectTopic {
 
     private DirectTopic() {}
 
-    /** Also true of its subscription. */
+    /** Whether the ARN is that of a direct topic, or of its subscription. */
     public static boolean is(Arn arn) {
         return arn.resource().indexOf('/') >= 0;
     }
@@ -38,7 +39,7 @@ public final class DirectTopic {
         return arn.resource().equals(SMS);
     }
 
-    /** For an application, whose own ARN it has, or for events. */
+    /** Whether it is an application's direct topic, which has the application's ARN, or the topic for events. */
     public static boolean isForPush(Arn arn) {
         return arn.resource().startsWith("app/");
     }

@@ -16,7 +16,7 @@ public record Endpoint(Protocol protocol, String address) {
         return protocol == Protocol.SQS && address.endsWith(".fifo");
     }
 
-    /** Whether it is a queue, a function, a stream or a device of this account. A URL or an address is nobody's. */
+    /** Whether it is a queue, function, stream or device of this account. No account owns a URL, mailbox or phone. */
     boolean belongsTo(String account) {
         Arn arn = switch (protocol) {
             case SQS, LAMBDA, FIREHOSE, APPLICATION -> Arn.tryParse(address);

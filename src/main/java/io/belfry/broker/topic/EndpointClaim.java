@@ -1,6 +1,6 @@
 package io.belfry.broker.topic;
 
-/** Which account prevails when two subscribe the same endpoint to a topic. The weakest claim comes first. */
+/** Decides which account wins when two subscribe the same endpoint to a topic. The weakest claim comes first. */
 enum EndpointClaim {
     GUEST,
     TOPIC_OWNER,
@@ -10,7 +10,7 @@ enum EndpointClaim {
     static boolean isStronger(String account, Subscription existing) {
         SubscribedBy holder = existing.subscribedBy();
         EndpointClaim claim = of(account, existing);
-        // The config file speaks for the topic's owner, whichever account it names.
+        // A subscription in the config file counts as the topic owner's, whichever account it names.
         return claim.compareTo(of(holder.account(), existing)) > 0 && (!holder.declared() || claim == ENDPOINT_OWNER);
     }
 

@@ -2,9 +2,12 @@ package io.belfry.broker.topic;
 
 import org.jspecify.annotations.Nullable;
 
-/** What one endpoint's answers have taught: how many attempts it may have at once, and whether its breaker is open. */
+/**
+ * Tracks one endpoint's recent outcomes. They decide how many attempts it may have at once, and whether its circuit
+ * breaker is open.
+ */
 final class EndpointHealth {
-    /** An endpoint starts with the least, earns more with each answer, and loses them with a failure. */
+    /** Concurrency starts at the least, grows by one with each answer, and falls back after a failure. */
     private static final int LEAST_CONCURRENCY = 16;
 
     private static final int MOST_CONCURRENCY = 64;
@@ -13,8 +16,9 @@ final class EndpointHealth {
     private int failuresInARow;
     private long lastFailureAt;
 
-    void learn(Outcome outcome, DeliveryOptions.@Nullable Breaker breaker, long now) {
-        // Only a success closes the breaker, or a 404 from a half-deployed endpoint would fail all that it holds.
+    void recordOutcome(Outcome outcome, DeliveryOptions.@Nullable Breaker breaker, long now) {
+        // Only a success closes the breaker. Otherwise a 404 from a half-deployed endpoint would fail all held
+        // deliveries.
         if (outcome instanceof Outcome.Retry || (outcome instanceof Outcome.Rejected && isOpen(breaker))) {
             concurrency = LEAST_CONCURRENCY;
             failuresInARow++;

@@ -12,12 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shares out the room for kept deliveries by {@link FairShare}. A topic that is over its share takes no more publishes,
- * unless the subscriptions that put it there drop their oldest instead. Safe for any thread.
+ * unless the subscriptions responsible drop their oldest deliveries instead. It is safe for any thread.
  */
 public final class KeptBudget {
     /**
-     * Deliveries that were acknowledged in good time can still fail and overrun the budget. Owners are judged as if this
-     * part of it were free, so that one's overrun costs those who keep little nothing.
+     * Deliveries that were accepted earlier can still fail and overrun the budget. So this fraction always counts as
+     * free, and one owner's overrun does not block those who keep little.
      */
     private static final int LEAST_FREE_DIVISOR = 100;
 
@@ -47,25 +47,32 @@ public final class KeptBudget {
         return isOverShare(topic, Long.MAX_VALUE);
     }
 
-    /** Null while the topic takes publishes. Otherwise its subscription that keeps most and drops nothing. */
+    /**
+     * Null while the topic takes publishes. Otherwise, of its subscriptions that drop nothing, the one that keeps most.
+     */
     private @Nullable Arn blamedFor(Arn topic) {
         if (!isOverShare(topic)) {
             return null;
         }
-        List<Arn> keepers = meters.keptOwners(topic).stream()
-                .filter(owner -> !givesWay(owner))
+        List<Arn> notDropping = meters.keptOwners(topic).stream()
+                .filter(owner -> !dropsOldest(owner))
                 .toList();
-        return isOverShare(topic, keepers.stream().mapToLong(this::bytesOf).sum())
-                ? keepers.stream().max(Comparator.comparingLong(this::bytesOf)).orElse(null)
+        return isOverShare(topic, notDropping.stream().mapToLong(this::bytesOf).sum())
+                ? notDropping.stream()
+                        .max(Comparator.comparingLong(this::bytesOf))
+                        .orElse(null)
                 : null;
     }
 
     /** Whether a subscription that keeps this much has to drop as much as it adds. */
     boolean mustDrop(Arn subscription, long keptBytes) {
-        return isOverShare(SubscriptionName.topicOf(subscription), keptBytes) && givesWay(subscription);
+        return isOverShare(SubscriptionName.topicOf(subscription), keptBytes) && dropsOldest(subscription);
     }
 
-    /** @param part judges only this much of the topic's charge, so that no subscription answers for what another keeps */
+    /**
+     * @param part at most this much of the topic's charge counts, so that no subscription is blamed for what another
+     *     keeps
+     */
     private boolean isOverShare(Arn topic, long part) {
         Holdings charges = meters.keptCharges();
         long budget = meters.keptBudgetBytes();
@@ -77,8 +84,11 @@ public final class KeptBudget {
         return held > 0 && !FairShare.admits(0, free, charges.ofAccount(topic.account()), held);
     }
 
-    /** An unconfirmed subscription is promised nothing, so it never holds its topic up. */
-    private boolean givesWay(Arn subscription) {
+    /**
+     * Whether the subscription drops its oldest kept deliveries. An unconfirmed one always does, so it never blocks its
+     * topic.
+     */
+    private boolean dropsOldest(Arn subscription) {
         SubscriptionName name = SubscriptionName.of(subscription);
         Subscription found = name == null ? null : name.findIn(topics);
         return found != null

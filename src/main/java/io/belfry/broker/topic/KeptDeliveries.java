@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What a shard could not deliver, by subscription. It outlives the subscription, and goes with the topic. */
+/**
+ * The deliveries of a shard that failed for good, by subscription. They outlive the subscription, and are deleted with
+ * the topic.
+ */
 public final class KeptDeliveries {
     /** How many records a search reads in one turn. It reads no bodies. */
     public static final int SEARCH_SLICE = 5000;
@@ -45,7 +48,7 @@ public final class KeptDeliveries {
     private final SkippedRoom skippedRoom;
     private final NavigableMap<KeptLog.Label, KeptLog> keptLogs = new TreeMap<>();
     private final Map<Long, KeptLog.Label> labelsByGeneration = new HashMap<>();
-    private final KeptLog.Keeper keeper = new Bookkeeping();
+    private final KeptLog.Listener listener = new Bookkeeping();
     private long nextWarning;
 
     KeptDeliveries(ShardContext context, Reporter reporter, Directory<TopicView> topics, DiskRoom disk) {
@@ -59,7 +62,7 @@ public final class KeptDeliveries {
     /** @param owned whether a topic belongs on this shard */
     void restore(Predicate<Arn> owned) {
         context.transaction().forEach(Kind.KEPT_LOG.prefix(), row -> {
-            KeptLog keptLog = KeptLog.restore(context, keeper, row);
+            KeptLog keptLog = KeptLog.restore(context, listener, row);
             keptLogs.put(keptLog.label(), keptLog);
             labelsByGeneration.put(keptLog.generation(), keptLog.label());
             if (keptLog.label().skipped()) {
@@ -68,7 +71,7 @@ public final class KeptDeliveries {
             meters.setKept(
                     Arn.parse(keptLog.label().owner()), totalOf(keptLog.label().owner()));
         });
-        // A commit that was reported as failed may have emptied a kept log, which would go on filling the budget.
+        // A commit that was reported as failed may have emptied a kept log. Its total must not stay in the meters.
         for (Arn owner : meters.kept().keySet()) {
             if (owned.test(SubscriptionName.topicOf(owner))
                     && keptLogsOf(owner.toString()).isEmpty()) {
@@ -107,7 +110,7 @@ public final class KeptDeliveries {
         return skipped == null ? List.of() : skipped.read(0, limit);
     }
 
-    /** For one that has been delivered after all. Returns whether it was still here. */
+    /** Removes a delivery that has succeeded after all. Returns whether it was still here. */
     public boolean remove(Arn owner, long number) {
         return keptLogsOf(owner.toString()).stream().anyMatch(keptLog -> keptLog.remove(number));
     }
@@ -156,7 +159,7 @@ public final class KeptDeliveries {
         int bytes = body.weight() + Charges.RECORD_BYTES;
         KeptLog keptLog = keptLogs.computeIfAbsent(
                 new KeptLog.Label(owner.toString(), stage == Stage.SKIPPED),
-                label -> new KeptLog(context, keeper, label, context.nextNumber()));
+                label -> new KeptLog(context, listener, label, context.nextNumber()));
         labelsByGeneration.put(keptLog.generation(), keptLog.label());
         keptLog.add(new KeptDelivery(
                 context.nextNumber(),
@@ -194,8 +197,8 @@ public final class KeptDeliveries {
         return keptLogsOf(owner).stream().map(KeptLog::total).reduce(Meters.KeptTotal.NONE, Meters.KeptTotal::plus);
     }
 
-    private final class Bookkeeping implements KeptLog.Keeper {
-        /** Or one message that 100,000 queues refuse would write as many lines. */
+    private final class Bookkeeping implements KeptLog.Listener {
+        /** Without a limit, one message that 100,000 queues refuse would log as many lines. */
         private static final int MAX_LINES_A_MINUTE = 20;
 
         private long minute;

@@ -10,7 +10,8 @@ import io.belfry.storage.SealedText;
 import java.util.UUID;
 
 /**
- * A delivery that failed for good and reached no dead-letter queue, or that was skipped for want of a confirmation.
+ * A delivery that failed for good and reached no dead-letter queue, or that was skipped because its subscription was
+ * unconfirmed.
  *
  * @param keptAt in steady time
  * @param bytes about how much of the budget it takes

@@ -24,7 +24,7 @@ final class KeptLog {
     private static final long LOG_INTERVAL_MILLIS = 60_000;
 
     private final ShardContext context;
-    private final Keeper keeper;
+    private final Listener listener;
     private final Label label;
     private final long generation;
     private final Holder holder;
@@ -47,21 +47,21 @@ final class KeptLog {
         }
     }
 
-    /** Whom a kept log tells. */
-    interface Keeper {
-        /** At the end of a turn in which it changed. An empty kept log is not used again. */
+    /** Is told what happens to a kept log. */
+    interface Listener {
+        /** Called at the end of a turn in which the log changed. An empty kept log is not used again. */
         void changed(KeptLog keptLog);
 
-        /** Whether the log has room for another line about keeping. */
+        /** Whether the server's log may get another line about kept deliveries. */
         boolean mayLog();
 
-        /** A delivery went without anyone asking. */
+        /** Called when the log drops a delivery by itself, because of its age or for lack of room. */
         void dropped(KeptLog keptLog, KeptDelivery delivery, String cause);
     }
 
-    KeptLog(ShardContext context, Keeper keeper, Label label, long generation) {
+    KeptLog(ShardContext context, Listener listener, Label label, long generation) {
         this.context = context;
-        this.keeper = keeper;
+        this.listener = listener;
         this.label = label;
         this.generation = generation;
         this.holder = new Holder(SubscriptionName.topicOf(Arn.parse(label.owner)), generation, true);
@@ -73,10 +73,10 @@ final class KeptLog {
         this.timer = context.timers().create(changed);
     }
 
-    static KeptLog restore(ShardContext context, Keeper keeper, Row row) {
+    static KeptLog restore(ShardContext context, Listener listener, Row row) {
         RecordReader in = new RecordReader(row.value());
         KeptLog keptLog =
-                new KeptLog(context, keeper, new Label(in.text(), in.flag()), StoreKeys.generationOf(row.key()));
+                new KeptLog(context, listener, new Label(in.text(), in.flag()), StoreKeys.generationOf(row.key()));
         keptLog.count = in.number();
         keptLog.bytes = in.number();
         keptLog.items.resumeFrom(0, 0);
@@ -109,7 +109,7 @@ final class KeptLog {
         items.add(delivery);
         count++;
         bytes += delivery.bytes();
-        if (context.now() >= nextKeptLog && keeper.mayLog()) {
+        if (context.now() >= nextKeptLog && listener.mayLog()) {
             nextKeptLog = context.now() + LOG_INTERVAL_MILLIS;
             LOG.warn("Keeping a message for {} ({} kept): {}", label.owner, count, Printable.of(delivery.reason()));
         }
@@ -155,7 +155,7 @@ final class KeptLog {
         }
         count = 0;
         bytes = 0;
-        keeper.changed(this);
+        listener.changed(this);
     }
 
     private void finishTurn() {
@@ -184,7 +184,7 @@ final class KeptLog {
                                 .number(bytes)
                                 .toBytes());
         timer.noLaterThan(droppedUnlogged > 0 ? Math.min(nextDropLog, firstExpiry()) : firstExpiry());
-        keeper.changed(this);
+        listener.changed(this);
     }
 
     private void dropFirst(String cause) {
@@ -192,7 +192,7 @@ final class KeptLog {
         forget(first);
         droppedUnlogged++;
         lastDropCause = cause;
-        keeper.dropped(this, first, cause);
+        listener.dropped(this, first, cause);
     }
 
     private void forget(KeptDelivery delivery) {

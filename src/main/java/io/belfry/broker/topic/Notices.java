@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Messages that the server itself writes. */
+/** Builds and checks the messages that the server itself publishes, such as an alarm's. */
 public final class Notices {
     private static final Logger LOG = LoggerFactory.getLogger(Notices.class);
 

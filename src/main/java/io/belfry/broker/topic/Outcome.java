@@ -4,10 +4,10 @@ import io.belfry.policy.retry.RetryPolicy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an attempt came to, whatever the protocol.
+ * The result of a delivery attempt, for any protocol.
  *
- * <p>A reason is stored and logged in clear, so it is in the server's own words. What an endpoint, a provider or a
- * function said may repeat the message. That is carried apart, and only {@link #worded} puts it into the reason.
+ * <p>A reason is logged and shown, so it has only the server's own words. What an endpoint, a provider or a function
+ * said may repeat the message. That text is carried separately, and only {@link #worded} adds it to the reason.
  */
 public sealed interface Outcome {
     Outcome DELIVERED = new Delivered(200);
@@ -18,10 +18,14 @@ public sealed interface Outcome {
     /** Empty for a delivery. */
     String reason();
 
-    /** The same, with what was said outside the server. */
+    /** The same outcome, with the text that the endpoint, provider or function gave. */
     Outcome quoting(String words);
 
-    /** @param keyed whether a KMS key protects the message, in which case nothing is quoted */
+    /**
+     * Adds the quoted text to the reason.
+     *
+     * @param keyed whether a KMS key protects the message, in which case nothing is quoted
+     */
     Outcome worded(boolean keyed);
 
     private static String join(String reason, String said, boolean keyed) {
@@ -50,7 +54,7 @@ public sealed interface Outcome {
     /**
      * Worth another try, as long as the retry policy allows one.
      *
-     * @param schedule replaces the subscription's for this kind of failure, and counts only such failures
+     * @param schedule replaces the subscription's retry policy for this kind of failure, and counts only such failures
      */
     record Retry(int status, String reason, @Nullable RetryPolicy schedule, String said) implements Outcome {
         public Retry(int status, String reason, @Nullable RetryPolicy schedule) {

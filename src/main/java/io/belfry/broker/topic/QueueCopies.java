@@ -10,7 +10,7 @@ import io.belfry.common.model.Publication;
 import io.belfry.storage.SealedText;
 import org.jspecify.annotations.Nullable;
 
-/** Addresses a topic's message to a queue. */
+/** Builds the copy of a topic's message that goes to a queue. */
 final class QueueCopies {
     private QueueCopies() {}
 
@@ -23,7 +23,7 @@ final class QueueCopies {
             Form form,
             int attempts,
             @Nullable String failure) {
-        // A standard queue takes a standard topic's group as a tenant, and nothing of a FIFO topic's.
+        // A standard queue uses a standard topic's group id for fairness. It ignores a FIFO topic's group id.
         boolean fifo = queue.isFifo();
         String group = fifo == publication.source().isFifo() ? publication.group() : null;
         CopyHeader header = CopyHeader.fresh(

@@ -17,8 +17,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Carries out a subscription's ReplayPolicy. As on AWS, a replayed message is then delivered like any other, with
- * retries and a dead-letter queue. So the replay does not wait for outcomes, but only while too much is waiting.
+ * Carries out a subscription's ReplayPolicy. As on AWS, a replayed message is delivered like any other, with retries
+ * and a dead-letter queue. So the replay does not wait for outcomes. It pauses only while too many deliveries wait.
  */
 final class Replayer implements ResendTarget<StoredMessage> {
     private static final Logger LOG = LoggerFactory.getLogger(Replayer.class);
@@ -36,7 +36,7 @@ final class Replayer implements ResendTarget<StoredMessage> {
         this.subscription = subscriber.subscription();
     }
 
-    /** Sends the next slice. All that lasts between slices is in the subscription's record. */
+    /** Sends the next slice. All the state that lasts between slices is in the subscription's record. */
     static void step(TopicServices services, Topic topic, Subscriber subscriber) {
         Subscription subscription = subscriber.subscription();
         ReplayProgress before = subscription.replay();
@@ -53,7 +53,7 @@ final class Replayer implements ResendTarget<StoredMessage> {
                 new Replayer(services, subscriber),
                 () -> services.router().authorizer().permissionsOf(before.initiator()),
                 before.toResume());
-        subscriber.attendAt(resender.step());
+        subscriber.wakeAt(resender.step());
 
         ReplayProgress after = before.reached(resender.progress());
         if (after.status() == ReplayProgress.Status.FAILED) {

@@ -16,7 +16,7 @@ import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
 import java.util.UUID;
 
-/** The one place where what happens to a message becomes visible: in its trace, in the meters and in the status log. */
+/** Reports what happens to a message: to its trace, to the meters and to the status log. */
 final class Reporter {
     private final ShardContext context;
     private final Directory<TopicView> topics;
@@ -40,7 +40,10 @@ final class Reporter {
         return traces;
     }
 
-    /** Whether what others say of a message must go unreported. One back from a dead-letter queue may have lost its lock. */
+    /**
+     * Whether a KMS key protects the message, so that an endpoint's answer must not be quoted. The topic's setting
+     * counts too, since a message that is back from a dead-letter queue may have lost its lock.
+     */
     boolean isKeyed(Body body) {
         if (body instanceof LockedBody) {
             return true;
@@ -58,7 +61,7 @@ final class Reporter {
         report(body, form, new TraceStep(stage, attempt, outcome.status(), tookMillis, nextAtMillis, outcome.reason()));
     }
 
-    /** It may be called on any shard, so it knows the topic only as the catalog does. */
+    /** This may run on a shard other than the topic's, so it reads the topic from the catalog. */
     void report(Body body, Form form, TraceStep step) {
         UUID id = form.subscriptionId();
         if (id == null || form.isConfirmation()) {
@@ -71,7 +74,7 @@ final class Reporter {
             return;
         }
         Meters.TopicMeters topic = meters.topic(publication.source());
-        // Only FIFO topics have metrics for replays. Elsewhere a failure counted apart would reach no alarm.
+        // Only FIFO topics have metrics for replays. Elsewhere, a failure that was counted apart would reach no alarm.
         countForTopic(topic.own(), form.replayed() && publication.source().isFifo(), step.stage());
         Subscription subscription = view.subscription(id);
         if (subscription != null) {
@@ -80,7 +83,7 @@ final class Reporter {
         }
     }
 
-    /** Which texts are logged is the account's choice, not the topic's. */
+    /** The account's SMS settings decide which texts are logged, not the topic's settings. */
     private TopicInfo withSmsFeedback(TopicInfo topic) {
         TopicView direct = topics.get(DirectTopic.forSms(topic.arn()));
         return topic.withSettings(

@@ -29,7 +29,7 @@ final class Schedule {
     /** Timers run on steady time, so the clock is looked at again at least this often. */
     private static final long RECHECK_MILLIS = 10_000;
 
-    /** A message whose key cannot be used is put off by this much, so that those under other keys get past it. */
+    /** A message whose KMS key cannot be used is put off by this much, so that it does not block the others. */
     private static final long KEY_RETRY_MILLIS = 1000;
 
     private static final Logger LOG = LoggerFactory.getLogger(Schedule.class);

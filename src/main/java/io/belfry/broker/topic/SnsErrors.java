@@ -5,7 +5,7 @@ import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.InvalidDocumentException;
 import java.util.function.Supplier;
 
-/** SNS's refusals, in its words. */
+/** The errors of SNS, worded as AWS words them. */
 public final class SnsErrors {
     private SnsErrors() {}
 

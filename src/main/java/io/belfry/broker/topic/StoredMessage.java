@@ -24,7 +24,7 @@ public record StoredMessage(long bodyId, Body body, long sequenceNumber) {
         return body instanceof LockedBody ? kmsCipher.open(body, caller.asKeyUser(holder)) : body;
     }
 
-    /** As {@link #openAs}, for an archived message, whose key must allow SNS too. */
+    /** As {@link #openAs}, for an archived message, whose KMS key must allow SNS too. */
     public Body openToReplay(CallerPermissions caller, KmsCipher kmsCipher, Arn topic, long nowMillis) {
         return kmsCipher.openToReplay(openAs(caller, kmsCipher, topic), topic, nowMillis);
     }

@@ -18,8 +18,8 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks through a shard's scheduled, waiting and kept deliveries for a message that its traces have forgotten. There is
- * no index, which would cost every delivery something, so it reads a slice at a time.
+ * Searches a shard's scheduled, waiting and kept deliveries for a message that is no longer in the traces. An index
+ * would slow every delivery, so it scans the records, a slice at a time.
  */
 public final class StoredSearch {
     private static final List<Kind> KINDS = List.of(Kind.SCHEDULED, Kind.POSTPONED, Kind.DELIVERY, Kind.KEPT);
@@ -49,7 +49,7 @@ public final class StoredSearch {
             RecordReader in = new RecordReader(row.value());
             long bodyId = in.number();
             if (in.uuid().equals(messageId)) {
-                sight(kind, row, context.bodies().get(bodyId).publication().source())
+                traceOf(kind, row, context.bodies().get(bodyId).publication().source())
                         .ifPresent(traces::add);
             }
         }
@@ -61,7 +61,7 @@ public final class StoredSearch {
                 traces, following == KINDS.size() ? null : KINDS.get(following).prefix());
     }
 
-    private Optional<MessageTrace> sight(Kind kind, Row row, Arn topic) {
+    private Optional<MessageTrace> traceOf(Kind kind, Row row, Arn topic) {
         long time = StoreKeys.numberAt(row.key(), 1 + Long.BYTES);
         RecordReader in = new RecordReader(row.value());
         if (kind == Kind.SCHEDULED) {

@@ -31,7 +31,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The way of a message to one subscription: to its endpoint, else to its dead-letter queue, else to be kept. */
+/**
+ * Sends a topic's messages to one subscription. A message that the endpoint does not take goes to the dead-letter
+ * queue, or else is kept.
+ */
 final class Subscriber {
     private static final Logger LOG = LoggerFactory.getLogger(Subscriber.class);
     private static final int FORMER_FILTERS = 4;
@@ -40,7 +43,7 @@ final class Subscriber {
     private final Topic topic;
     private final @Nullable Arn queue;
     private Subscription subscription;
-    // A topic may have 100,000 subscribers, and most never need these.
+    // These are created on first use, because a topic may have 100,000 subscribers and most never need them.
     private @Nullable DeliveryQueue deliveries;
     private Timers.@Nullable Timer timer;
     private @Nullable Meter<SubscriptionCount> meter;
@@ -104,15 +107,15 @@ final class Subscriber {
         return subscription.settings().filter();
     }
 
-    /** Has {@link Subscribers#attend} called no later than this. */
-    void attendAt(long time) {
+    /** Schedules a call of {@link Subscribers#onTimer}, no later than this time. */
+    void wakeAt(long time) {
         if (timer == null) {
-            timer = services.context().timers().create(() -> topic.subscribers().attend(this));
+            timer = services.context().timers().create(() -> topic.subscribers().onTimer(this));
         }
         timer.noLaterThan(time);
     }
 
-    /** A message that passed the filter. */
+    /** Takes a message that passed the filter. */
     void offer(long bodyId, Publication publication, long sequenceNumber, boolean replayed) {
         Form form = subscription.formOf(sequenceNumber, replayed);
         if (!replayed && !subscription.takesLiveMessages()) {
@@ -147,7 +150,7 @@ final class Subscriber {
                 || (queue != null && services.router().isBackedUp(queue));
     }
 
-    /** For a message whose key has been deleted. */
+    /** Reports that a message is lost because its KMS key has been deleted. */
     void reportUnreadable(long bodyId, KmsRefusal refusal) {
         services.report(bodyId, subscription.formOf(0, false), TraceStep.of(Stage.DISCARDED, refusal.getMessage()));
     }
@@ -190,16 +193,16 @@ final class Subscriber {
                 deliveries().add(bodyId, publication.messageId(), form, delay);
             }
         } else if (queue == null || options().isPaused() || (deliveries != null && !deliveries.isEmpty())) {
-            // Behind those that were held, so that a pause does not change the order.
+            // It goes behind the deliveries that are held, so that a pause does not change the order.
             deliveries().add(bodyId, publication.messageId(), form, 0);
         } else {
-            router(queue, bodyId, publication, form, 1, null);
+            sendToQueue(queue, bodyId, publication, form, 1, null);
         }
     }
 
-    /** A copy for its queue has waited long enough. */
-    void postHeld(Delivery held) {
-        router(
+    /** Sends a copy that was held back, for example by a pause, to the subscribed queue. */
+    void sendHeldToQueue(Delivery held) {
+        sendToQueue(
                 requireNonNull(queue),
                 held.bodyId(),
                 publicationOf(held.bodyId()),
@@ -208,7 +211,7 @@ final class Subscriber {
                 null);
     }
 
-    /** The endpoint will not take the message. */
+    /** Called when the endpoint will not take the message. It goes to the dead-letter queue, or else is kept. */
     void giveUp(long bodyId, Form form, int attempts, String reason) {
         if (DirectTopic.is(subscription.topic())) {
             services.directFailures()
@@ -221,11 +224,11 @@ final class Subscriber {
         } else if (deadLetterQueue == null) {
             services.kept().keep(subscription.arn(), bodyId, form, attempts, reason);
         } else {
-            router(deadLetterQueue, bodyId, publicationOf(bodyId), form, attempts, reason);
+            sendToQueue(deadLetterQueue, bodyId, publicationOf(bodyId), form, attempts, reason);
         }
     }
 
-    /** Whether a delivery that waits still makes sense. */
+    /** Whether a waiting delivery still fits the subscription's status. */
     boolean stillWants(Form form) {
         return subscription.status()
                 == switch (form.style()) {
@@ -250,7 +253,7 @@ final class Subscriber {
         }
     }
 
-    void vanishIfDone() {
+    void forgetIfDrained() {
         if (subscription.status() == Status.REMOVED && (deliveries == null || deliveries.isEmpty())) {
             topic.subscribers().forget(this);
         }
@@ -287,7 +290,7 @@ final class Subscriber {
         return services.context().bodies().get(bodyId).publication();
     }
 
-    private void router(
+    private void sendToQueue(
             Arn target, long bodyId, Publication publication, Form form, int attempts, @Nullable String failure) {
         services.router()
                 .send(QueueCopies.of(services.context(), target, bodyId, publication, form, attempts, failure));

@@ -30,10 +30,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The life of a topic's subscriptions: made, confirmed, changed and ended. */
+/** A topic's subscriptions. It makes, confirms, changes and ends them. */
 public final class Subscribers {
-    /** How long a subscription waits for its confirmation, or for its restoring. */
-    private static final long PATIENCE_MILLIS = Duration.ofDays(2).toMillis();
+    /** How long a pending subscription can be confirmed, and a cancelled one restored. */
+    private static final long CONFIRMATION_WINDOW_MILLIS = Duration.ofDays(2).toMillis();
 
     private static final int MAX_FOR_LARGE_MESSAGES = 100;
 
@@ -87,8 +87,9 @@ public final class Subscribers {
     }
 
     /**
-     * Returns the endpoint's subscription if it has one that agrees with the request. One that was cancelled, or that an
-     * account with a weaker claim made, is ended and replaced, so nothing of it passes to the new one.
+     * Subscribes an endpoint, or returns its subscription if that agrees with the request. A subscription that was
+     * cancelled, or that an account with a weaker claim made, is ended and replaced. The new one inherits nothing from
+     * it.
      */
     public Subscription subscribe(Request request) {
         Subscriber subscriber = byEndpoint.get(request.endpoint);
@@ -145,7 +146,7 @@ public final class Subscribers {
         }
     }
 
-    /** Ends the endpoint's present subscription, if it has one. */
+    /** Makes a new subscription, and ends the endpoint's current one if it has one. */
     private Subscription create(Request request, boolean declared) {
         Arn arn = topic.info().arn();
         String account = request.caller.account().intern();
@@ -191,7 +192,7 @@ public final class Subscribers {
             return existing;
         }
         Subscription renewed = existing.withStanding(new Standing(Status.PENDING, Trust.UNSIGNED, context.now()));
-        // The confirmation is judged for whoever asked for it last.
+        // Policies are checked at the confirmation for whoever asked for it last.
         return saveAndAskToConfirm(
                 subscriber,
                 existing.subscribedBy().declared() ? renewed : renewed.withSubscribedBy(request.subscribedBy(false)));
@@ -208,7 +209,7 @@ public final class Subscribers {
     /**
      * Confirms a pending subscription, or restores a cancelled one.
      *
-     * @param account of a signed confirmation, which becomes the owner of a pending subscription
+     * @param account the account that signed the confirmation, if any; it becomes the owner of a pending subscription
      * @param check throws if the subscription may not start to get this topic's messages
      */
     public Subscription confirm(
@@ -242,7 +243,7 @@ public final class Subscribers {
     /**
      * A signed call ends a subscription for good. The link only cancels it, and its endpoint can restore it.
      *
-     * @param account that signed the call, or null for a call that has the secret of the unsubscribe link
+     * @param account the account that signed the call, or null for a call that has the secret of the unsubscribe link
      */
     public void unsubscribe(UUID id, @Nullable String account) {
         Subscriber subscriber = findEndable(id);
@@ -341,7 +342,7 @@ public final class Subscribers {
     }
 
     /** Does what the passing of time asks for: a replay's next slice, a request to confirm, or the end of a wait. */
-    void attend(Subscriber subscriber) {
+    void onTimer(Subscriber subscriber) {
         Subscription subscription = subscriber.subscription();
         switch (subscription.status()) {
             case CONFIRMED -> {
@@ -350,7 +351,7 @@ public final class Subscribers {
                     DeclaredWebhook.sendSkipped(services, subscriber);
                 }
             }
-            case REMOVED -> subscriber.vanishIfDone();
+            case REMOVED -> subscriber.forgetIfDrained();
             case PENDING, CANCELLED -> {
                 if (context.now() >= endOfWait(subscription)) {
                     setStatus(subscriber, Status.REMOVED);
@@ -364,7 +365,7 @@ public final class Subscribers {
         }
     }
 
-    /** The archive was turned off, so no replay can go on, and none may hold back live messages. */
+    /** Called when the archive is turned off. Replays cannot go on, and must not hold back live messages. */
     void failReplays() {
         for (Subscriber subscriber : List.copyOf(byId.values())) {
             Subscription subscription = subscriber.subscription();
@@ -392,7 +393,10 @@ public final class Subscribers {
         return byId.values();
     }
 
-    /** Those that were there when the shard's counter stood at this number, each with its filter of that time. */
+    /**
+     * Visits the subscriptions that existed when the shard's counter stood at this number, with their filters of that
+     * time.
+     */
     public void forEachAt(long number, BiConsumer<Subscription, @Nullable FilterPolicy> visitor) {
         for (Subscriber subscriber : byId.values()) {
             if (subscriber.subscription().generation() < number
@@ -402,7 +406,10 @@ public final class Subscribers {
         }
     }
 
-    /** Rises with every change to a subscription, and never repeats: a publish may have been matched before a reload. */
+    /**
+     * Rises with every change to a subscription. It never repeats, since a publish may have been matched before a
+     * reload.
+     */
     long version() {
         return version;
     }
@@ -437,8 +444,8 @@ public final class Subscribers {
         if (subscription.exists()) {
             byEndpoint.put(subscription.endpoint(), subscriber);
         } else if (subscription.status() == Status.CANCELLED) {
-            // In format 1 an endpoint can have several. They load oldest first, and the newest counts unless one is
-            // live.
+            // In format 1 an endpoint can have several subscriptions. They load oldest first. A live one wins, or else
+            // the newest.
             byEndpoint.merge(
                     subscription.endpoint(),
                     subscriber,
@@ -454,17 +461,18 @@ public final class Subscribers {
         ReplayProgress replay = subscription.replay();
         if (subscription.status() == Status.PENDING || subscription.status() == Status.CANCELLED) {
             subscriber.planNextRequest();
-            subscriber.attendAt(Math.min(endOfWait(subscription), subscriber.nextRequestAt()));
+            subscriber.wakeAt(Math.min(endOfWait(subscription), subscriber.nextRequestAt()));
         } else if (subscription.status() == Status.REMOVED
                 || (replay != null && replay.isRunning())
                 || DeclaredWebhook.is(subscription)) {
-            subscriber.attendAt(context.now());
+            subscriber.wakeAt(context.now());
         }
     }
 
     private static long endOfWait(Subscription subscription) {
         boolean declared = subscription.status() == Status.PENDING && DeclaredWebhook.is(subscription);
-        return subscription.standing().since() + (declared ? DeclaredWebhook.PATIENCE_MILLIS : PATIENCE_MILLIS);
+        return subscription.standing().since()
+                + (declared ? DeclaredWebhook.CONFIRMATION_WINDOW_MILLIS : CONFIRMATION_WINDOW_MILLIS);
     }
 
     private void setStatus(Subscriber subscriber, Status status) {

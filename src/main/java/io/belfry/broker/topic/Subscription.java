@@ -40,7 +40,7 @@ public record Subscription(
     public enum Status implements StoredEnum {
         PENDING(0),
         CONFIRMED(1),
-        /** Ended through its unsubscribe link. The link that it was then sent restores it. */
+        /** Ended through its unsubscribe link. The endpoint is then sent another link, which restores it. */
         CANCELLED(2),
         /** Ended for good. The record stays until its waiting deliveries have been kept. */
         REMOVED(3);
@@ -77,8 +77,10 @@ public record Subscription(
     }
 
     /**
+     * A subscription's status, how it was confirmed, and when the status was set.
+     *
      * @param since in steady time
-     * @param cancelledAtMillis in wall time; 0 unless it is cancelled, and if format 1 stored it
+     * @param cancelledAtMillis in wall time; 0 if it is not cancelled, or if format 1 stored it
      */
     public record Standing(Status status, Trust trust, long since, long cancelledAtMillis) {
         public Standing(Status status, Trust trust, long since) {
@@ -86,7 +88,10 @@ public record Subscription(
         }
     }
 
-    /** A former owner's dead-letter queue gets nothing more, unless that account owns the topic. */
+    /**
+     * Drops a dead-letter queue that belongs to neither the subscription's owner nor the topic's, as a former owner's
+     * may.
+     */
     public Subscription {
         Arn deadLetters = settings.deadLetterQueue();
         if (deadLetters != null
@@ -161,7 +166,7 @@ public record Subscription(
         return account.equals(owner) || account.equals(topic.account());
     }
 
-    /** The link is for an endpoint that agreed to the subscription by confirming it, and now withdraws. */
+    /** Only an endpoint that had to confirm the subscription can end it with the link. */
     public boolean canBeEndedByLink() {
         return standing.trust != Trust.SIGNED_AND_GUARDED && endpoint.mustConfirm(subscribedBy.account());
     }
@@ -210,7 +215,7 @@ public record Subscription(
                         content.forProtocol(endpoint.protocol()).text()));
     }
 
-    /** During a replay new messages come through the archive, in order. After one with an end, none come. */
+    /** During a replay, new messages come through the archive, in order. After a replay with an end time, none come. */
     public boolean takesLiveMessages() {
         ReplayPolicy policy = settings.replay();
         if (replay == null || policy == null || replay.status() == ReplayProgress.Status.FAILED) {
@@ -254,7 +259,7 @@ public record Subscription(
                 topic, id, generation, endpoint, owner, subscribedBy, settings, standing, changed, rawSwitchedAtMillis);
     }
 
-    /** Shares the topic's ARN, of which a loaded subscription has its own copy. */
+    /** Replaces the topic's ARN with an equal, shared instance, to save memory. */
     Subscription under(Arn sharedTopic) {
         return new Subscription(
                 sharedTopic,

@@ -33,7 +33,7 @@ public record SubscriptionName(Arn topic, UUID id) {
         return view == null ? null : view.subscription(id);
     }
 
-    /** Any other ARN stands for itself. */
+    /** The topic of a subscription's ARN. Any other ARN is returned as it is. */
     public static Arn topicOf(Arn subscription) {
         SubscriptionName name = of(subscription);
         return name == null ? subscription : name.topic;

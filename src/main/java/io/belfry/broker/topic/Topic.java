@@ -25,7 +25,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One topic's state machine: deduplicates, archives and fans out. */
+/** The state machine of one topic. It deduplicates, archives and fans out messages. */
 public final class Topic {
     private final ShardContext context;
     private final TopicView view;
@@ -52,7 +52,7 @@ public final class Topic {
         if (policy != null) {
             archive = new Archive(context, info.arn(), info.archiveGeneration());
             archive.restore();
-            archive.follow(policy);
+            archive.applyPolicy(policy);
         }
     }
 
@@ -123,7 +123,7 @@ public final class Topic {
         return accepted;
     }
 
-    /** The filters and the subscriptions that count are those of that time. */
+    /** Schedules a message. It goes to the subscriptions and through the filters that exist when it is due. */
     public Accepted publishAt(Body body, long dueAtMillis) {
         schedule().addAt(context.bodies().add(body), body.publication().messageId(), dueAtMillis);
         return acceptScheduled(body, Math.max(dueAtMillis, context.wallTime()));
@@ -142,7 +142,7 @@ public final class Topic {
     }
 
     /**
-     * Offers a message to every subscription again, under its own id, and past every deduplication.
+     * Offers a message to every subscription again, with the same id and without deduplication.
      *
      * @param from the subscription that did not get it
      * @return false if no confirmed subscription would take it, in which case nothing has happened
@@ -191,7 +191,7 @@ public final class Topic {
             body = kmsCipher.open(stored, null);
         } catch (KmsRefusal refusal) {
             if (refusal.isForever()) {
-                // No filter can be asked, so each subscription may have lost it.
+                // The filters cannot be evaluated, so the loss is reported for every subscription.
                 subscribers.all().forEach(each -> each.reportUnreadable(bodyId, refusal));
             }
             throw refusal;
@@ -199,7 +199,7 @@ public final class Topic {
         fanOut(bodyId, body, context.nextNumber(), view.match(body.content()), context.wallTime());
     }
 
-    /** @param sentAtMillis where a replay finds it: a scheduled message is missed when it falls due, not when it is published */
+    /** @param sentAtMillis its time in the archive; for a scheduled message, that is when it fell due */
     private void fanOut(long bodyId, Body body, long number, TopicView.Matches matches, long sentAtMillis) {
         Publication publication = body.content().requirePublication();
         if (archive != null) {
@@ -217,7 +217,8 @@ public final class Topic {
 
     private List<Subscriber> recipients(Content content, TopicView.Matches matches) {
         if (archive != null && matches.version() != subscribers.version()) {
-            // A replay may have begun and caught up since the match. It is promised every archived message.
+            // A replay may have begun and caught up since the match. It must get every archived message, so match
+            // again.
             return subscribers.all().stream()
                     .filter(each -> each.subscription().passes(content))
                     .toList();
@@ -246,7 +247,7 @@ public final class Topic {
                         context.nextNumber(), context.checkedClock().earliest());
                 archive = new Archive(context, info.arn(), changed.archiveGeneration());
             }
-            archive.follow(policy);
+            archive.applyPolicy(policy);
         }
         save(changed);
     }

@@ -12,9 +12,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the views of one shard's topics from their stored records alone. */
+/** In a cluster, builds the views of one shard's topics from their stored records. */
 public final class TopicFollower {
-    /** No shard's subscriptions ever have it, so a shard never takes these views for exactly its own. */
+    /** No shard ever has this version, so a shard never assumes that a match against these views is current. */
     private static final long NO_VERSION = -1;
 
     private final Directory<TopicView> directory;

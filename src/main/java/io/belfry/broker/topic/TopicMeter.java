@@ -11,7 +11,7 @@ import io.belfry.policy.filter.FilterScope;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds one topic's meter with what is published and what its filters stop. */
+/** Counts in one topic's meter what is published and what its filters stop. */
 final class TopicMeter {
     private final Meters meters;
     private final Arn topic;
@@ -26,7 +26,7 @@ final class TopicMeter {
         this.topic = topic;
     }
 
-    /** @param sign 1 for a subscription as it is now, and -1 for it as it was */
+    /** @param sign 1 to add the subscription as it is now, and -1 to remove it as it was */
     void countFilter(Subscription subscription, int sign) {
         FilterPolicy filter = subscription.exists() ? subscription.settings().filter() : null;
         attributeFilters += filter != null && filter.scope() == FilterScope.MESSAGE_ATTRIBUTES ? sign : 0;
@@ -46,7 +46,9 @@ final class TopicMeter {
         lastGroup = group;
     }
 
-    /** What was stopped is what did not pass, so the cost follows the matches and not the subscriptions. */
+    /**
+     * Filtered copies are counted by subtraction, so the cost grows with the matches and not with the subscriptions.
+     */
     void fannedOut(Content content, TopicView.Matches matches, List<Subscriber> recipients) {
         int byAttributes = attributeFilters;
         int byBody = bodyFilters;

@@ -136,7 +136,7 @@ public final class TopicView {
         version = changedVersion;
     }
 
-    /** For a follower, which may have missed the subscription's end and sees only its record go. */
+    /** For a follower, which may have missed the subscription's end and sees only that its record was deleted. */
     void forget(long generation, long changedVersion) {
         Subscription known = byGeneration.getOrDefault(generation, cancelled.get(generation));
         if (known != null) {

@@ -31,7 +31,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A shard's topics: making and removing them, and taking back what queues refuse. */
+/** A shard's topics. It creates and deletes them, and takes back the copies that queues refuse. */
 public final class Topics {
     private final ShardContext context;
     private final TopicServices services;
@@ -61,7 +61,7 @@ public final class Topics {
                 redrives);
     }
 
-    /** Where deliveries, and the news of them, go. */
+    /** Where deliveries go, and where their outcomes are reported. */
     public record Outlets(
             Dispatcher dispatcher, StatusLog statusLog, Meters meters, long traceBytes, long attemptBytes) {}
 
@@ -85,7 +85,7 @@ public final class Topics {
                 Kind.DELIVERY_COUNT.prefix(),
                 row -> waiting.put(StoreKeys.generationOf(row.key()), new RecordReader(row.value()).number()));
         transaction.forEach(Kind.SUBSCRIPTION.prefix(), row -> {
-            // Those of a deleted topic are still waiting for the reaper.
+            // A deleted topic's subscriptions may still be waiting for the reaper.
             Topic topic = byId.get(StoreKeys.generationOf(row.key()));
             if (topic != null) {
                 Subscription subscription =
@@ -168,7 +168,7 @@ public final class Topics {
         destroy(topic);
     }
 
-    /** Deletes the topics that another shard has copies of. */
+    /** Deletes the topics that belong to another shard after a split. */
     public void evict(Predicate<Arn> foreign) {
         for (Topic topic : List.copyOf(byArn.values())) {
             if (foreign.test(topic.info().arn())) {
@@ -229,7 +229,7 @@ public final class Topics {
         services.report(bodyId, form, TraceStep.of(Stage.DISCARDED, reason));
     }
 
-    /** A subscribed queue, or a dead-letter queue, refused the copy. */
+    /** Called when a subscribed queue, or a dead-letter queue, has refused the copy. */
     public void takeBack(QueueCopy copy, QueueCopy.FromTopic origin, String refusal) {
         Topic topic = byArn.get(origin.arn());
         if (topic == null) {
@@ -248,7 +248,7 @@ public final class Topics {
         }
     }
 
-    /** Meters outlive a reload, and may show what a failed commit changed, or miss it. */
+    /** Meters outlive a reload, so after a failed commit they may disagree with the store. */
     private void correctMeters(Predicate<Arn> owned) {
         Map<Arn, Meters.TopicMeters> meters = services.reporter().meters().topics();
         meters.keySet().removeIf(arn -> owned.test(arn) && !byArn.containsKey(arn));

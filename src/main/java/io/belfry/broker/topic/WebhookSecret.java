@@ -20,11 +20,11 @@ public final class WebhookSecret {
     private static final int MAX_BYTES = 64;
 
     private final String text;
-    private final List<byte[]> keys;
+    private final List<byte[]> hmacKeys;
 
     private WebhookSecret(List<String> secrets) {
         this.text = String.join(" ", secrets);
-        this.keys = secrets.stream().map(WebhookSecret::key).toList();
+        this.hmacKeys = secrets.stream().map(WebhookSecret::key).toList();
     }
 
     /** Its refusals never quote the text. */
@@ -39,7 +39,7 @@ public final class WebhookSecret {
     /** The value of the {@code webhook-signature} header. */
     public String sign(String id, long seconds, byte[] body) {
         byte[] signed = StoreKeys.concat((id + '.' + seconds + '.').getBytes(UTF_8), body);
-        return keys.stream()
+        return hmacKeys.stream()
                 .map(key -> "v1," + Base64.getEncoder().encodeToString(Primitives.hmac(key, signed)))
                 .collect(Collectors.joining(" "));
     }
