@@ -14,8 +14,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message's content, in clear, sealed or both. Event loops seal a body before a shard sees it and open it after, so
- * the shard's thread spends nothing on encryption. Threads may race to fill in the missing form, which is harmless.
+ * A message's content: in clear, sealed, or both. Event loops seal a body before a shard sees it and open it
+ * afterwards, so the shard's thread usually spends nothing on encryption. Threads may race to open it, which is
+ * harmless.
  */
 public sealed class Body permits LockedBody {
     private static final int METADATA_BYTES = 256;
@@ -58,7 +59,7 @@ public sealed class Body permits LockedBody {
         return known;
     }
 
-    /** Where and when it was published, with its ids. That much of a {@link LockedBody} needs no key. */
+    /** Where and when it was published, with its ids. A {@link LockedBody} gives this without its KMS key. */
     public Publication publication() {
         return content().requirePublication();
     }
@@ -69,7 +70,7 @@ public sealed class Body permits LockedBody {
         return publication == null ? null : publication.source();
     }
 
-    /** Another content under the same key. */
+    /** Seals other content under the same encryption key as this body. */
     public Body sealAlike(Content other) {
         return seal(other, sealer);
     }
@@ -78,17 +79,19 @@ public sealed class Body permits LockedBody {
         return sealed == null ? encode(requireNonNull(content)).sealedBy(sealer) : sealed;
     }
 
-    /** As {@link #sealed}, for the store, where nothing may give the message away. */
+    /** The bytes to store. Unlike {@link #sealed}, they have nothing in clear that could reveal the message. */
     public byte[] toRecord(Sealer serverKey) {
         return sealed();
     }
 
-    /** Bodies are encoded outside a shard's turn, so the shard checks them when it takes them. */
+    /**
+     * Checks that the body's format may be written now. Bodies are encoded outside a turn, where that is not enforced.
+     */
     public void checkWritable() {
         WritableFormat.check(formatVersion, "A message");
     }
 
-    /** The same body in one form only, to be held in memory. */
+    /** The same body, either in clear or sealed but not both, to save memory. */
     public Body compact() {
         return content == null ? this : new Body(sealer, null, content);
     }

@@ -1,9 +1,9 @@
 package io.belfry.storage;
 
 /**
- * A body's id also says how large the body is, so that deleting one can be accounted for without reading it. From the
- * top, an id has a marker bit, a number that rises, and the size as a small floating-point number. An id that format 1
- * gave is the number alone.
+ * Encodes a body's size in its id, so that deleting a body can be accounted for without reading it. From the highest
+ * bit, an id has a marker, a rising number, and the size as a small floating-point number. An id from format 1 is the
+ * number alone.
  */
 public final class BodyId {
     private static final long SIZED = 1L << 62;
@@ -21,7 +21,7 @@ public final class BodyId {
         return id >= SIZED;
     }
 
-    /** It is less than 2% too low. Only for an id that {@link #hasSize}. */
+    /** The result is at most 2% too low. Call it only for an id that {@link #hasSize}. */
     public static long size(long id) {
         long size = id & ((1 << SIZE_BITS) - 1);
         return (size & ((1 << MANTISSA_BITS) - 1)) << (size >> MANTISSA_BITS);

@@ -6,9 +6,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The latest change to each key, in the order of writing, which for most kinds is the cheapest for RocksDB. Every
- * message passes through here three times. As objects in a map, they would double the garbage collector's work, so they
- * are records in one array: a state, the key's and the value's lengths, the key and the value.
+ * A hash table of the latest change to each store key. It keeps the order of writing, which for most kinds is the
+ * cheapest for RocksDB.
+ *
+ * <p>Every message passes through here three times. Objects in a map would double the garbage collector's work, so the
+ * changes are packed into one array. Each has a state, two lengths, the key and the value.
  */
 final class ChangeTable {
     private static final int KEY_LENGTH = 1;
@@ -45,7 +47,7 @@ final class ChangeTable {
         if (slots[slot] == 0) {
             usedSlots++;
         } else if (records[earlier] != VOID) {
-            // Whether RocksDB has the key is what the first change here said.
+            // Only the first change to a key knows whether RocksDB has it, so its state is kept.
             state = records[earlier];
             records[earlier] = VOID;
             liveBytes -= sizeAt(earlier);
@@ -75,7 +77,9 @@ final class ChangeTable {
         return liveBytes;
     }
 
-    /** Empties the table. Returns whether it was well enough used to be worth its memory. */
+    /**
+     * Moves the changes to the list. Returns false if the table was mostly unused, and the caller must then drop it.
+     */
     boolean moveTo(List<Change> taken) {
         for (int at = 0; at < end; at += sizeAt(at)) {
             if (records[at] != VOID) {
@@ -90,7 +94,7 @@ final class ChangeTable {
         return wellUsed;
     }
 
-    /** Drops the void records, and leaves at least as much room as the rest take, so that it does not happen often. */
+    /** Drops the void records. It leaves at least as much free room as the live ones take, so that it runs rarely. */
     private void compact(int wanted) {
         int kept = 0;
         usedSlots = 0;

@@ -11,9 +11,11 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 
 /**
- * A file with the number of commits that are known to be on disk. A log alone cannot tell a torn last write, which
- * nobody was promised, from an end that was damaged or cut off afterwards. The count is written after each sync and is
- * never synced itself: a power cut may leave it behind, which is harmless, but never ahead.
+ * A file with the number of commits that are known to be on disk. The journal alone cannot tell a torn last write,
+ * which was never acknowledged, from an end that was damaged later.
+ *
+ * <p>The count is written after each sync and is not synced itself. After a power cut it may be too low, which is
+ * harmless, but it is never too high.
  */
 final class CommitCountFile implements Closeable {
     private final FileChannel file;

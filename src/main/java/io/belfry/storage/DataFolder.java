@@ -20,12 +20,12 @@ import java.util.function.Consumer;
 /** The folder that holds a server's stores. While this is open, no other server can use it. */
 public final class DataFolder implements AutoCloseable {
 
-    /** In place of a number of shards: the folder is a node's, and holds only caches. */
+    /** Given in place of a number of shards for a cluster node's folder, which holds only caches. */
     public static final int OF_A_NODE = 0;
 
     private static final String LOCK_FILE = "lock";
 
-    /** There for as long as a folder is being filled, so that half of a backup is never served. */
+    /** This file exists while a restore fills the folder, so that half of a backup is never served. */
     private static final String FILLING_FILE = "restoring";
 
     private final Path path;
@@ -83,7 +83,7 @@ public final class DataFolder implements AutoCloseable {
         return open(path, shards);
     }
 
-    /** Refuses a folder that holds anything, and says so if a server runs in it. It may be missing. */
+    /** Refuses a folder that holds anything, and says so if a server runs in it. A missing folder is accepted. */
     public static void requireEmpty(Path path) {
         try {
             if (Files.isDirectory(path) && !contentsOf(path).isEmpty()) {
@@ -100,7 +100,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /**
-     * Makes a data folder out of a new or empty one, or leaves it empty.
+     * Fills a new or empty folder and makes it a data folder. If the work fails, the folder is left empty.
      *
      * @param version the format of the records that the work stores
      */
@@ -174,7 +174,7 @@ public final class DataFolder implements AutoCloseable {
      * and before any gets a record of that version.
      */
     public void markCurrent() {
-        // A node's version is the one in the cluster's topics, which lets a node go back while the others are older.
+        // A cluster keeps its version in its topics. A node's folder stays at the first, so that it can be downgraded.
         int version = shardCount == OF_A_NODE ? Format.FIRST : Format.VERSION;
         if (fresh || FormatFile.read(path).version() < version) {
             FormatFile.write(path, version, shardCount);

@@ -6,12 +6,15 @@ import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** What has been deleted from one of RocksDB's column families, and may still take room in its files. Safe for any thread. */
+/**
+ * Tracks what has been deleted from one of RocksDB's column families, and may still take room in its files. It is safe
+ * for any thread.
+ */
 final class DeadData {
     /** About what a record and its tombstone take, compressed. */
     private static final int RECORD_BYTES = 64;
 
-    /** Format 1's ids give no size. Too high a guess only brings a compaction forward. */
+    /** Format 1's ids give no size. A guess that is too high only makes a compaction run sooner. */
     private static final int UNSIZED_BODY_BYTES = 64 << 10;
 
     /** At most one for each kind in each of RocksDB's files, so that live data between two deletions is not counted in. */
@@ -19,7 +22,7 @@ final class DeadData {
 
     private NavigableSet<byte[]> fileStarts = new TreeSet<>(StoreKeys.ORDER);
 
-    /** The keys from the first to the last, both included, among which about this many bytes are dead. */
+    /** A range of store keys, including both ends, in which about this many bytes are dead. */
     record Span(byte[] first, byte[] last, long bytes) {
         Span with(Span other) {
             return new Span(

@@ -7,8 +7,8 @@ import java.nio.file.Path;
 import java.util.function.LongSupplier;
 
 /**
- * How much room is left for messages: on the volume, short of a reserve, and under the operator's cap. The reserve lets
- * receives and deletes, which free room, still be written. Safe for any thread.
+ * Tells how much room is left for messages, given the volume's free space, a reserve and the operator's cap. The
+ * reserve lets receives and deletes, which free room, still be written. It is safe for any thread.
  */
 public final class DiskRoom {
     public static final DiskRoom UNLIMITED = new DiskRoom(() -> Long.MAX_VALUE, 0, Clock.SYSTEM);

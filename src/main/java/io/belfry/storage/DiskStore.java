@@ -11,8 +11,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The store on disk: a journal in front of RocksDB. A commit is one synced append. Most messages are deleted within
- * moments of being written, so changes wait in memory, and RocksDB gets only what outlives that wait.
+ * The store on disk: a journal in front of RocksDB. A commit is one synced append to the journal. Most messages are
+ * deleted soon after they are written, so changes first wait in memory, and RocksDB gets only those that remain.
  */
 public final class DiskStore implements Store {
     private static final Logger LOG = LoggerFactory.getLogger(DiskStore.class);
@@ -21,7 +21,7 @@ public final class DiskStore implements Store {
     /** Bounds memory, and how long a checkpoint holds up the shard. */
     private static final long WRITE_BUFFER_BYTES = 6L << 20;
 
-    /** A deletion is tiny, so it could wait in memory for ever while the body that it frees stays on disk. */
+    /** A deletion is tiny and would never fill the buffer, so deletions are flushed once they free this much. */
     private static final long WAITING_DEAD_BYTES = 4L << 20;
 
     private static final String JOURNAL_FILE = "journal";
@@ -34,8 +34,8 @@ public final class DiskStore implements Store {
     private final WriteBuffer writeBuffer = new WriteBuffer();
     private final int shares;
     private long commits;
-    /** False while the journal and memory may disagree: a checkpoint would then make a wrong state permanent. */
-    private boolean sound;
+    /** False while the journal and memory may disagree. A checkpoint would then make a wrong state permanent. */
+    private boolean consistent;
 
     private DiskStore(Path folder, RocksStore rocks, boolean create, int shares, boolean synced) throws IOException {
         this.folder = folder;
@@ -79,13 +79,16 @@ public final class DiskStore implements Store {
         } finally {
             if (store == null) {
                 rocks.close();
-            } else if (!store.sound) {
+            } else if (!store.consistent) {
                 store.close();
             }
         }
     }
 
-    /** A power cut can leave zeros or gaps in the unsynced end of RocksDB's log. That is harmless if the journal has it all. */
+    /**
+     * A power cut can leave zeros or gaps in the unsynced end of RocksDB's log. That is harmless if the journal still
+     * has those commits.
+     */
     private static RocksStore openRocks(Path folder, boolean create, int shares) {
         try {
             return RocksStore.open(folder, create, shares);
@@ -96,21 +99,21 @@ public final class DiskStore implements Store {
             LOG.warn(
                     "The store in {} has an unfinished write, as a power cut leaves. Nothing acknowledged is lost.",
                     folder);
-            return RocksStore.open(folder, create, shares, RocksStore.Opening.CUT);
+            return RocksStore.open(folder, create, shares, RocksStore.Opening.TRUNCATE);
         }
     }
 
     private static boolean journalCoversDamage(Path folder, int shares) {
-        try (RocksStore rocks = RocksStore.open(folder, false, shares, RocksStore.Opening.LOOK);
+        try (RocksStore rocks = RocksStore.open(folder, false, shares, RocksStore.Opening.READ_ONLY);
                 Journal journal = new Journal(folder.resolve(JOURNAL_FILE), false, true);
                 CommitCountFile commitCount = new CommitCountFile(folder.resolve(COMMIT_COUNT_FILE))) {
-            long filed = rewindToCheckpoint(rocks, journal);
-            long commits = filed;
+            long checkpointed = rewindToCheckpoint(rocks, journal);
+            long commits = checkpointed;
             while (journal.readNext() != null) {
                 commits++;
             }
-            // With neither a record nor a count, nothing shows that this checkpoint was the last.
-            return commits >= commitCount.read() && (commits > filed || commitCount.read() > 0);
+            // Without a journal record or a count, nothing shows that this checkpoint was the last.
+            return commits >= commitCount.read() && (commits > checkpointed || commitCount.read() > 0);
         } catch (IOException | StoreException unreadable) {
             return false;
         }
@@ -134,7 +137,7 @@ public final class DiskStore implements Store {
         return change == null ? rocks.get(key) : change.value();
     }
 
-    /** Only RocksDB keeps an order, so it gets the waiting changes of this kind first. */
+    /** Only RocksDB keeps keys in order, so it is first given the buffered changes of this kind. */
     @Override
     public List<Row> scan(byte[] from, byte[] to, int limit) {
         writing(() -> rocks.writeUnsynced(writeBuffer.take(Kind.of(from))));
@@ -158,7 +161,7 @@ public final class DiskStore implements Store {
         });
     }
 
-    /** RocksDB's manifest can still name a former key until the store is next opened. */
+    /** RocksDB's manifest can still name a deleted store key until the store is next opened. */
     @Override
     public void eraseFormerValues(Collection<Kind> kinds) {
         writing(() -> {
@@ -168,7 +171,7 @@ public final class DiskStore implements Store {
         });
     }
 
-    /** Of all that has been committed. */
+    /** A snapshot of all that has been committed. */
     public Snapshot snapshot() {
         writing(() -> rocks.writeUnsynced(writeBuffer.take(Kind.values())));
         return rocks.snapshot();
@@ -179,7 +182,7 @@ public final class DiskStore implements Store {
         try (rocks;
                 journal;
                 commitCount) {
-            if (sound) {
+            if (consistent) {
                 checkpoint();
                 journal.empty();
             }
@@ -208,27 +211,28 @@ public final class DiskStore implements Store {
                     null);
         }
         checkpoint();
-        sound = true;
+        consistent = true;
     }
 
     /** Makes RocksDB hold everything, durably, so that the journal can start over. */
     private void checkpoint() {
         byte[] salt = Primitives.randomKey();
         rocks.commit(writeBuffer.take(Kind.values()));
-        // After a sync of its own, or a power cut could keep the mark and lose some of what it vouches for.
+        // The mark gets a separate sync. Otherwise a power cut could keep the mark and lose some of the changes before
+        // it.
         rocks.vouch(new RecordWriter().number(commits).bytes(salt).toBytes());
         journal.rewind(salt);
     }
 
     private void writing(Write write) {
-        Invariant.check(sound, "the store was used after it failed");
-        sound = false;
+        Invariant.check(consistent, "the store was used after it failed");
+        consistent = false;
         try {
             write.run();
         } catch (IOException e) {
             throw new StoreException("cannot write the journal in " + folder + ": " + e.getMessage(), e);
         }
-        sound = true;
+        consistent = true;
     }
 
     private interface Write {

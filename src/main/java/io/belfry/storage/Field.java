@@ -28,19 +28,19 @@ public enum Field implements Versioned {
     // Tags 30 to 49: queues and messages.
 
     // Tags 50 to 69: deliveries, redrives and move tasks.
-    /** Of a delivery or a queue's copy: the run that wants its outcome. */
+    /** In a delivery or a queue's copy: the move task or redrive that wants its outcome. */
     RESEND_TICKET(50, 2),
-    /** Of a move task, a redrive or a subscription's replay: who started it. */
+    /** In a move task, a redrive or a subscription's replay: who started it. */
     RESEND_INITIATOR(51, 2),
-    /** Of a run's progress: how many of its messages have no outcome yet. */
+    /** In a resend's progress: how many of its messages have no outcome yet. */
     RESEND_UNDER_WAY(52, 2),
-    /** Of a run's progress: when its rate allows the next slice. */
+    /** In a resend's progress: when its rate allows the next slice. */
     RESEND_NOT_BEFORE(53, 2),
-    /** Of a move task: its whole progress, of which format 1 has only a summary. */
+    /** In a move task: its whole progress, of which format 1 has only a summary. */
     MOVE_PROGRESS(54, 2),
-    /** Of a redrive from a dead-letter queue: the queue, and what is still to be removed from it. */
+    /** In a redrive from a dead-letter queue: the queue, and what is still to be removed from it. */
     REDRIVE_DEAD_LETTERS(55, 2),
-    /** Of a copy between queues: the header that it had in the queue that sent it. */
+    /** In a copy between queues: the header that it had in the queue that sent it. */
     ORIGINAL_HEADER(56, 2),
 
     // Tags from 70: all else.

@@ -5,7 +5,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 
-/** The file that says how a data folder is laid out. It is written last, so a folder without it was never in use. */
+/**
+ * The file with a data folder's format version and number of shards. It is written last, so a folder without it was
+ * never in use.
+ */
 public final class FormatFile {
     static final String NAME = "format";
 
@@ -13,7 +16,7 @@ public final class FormatFile {
 
     record Contents(int version, int shards) {}
 
-    /** @param what has this version, as the start of a sentence */
+    /** @param what names the thing that has this version, as the start of a sentence */
     public static void requireVersion(String what, int version) {
         if (version < Format.FIRST || version > Format.VERSION) {
             throw new SetupException(what + " has format version " + version + ", and this Belfry reads versions "

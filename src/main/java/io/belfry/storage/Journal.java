@@ -16,11 +16,11 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commits since the last checkpoint, one record each. The file is overwritten from its start after every
- * checkpoint, because syncing bytes in place is much cheaper than syncing a file that grows.
+ * The write-ahead log: the commits since the last checkpoint, one record each. The file is overwritten from its start
+ * after every checkpoint, because syncing bytes in place is much cheaper than syncing a file that grows.
  *
- * <p>A record is a checksum, a length and the changes. The checksum also covers a salt that changes with each pass, so
- * reading stops at the first record that is torn or left from an earlier pass.
+ * <p>A record is a checksum, a length and the changes. The checksum also covers a salt that changes with each
+ * checkpoint, so reading stops at the first record that is torn or left from an earlier pass.
  */
 final class Journal implements Closeable {
     private static final int HEADER_BYTES = 2 * Integer.BYTES;

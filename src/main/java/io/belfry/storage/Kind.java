@@ -6,9 +6,11 @@ import io.belfry.common.model.Versioned;
 import java.nio.ByteBuffer;
 
 /**
- * Every kind of stored record. A key is the kind's byte and then the parts named here; numbers are eight bytes,
- * big-endian, so that keys sort by them. A generation is a number that is never used again, which lets a purge or a delete
- * take effect at once and leave the cleaning for later.
+ * Every kind of stored record. The comment on each names the parts of its store key, and then, after a colon, its
+ * value. A store key starts with the kind's byte. Its numbers are eight bytes, big-endian, so that keys sort by them.
+ *
+ * <p>A generation is a number that is never used again. It lets a purge or a delete take effect at once, and leaves the
+ * cleaning for later.
  */
 public enum Kind implements Versioned {
     /** Name: a secret of the server, wrapped by the master key. */
@@ -26,7 +28,7 @@ public enum Kind implements Versioned {
     CACHE_POSITION('^'),
     /** In a cluster, empty: written by a new owner, to find the end of the changelog. */
     BARRIER('|'),
-    /** In a cluster, empty: written by an owner with nothing to commit, to learn that it still is one. */
+    /** In a cluster, empty: written by an idle owner, to learn that it still owns the shard. */
     LEASE('~'),
     /** The shard's clock and its counter. */
     SHARD('#'),
@@ -68,7 +70,7 @@ public enum Kind implements Versioned {
     KMS_KEY('k'),
     /** ARN: an alias of such a key. */
     KMS_ALIAS('j'),
-    /** ARN: a sealed secret, as a key of an outside KMS encrypted it. */
+    /** ARN: a sealed secret that a key of an outside KMS has encrypted. */
     OUTSIDE_KEY('z'),
     /** ARN: a topic's settings. */
     TOPIC('T'),
@@ -185,7 +187,7 @@ public enum Kind implements Versioned {
         };
     }
 
-    /** Whether only the first shard has records of this kind. */
+    /** Whether only shard 0 has records of this kind. */
     public boolean isServerWide() {
         return switch (this) {
             case SECRET,
@@ -207,7 +209,7 @@ public enum Kind implements Versioned {
         };
     }
 
-    /** Of a key that {@link #key(String)} made. */
+    /** The name in a store key that {@link #key(String)} made. */
     public static String nameIn(byte[] key) {
         return new String(key, 1, key.length - 1, UTF_8);
     }

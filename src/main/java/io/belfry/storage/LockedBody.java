@@ -15,14 +15,15 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A body under a KMS key. Its content is sealed with a data key that is made for this one message, and a <i>lock</i> is
- * that data key, wrapped by the KMS key. A topic's body carries its lock. A queue's does not: each copy has its own in
- * its header, so queues with different keys still share one ciphertext.
+ * A body that is encrypted under a KMS key. Its content is sealed with a data key that is made for this one message. A
+ * <i>lock</i> is that data key, wrapped by the KMS key. A topic's body carries its lock. In a queue, each copy has its
+ * own lock in its header, so queues with different KMS keys still share one ciphertext.
  *
- * <p>It comes from the store, or the cache, closed. Only its {@link #publication} can be read until a KMS cipher opens it.
+ * <p>A body that comes from the store or the cache is closed. Only its {@link #publication} can be read until
+ * {@code KmsCipher} opens it.
  */
 public final class LockedBody extends Body {
-    /** A body under the server's key starts with that key's id, whose first byte is 0. */
+    /** The first byte of a stored locked body. A body under the server's data key starts with 0. */
     public static final byte MARK = 1;
 
     private static final byte[] NO_LOCK = {};
@@ -30,7 +31,7 @@ public final class LockedBody extends Body {
 
     private final byte[] lock;
     private final @Nullable Publication label;
-    /** Known without the lock for as long as the body has stayed in memory. */
+    /** Null for a body that was read from the store, until it is opened. */
     private final byte @Nullable [] dataKey;
 
     private final boolean open;
@@ -43,14 +44,14 @@ public final class LockedBody extends Body {
         this.open = open;
     }
 
-    /** Open, under a new data key, and with no lock yet. */
+    /** Seals the content under a new data key. The result is open, and has no lock yet. */
     public static LockedBody of(Content content) {
         byte[] dataKey = Primitives.randomKey();
         return new LockedBody(
                 Body.seal(content, Sealer.forOneMessage(dataKey)), NO_LOCK, content.publication(), dataKey, true);
     }
 
-    /** Open, under a new data key, and carrying its lock. */
+    /** Seals the content under a new data key. The result is open, and carries its lock. */
     public static LockedBody under(KeyWrap key, Content content) {
         LockedBody bare = of(content);
         return bare.withLock(bare.newLock(key));
@@ -94,7 +95,9 @@ public final class LockedBody extends Body {
         return withLock(NO_LOCK);
     }
 
-    /** For the KMS cipher, once it has cleared the reader. The content is still decrypted only by whoever reads it. */
+    /**
+     * Only {@code KmsCipher} calls this, once it has authorized the reader. The content is decrypted when it is read.
+     */
     public LockedBody openedWith(List<KeyWrap> layers) {
         if (dataKey != null) {
             return new LockedBody(this, lock, label, dataKey, true);
@@ -134,7 +137,7 @@ public final class LockedBody extends Body {
         return encode(SealedText::inClear);
     }
 
-    /** The label is read without the KMS key, so its deduplication id is under the server's. */
+    /** The label must be readable without the KMS key, so its deduplication id is sealed with the server's data key. */
     @Override
     public byte[] toRecord(Sealer serverKey) {
         return encode(id -> SealedText.of(id, serverKey));

@@ -38,7 +38,7 @@ public final class MemoryStore implements Store {
                 rows.remove(change.key());
             } else {
                 boolean absent = rows.put(change.key(), value) == null;
-                // On disk, a wrong claim would bring a deleted record back.
+                // On disk, a false claim that the key is new would bring a deleted record back.
                 Invariant.check(absent || !change.creates(), "inserted a key that exists");
             }
         }

@@ -20,7 +20,9 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The small files of a data folder: readable by their owner alone, and written whole or not at all. */
+/**
+ * Reads and writes the small files of a data folder. Only their owner can read them, and each is written atomically.
+ */
 public final class PrivateFiles {
     private PrivateFiles() {}
 
@@ -35,7 +37,7 @@ public final class PrivateFiles {
         }
     }
 
-    /** Without the folder that a new volume comes with. */
+    /** Leaves out lost+found, which a new volume comes with. */
     public static List<String> namesIn(Path folder) throws IOException {
         try (Stream<Path> entries = Files.list(folder)) {
             return entries.map(entry -> entry.getFileName().toString())
@@ -44,7 +46,7 @@ public final class PrivateFiles {
         }
     }
 
-    /** With all that is in it. It may be missing. */
+    /** Deletes the folder with all that is in it, if it exists. */
     public static void deleteFolder(Path path) {
         if (Files.exists(path)) {
             try (Stream<Path> files = Files.walk(path)) {
@@ -86,7 +88,7 @@ public final class PrivateFiles {
         }
     }
 
-    /** Without the white space and byte order mark that an editor may have added. */
+    /** Strips the white space and byte order mark that an editor may have added. */
     public static String read(Path file) {
         try {
             return Files.readString(file).replace("\uFEFF", "").strip();

@@ -23,16 +23,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Gives the room of deleted data back to the volume, on a thread of its own. RocksDB compacts only as new data arrives,
- * so left alone it would keep a purged backlog for as long as the disk is too full to take any.
+ * Gives the room of deleted data back to the volume, on a thread of its own. RocksDB compacts only when new data
+ * arrives. Without this, a purged backlog would stay on a disk that is too full to take new data.
  */
 final class Reclaimer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Reclaimer.class);
     private static final long INTERVAL_MILLIS = 2000;
     private static final long LEAST_COMPACTION_BYTES = 2 << 20;
 
-    /** With plenty of room, a compaction has to free this much, and no less than it copies. */
-    private static final Threshold AT_LEISURE = new Threshold(16 << 20, 2);
+    /** With plenty of room, a compaction must free 16 MiB, and at least as much as it copies. */
+    private static final Threshold WHEN_PLENTIFUL = new Threshold(16 << 20, 2);
 
     private static final Threshold WHEN_SHORT = new Threshold(1 << 20, 16);
 
@@ -84,7 +84,7 @@ final class Reclaimer implements AutoCloseable {
         }
     }
 
-    /** Tombstones from before this start say how many keys are dead, but not how large, so the mean stands in. */
+    /** Tombstones from before this start say how many records are dead but not how large, so the mean size is used. */
     private void findEarlierDeletions() throws RocksDBException {
         for (Map.Entry<ColumnFamilyHandle, DeadData> family : dead.entrySet()) {
             List<LiveFileMetaData> files = noteFiles(family.getKey(), family.getValue());
@@ -116,12 +116,12 @@ final class Reclaimer implements AutoCloseable {
     private void reclaim() throws RocksDBException, IOException {
         spare.releaseIfNeeded();
         long storeBytes = db.getAggregatedLongProperty("rocksdb.live-sst-files-size");
-        // By then the largest owners are close to being refused.
+        // With so little room, the largest queues and topics are close to being refused.
         boolean isShort = volume.getUsableSpace() - DiskRoom.reserveOf(volume) < storeBytes;
         // A backup's snapshot still needs what has been deleted since it began.
         if (!hasSnapshots.getAsBoolean()) {
             for (Map.Entry<ColumnFamilyHandle, DeadData> family : dead.entrySet()) {
-                reclaim(family.getKey(), family.getValue(), isShort ? WHEN_SHORT : AT_LEISURE);
+                reclaim(family.getKey(), family.getValue(), isShort ? WHEN_SHORT : WHEN_PLENTIFUL);
             }
         }
         spare.growFor(storeBytes);
@@ -141,7 +141,7 @@ final class Reclaimer implements AutoCloseable {
         }
         try {
             if (runs.stream().mapToLong(DeadData.Span::bytes).sum() >= threshold.bytes) {
-                // RocksDB deletes its log only once both families have left it.
+                // RocksDB deletes its log only once both column families have been flushed.
                 db.flush(flush, List.copyOf(dead.keySet()));
                 for (; !runs.isEmpty(); runs.remove()) {
                     db.compactRange(

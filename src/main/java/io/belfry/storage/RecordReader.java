@@ -64,7 +64,7 @@ public final class RecordReader {
 
     public <E extends StoredEnum> E choice(E[] values) {
         long code = number();
-        // Most constants stand at the place that their code names.
+        // For most constants the code is also the index.
         if (code >= 0 && code < values.length && values[(int) code].code() == code) {
             return values[(int) code];
         }

@@ -10,7 +10,11 @@ public interface RecordView {
 
     byte @Nullable [] get(byte[] key);
 
-    /** At most {@code limit} rows, a positive number, of one kind, in order, from the first key up to but not including the second. */
+    /**
+     * Reads rows of one kind in order, from the first store key up to but not including the second.
+     *
+     * @param limit the most rows to return; it must be positive
+     */
     List<Row> scan(byte[] from, byte[] to, int limit);
 
     /** Visits a whole range, a page at a time. */

@@ -57,11 +57,11 @@ public final class RecordWriter {
     }
 
     /**
-     * Writes a field that its structure gained after it was released, or nothing if the value is null. Call it after the
-     * structure's own fields, and {@link RecordReader#added} at the same place. The structure may lie inside another.
+     * Writes a field that its structure gained after it was released, or nothing if the value is null. Call it after
+     * the structure's own fields, and call {@link RecordReader#added} at the same place. The structure may be nested.
      *
-     * <p>The field goes in front of the last number that was written, as a mark, its tag, its length and its value. No
-     * number starts like the mark, so a reader notices the field whatever follows, even if it does not know the tag.
+     * <p>The field is inserted before the last number that was written, as a mark, its tag, its length and its value.
+     * No number starts like the mark, so a reader always notices the field, even if it does not know the tag.
      */
     public <T> RecordWriter added(Field field, @Nullable T value, BiConsumer<RecordWriter, T> write) {
         if (value == null) {

@@ -8,7 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.zip.CRC32C;
 
-/** RocksDB never returns from reading a log or a manifest in which damage has given a record a recycled log's type. */
+/**
+ * Checks RocksDB's logs and manifests before RocksDB reads them. If damage has given a record the type of a recycled
+ * log, RocksDB would hang on it.
+ */
 final class RocksLogs {
     private static final int BLOCK_BYTES = 32 << 10;
     /** A checksum, two bytes of length, and the type. */

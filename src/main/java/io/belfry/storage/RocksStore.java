@@ -24,7 +24,9 @@ import org.rocksdb.Status;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-/** RocksDB. Bodies have a column family of their own, so that compacting small records never copies them. */
+/**
+ * The store in RocksDB. Bodies have a column family of their own, so that compacting small records never copies them.
+ */
 public final class RocksStore implements Store {
     private final RocksTuning tuning;
     private final RocksDB db;
@@ -44,9 +46,9 @@ public final class RocksStore implements Store {
     enum Opening {
         STRICT,
         /** Reads up to the damage, and changes nothing. */
-        LOOK,
+        READ_ONLY,
         /** Drops the log from the damage on. */
-        CUT
+        TRUNCATE
     }
 
     private RocksStore(RocksTuning tuning, RocksDB db, List<ColumnFamilyHandle> families) {
@@ -76,7 +78,7 @@ public final class RocksStore implements Store {
         List<ColumnFamilyHandle> families = new ArrayList<>();
         RocksStore store = null;
         try {
-            RocksDB db = opening == Opening.LOOK
+            RocksDB db = opening == Opening.READ_ONLY
                     ? RocksDB.openReadOnly(tuning.database(), folder.toString(), descriptors, families)
                     : RocksDB.open(tuning.database(), folder.toString(), descriptors, families);
             store = new RocksStore(tuning, db, families);
@@ -115,11 +117,11 @@ public final class RocksStore implements Store {
     }
 
     /**
-     * @param moment null for the present. Only with one may another thread call this.
+     * @param moment null for the present state; other threads may call this only with a snapshot
      * @param visitor says whether to go on
      */
     void visit(byte[] from, byte[] to, org.rocksdb.@Nullable Snapshot moment, Predicate<Row> visitor) {
-        // Without the bound, RocksDB would walk the deleted keys of whatever lies behind the range.
+        // Without the bound, RocksDB would walk over the deleted keys that follow the range.
         try (Slice bound = new Slice(to);
                 ReadOptions options = at(moment).setIterateUpperBound(bound);
                 RocksIterator rows = db.newIterator(familyOf(from), options)) {
@@ -138,7 +140,7 @@ public final class RocksStore implements Store {
         write(changes, synced);
     }
 
-    /** Commits a checkpoint's mark. From then on, the store refuses to open without any of the writes before it. */
+    /** Commits a checkpoint's mark. From then on, the store refuses to open if any earlier write is missing. */
     void vouch(byte[] mark) {
         try {
             batch.put(records, Kind.CHECKPOINT.prefix(), mark);
@@ -180,7 +182,7 @@ public final class RocksStore implements Store {
         try (FlushOptions flush = new FlushOptions().setWaitForFlush(true);
                 CompactRangeOptions options = new CompactRangeOptions()
                         .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce)) {
-            // RocksDB deletes its log only once both families have left it.
+            // RocksDB deletes its log only once both column families have been flushed.
             db.flush(flush, List.of(records, bodies));
             for (Kind kind : kinds) {
                 db.compactRange(familyOf(kind.prefix()), kind.prefix(), StoreKeys.endOf(kind.prefix()), options);
@@ -245,7 +247,7 @@ public final class RocksStore implements Store {
                 && cause.getStatus().getCode() == Status.Code.Corruption;
     }
 
-    /** A snapshot is read once from end to end, which must not push out of the cache what the shard uses. */
+    /** A snapshot is read once from end to end, so it must not evict the shard's data from the cache. */
     private static ReadOptions at(org.rocksdb.@Nullable Snapshot moment) {
         return moment == null
                 ? new ReadOptions()

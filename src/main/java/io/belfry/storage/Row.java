@@ -1,4 +1,4 @@
 package io.belfry.storage;
 
-/** A key with its value. */
+/** A store key with its value. */
 public record Row(byte[] key, byte[] value) {}

@@ -7,8 +7,8 @@ import io.belfry.common.crypto.Sealer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A text that could give a message away, inside a record that is otherwise stored in clear. It is sealed once, however
- * often its record is written, and opened only by whoever needs it.
+ * A text that could reveal something of a message, inside a record that is otherwise stored in clear. It is sealed
+ * once, however often its record is written, and opened only when it is needed.
  */
 public final class SealedText {
     private final @Nullable String text;

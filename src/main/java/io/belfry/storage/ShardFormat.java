@@ -6,7 +6,7 @@ import java.util.Arrays;
  * The record that says which format all of a shard's records follow. Shards of format 1 have none.
  *
  * @param upgraded whether the shard ever held records of an older format
- * @param resumeAt the key at which an upgrade that is under way goes on; otherwise empty
+ * @param resumeAt the store key at which an unfinished upgrade resumes; otherwise empty
  */
 public record ShardFormat(int version, boolean upgraded, byte[] resumeAt) {
     /** The latest version that had to rewrite records. One that only adds fields leaves this as it is. */

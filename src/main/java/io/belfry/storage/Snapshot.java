@@ -6,9 +6,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A store's records as they were at one moment. Any thread may read it while the store goes on, until either is closed. */
+/** A store's records as they were at one moment. Any thread may read it, until the snapshot or the store is closed. */
 public final class Snapshot implements AutoCloseable {
-    /** In the order of their keys. A checkpoint describes one folder's files, and means nothing in another. */
+    /** In the order of their store keys. Checkpoints are left out, because they describe the files of one folder. */
     private static final List<Kind> KINDS = Stream.of(Kind.values())
             .filter(kind -> kind != Kind.CHECKPOINT)
             .sorted(Comparator.comparing(Kind::prefix, StoreKeys.ORDER))

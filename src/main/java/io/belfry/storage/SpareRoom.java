@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that holds room on the volume for the day when it is full to the last byte. Deleting data takes writes too, so
- * without it a full store could not even be purged.
+ * A filler file that is deleted when the volume is completely full. Deleting data takes writes too, so without it a
+ * full store could not even be purged.
  */
 final class SpareRoom {
     private static final Logger LOG = LoggerFactory.getLogger(SpareRoom.class);
@@ -36,7 +36,7 @@ final class SpareRoom {
         }
     }
 
-    /** A small store has little to give back, so it needs little room to do so. */
+    /** A small store needs little room to be compacted, so the file grows with the store. */
     void growFor(long storeBytes) throws IOException {
         long wanted = Math.min(largestBytes, storeBytes / 2);
         while (file.length() + STEP_BYTES <= wanted && volume.getUsableSpace() > DiskRoom.reserveOf(volume)) {

@@ -13,12 +13,12 @@ public interface Store extends RecordView, AutoCloseable {
      */
     void commit(List<Change> changes);
 
-    /** Whether a commit costs so much, however little it holds, that it pays to wait for more to put in it. */
+    /** Whether even a small commit is so slow that it pays to wait for more changes first. */
     default boolean hasCostlyCommits() {
         return false;
     }
 
-    /** Rids this machine's files of the values that records of these kinds had before. It can take long. */
+    /** Erases from this machine's files the earlier values of the records of these kinds. It can take long. */
     default void eraseFormerValues(Collection<Kind> kinds) {}
 
     @Override

@@ -9,7 +9,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Comparator;
 
-/** Builds keys part by part, and reads parts back. */
+/** Builds store keys part by part, and reads parts back. */
 public final class StoreKeys {
     public static final Comparator<byte[]> ORDER = Arrays::compareUnsigned;
 
@@ -18,7 +18,7 @@ public final class StoreKeys {
 
     private StoreKeys() {}
 
-    /** Well mixed in every bit, although keys differ only in counters. It is never stored. */
+    /** The hash is well mixed in every bit, although store keys differ only in counters. It is never stored. */
     public static long hash(byte[] bytes, int from, int to) {
         long hash = (long) to - from;
         int at = from;

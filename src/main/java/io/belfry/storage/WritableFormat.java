@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
  * newest that every node understands. Any thread may use it.
  */
 public final class WritableFormat {
-    /** Records are encoded in many places that know no server, so the limit goes with the thread of a shard's turn. */
+    /**
+     * Records are encoded in many places that have no reference to the server, so a shard sets the limit on its thread.
+     */
     private static final ThreadLocal<@Nullable WritableFormat> ENFORCED = new ThreadLocal<>();
 
     private volatile int version = Format.VERSION;
@@ -30,9 +32,9 @@ public final class WritableFormat {
     }
 
     /**
-     * Refuses a request that needs the part. Call it before anything is changed.
+     * Refuses a request that needs a part which may not be written yet. Call it before anything is changed.
      *
-     * @param feature as the start of a sentence
+     * @param feature names the feature, as the start of a sentence
      */
     public void require(Versioned part, String feature) {
         if (!allows(part)) {

@@ -9,9 +9,11 @@ import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
 /**
- * How many writes one of RocksDB's column families has had. RocksDB takes a log or a manifest that was cut short for the trace of
- * a crash, and goes on with a gap in the middle of its data. Every write therefore adds one to a stored sum, which a gap leaves
- * too low. A second sum leaves out the writes since the last checkpoint: a power cut may lose those, and the journal has them.
+ * Counts the writes to one of RocksDB's column families, to detect lost ones.
+ *
+ * <p>RocksDB treats a truncated log or manifest as the result of a crash, and carries on with a gap in its data. So
+ * every write adds one to a stored sum, which a gap leaves too low. A second sum counts the writes since the last
+ * checkpoint. Those are not checked, because a power cut may lose them and the journal has them.
  */
 final class WriteCount {
     /** RocksDB's operator that adds eight bytes, lowest first. */
@@ -30,7 +32,7 @@ final class WriteCount {
         this.vouchedKey = Kind.CHECKPOINT.key("vouched/" + name);
     }
 
-    /** Gives how many writes are missing that a checkpoint has vouched for. */
+    /** Returns how many of the writes before the last checkpoint are missing. */
     long load(RocksDB db) throws RocksDBException {
         all = decode(db.get(family, ALL));
         return Math.max(0, decode(db.get(vouchedKey)) - (all - decode(db.get(family, UNVOUCHED))));
@@ -42,7 +44,10 @@ final class WriteCount {
         all++;
     }
 
-    /** The total goes in the default family, with the checkpoint's mark, so that the two are only ever lost together. */
+    /**
+     * The total goes in the default column family, with the checkpoint's mark, so that neither is lost without the
+     * other.
+     */
     void vouch(WriteBatch batch) throws RocksDBException {
         batch.put(family, UNVOUCHED, encode(0));
         batch.put(vouchedKey, encode(all));
