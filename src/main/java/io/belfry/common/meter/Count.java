@@ -5,7 +5,7 @@ public interface Count {
     enum Nature {
         /** Only rises. */
         COUNTER,
-        /** Says how things are now, so it goes with the shard that set it. */
+        /** Shows the present state. It is cleared when the shard that set it leaves this node. */
         GAUGE,
         LEAST,
         MOST
@@ -13,7 +13,7 @@ public interface Count {
 
     Nature nature();
 
-    /** Whether it starts afresh with each reading. */
+    /** Whether it is a minimum or a maximum, which is reset each time it is taken. */
     default boolean isRange() {
         return nature() == Nature.LEAST || nature() == Nature.MOST;
     }

@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What the quotas, the connection limits and the logs have turned away. Any thread may read and write it. */
+/** Counts what quotas and connection limits have refused, and what the logs have dropped. Any thread may use it. */
 public final class GuardMeters {
     private final AtomicInteger connections = new AtomicInteger();
     private final Map<String, LongAdder> cutOff = new ConcurrentHashMap<>();
@@ -31,7 +31,7 @@ public final class GuardMeters {
         return connections;
     }
 
-    /** Connections that the server ended, by the limit that they passed. */
+    /** Connections that the server ended, by the limit that they exceeded. */
     public Map<String, LongAdder> cutOff() {
         return cutOff;
     }

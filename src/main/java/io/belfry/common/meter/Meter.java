@@ -28,7 +28,7 @@ public final class Meter<C extends Enum<C> & Count> {
         values.lazySet(gauge.ordinal(), value);
     }
 
-    /** Widens the range of a positive quantity. Zero stands for none seen. */
+    /** Updates the minimum and the maximum of a positive quantity. Zero means that no value has been seen. */
     public void widen(C least, C most, long value) {
         long known = get(least);
         if (known == 0 || value < known) {
@@ -39,7 +39,7 @@ public final class Meter<C extends Enum<C> & Count> {
         }
     }
 
-    /** Reads one end of a range, and starts it afresh. */
+    /** Reads a minimum or a maximum, and resets it. */
     public long take(C gauge) {
         return values.getAndSet(gauge.ordinal(), 0);
     }

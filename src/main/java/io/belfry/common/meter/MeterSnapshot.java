@@ -10,7 +10,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * What one node's meters say, as plain data. Each resource has a row of numbers.
+ * One node's meters as plain data, for sending to other nodes. Each resource has a row of numbers.
  *
  * @param columns which count stands at each place of a row, since nodes of two releases may not have the same counts
  */
@@ -42,7 +42,9 @@ public record MeterSnapshot(
         }
     }
 
-    /** @param takeRanges whether ranges start afresh, as they do for the one node that records their history */
+    /**
+     * @param takeRanges whether to read and reset minimums and maximums; only the node that records their history does
+     */
     public static MeterSnapshot of(Meters meters, Columns columns, boolean takeRanges) {
         Map<UUID, String> failures = new HashMap<>();
         meters.topics()

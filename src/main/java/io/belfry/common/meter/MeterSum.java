@@ -16,7 +16,9 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Adds up the meters of a cluster's nodes. What a node has counted stays when it goes, and its gauges go with it. */
+/**
+ * Adds up the meters of a cluster's nodes. When a node leaves, its counters stay in the sum and its gauges are removed.
+ */
 public final class MeterSum {
     private static final int REMEMBERED_NODES = 8;
     private static final Predicate<Count.Nature> GAUGES = Count.Nature.GAUGE::equals;
@@ -24,7 +26,7 @@ public final class MeterSum {
     private final Meters whole;
     private final Map<UUID, MeterSnapshot> latest = new HashMap<>();
 
-    /** A node that was only frozen comes back with all that it had counted before. */
+    /** A node that was only paused comes back with its old counters, which must not be added twice. */
     private final Map<UUID, MeterSnapshot> departed = new LinkedHashMap<>() {
         @Override
         protected boolean removeEldestEntry(Map.Entry<UUID, MeterSnapshot> eldest) {
@@ -37,8 +39,8 @@ public final class MeterSum {
     }
 
     /**
-     * @param answered a node that is alive and missing here counts as unchanged
-     * @param exists whether a queue or topic still does
+     * @param answered the nodes' snapshots; a live node that is missing here counts as unchanged
+     * @param exists whether a queue or topic still exists
      */
     public void update(Map<UUID, MeterSnapshot> answered, Set<UUID> alive, Predicate<Arn> exists) {
         for (UUID node : Set.copyOf(latest.keySet())) {

@@ -12,8 +12,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Everything that is counted, once, for whoever shows it. A resource gets its meter when something first happens to it,
- * and loses it when it is deleted. Counts start at zero with each start of the server.
+ * All of the server's counters and gauges. Metrics, Prometheus and the admin API read them. A resource gets its meter
+ * when something first happens to it, and loses it when it is deleted. Counts start at zero with each start of the
+ * server.
  */
 public final class Meters {
     private static final int TOPIC_COUNTS = TopicCount.values().length;
@@ -54,7 +55,7 @@ public final class Meters {
         }
     }
 
-    /** What is kept for one subscription now. The bytes include bodies that it shares with others. */
+    /** The kept deliveries of one subscription. The bytes include bodies that it shares with others. */
     public record KeptTotal(long count, long bytes) {
         public static final KeptTotal NONE = new KeptTotal(0, 0);
 
@@ -67,7 +68,7 @@ public final class Meters {
         this(keptBudgetBytes, new GuardMeters());
     }
 
-    /** @param guards the listener counts in them before there are any shards */
+    /** @param guards passed in, because the listener counts in them before there are any shards */
     public Meters(long keptBudgetBytes, GuardMeters guards) {
         this.keptBudgetBytes = keptBudgetBytes;
         this.guards = guards;
@@ -85,7 +86,7 @@ public final class Meters {
         return queues.computeIfAbsent(queue, absent -> new Meter<>(QUEUE_COUNTS));
     }
 
-    /** For reading: a subscription that nothing has happened to gets no meter by it. */
+    /** Returns a subscription's meter for reading. It does not create one for a subscription that has none. */
     public Meter<SubscriptionCount> find(Arn topic, UUID subscription) {
         TopicMeters known = topics.get(topic);
         return known == null ? IDLE_SUBSCRIPTION : known.subscriptions.getOrDefault(subscription, IDLE_SUBSCRIPTION);
@@ -101,7 +102,7 @@ public final class Meters {
         return known == null ? 0 : known.get(count);
     }
 
-    /** Live, as are the other two maps. */
+    /** This map is live and not a copy. So are {@link #queues} and {@link #kept}. */
     public Map<Arn, TopicMeters> topics() {
         return topics;
     }
@@ -110,12 +111,12 @@ public final class Meters {
         return queues;
     }
 
-    /** By subscription, ended ones too. */
+    /** The totals by subscription, including subscriptions that have been deleted. */
     public Map<Arn, KeptTotal> kept() {
         return kept;
     }
 
-    /** The keys of {@link #kept} in order: those of a topic's subscriptions, or with null all of them. */
+    /** The subscriptions in {@link #kept}, in order: those of one topic, or all of them if the topic is null. */
     public Set<Arn> keptOwners(@Nullable Arn topic) {
         // A subscription's ARN is its topic's, a colon and an id; the semicolon sorts right after the colon.
         return topic == null ? keptOwners : keptOwners.subSet(Arn.parse(topic + ":"), Arn.parse(topic + ";"));
@@ -160,7 +161,7 @@ public final class Meters {
         return keptBudgetBytes;
     }
 
-    /** For resources whose shard has moved to another node, which now says how they are. */
+    /** Called for resources whose shard has moved. The new node reports their gauges from now on. */
     public void clearGauges(Predicate<Arn> moved) {
         queues.forEach((arn, meter) -> {
             if (moved.test(arn)) {

@@ -5,7 +5,7 @@ public enum QueueCount implements Count {
     /** As on AWS, without the dead letters of other queues. */
     SENT,
     SENT_BYTES,
-    /** Gauges: the range of sizes since they were last taken. */
+    /** The smallest and the largest size since these were last taken. */
     SMALLEST_BYTES,
     LARGEST_BYTES,
     DEDUPLICATED,
@@ -18,7 +18,7 @@ public enum QueueCount implements Count {
     VISIBLE,
     IN_FLIGHT,
     DELAYED,
-    /** The wall time at which the oldest message that can be received had an age of zero; 0 if there is none. */
+    /** The wall time from which the age of the oldest receivable message counts; 0 if there is none. */
     OLDEST_SINCE_MILLIS,
     GROUPS_IN_FLIGHT;
 

@@ -31,7 +31,7 @@ public final class RequestMeter {
         Arrays.setAll(buckets, bucket -> new LongAdder());
     }
 
-    /** For every answer, an error too. */
+    /** Called for every answer, including errors. */
     public void answered(long millis) {
         bucketFor(millis).increment();
         if (millis > 0) {

@@ -3,7 +3,9 @@ package io.belfry.common.meter;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** A meter for each action that has been called. The names must be the server's own, or there would be no bound. */
+/**
+ * A meter for each action that has been called. The names must not come from callers, or the map would be unbounded.
+ */
 public final class RequestMeters {
     private static final String UNKNOWN = "unknown";
 

@@ -4,7 +4,7 @@ package io.belfry.common.meter;
 public enum SubscriptionCount implements Count {
     /** Messages that passed its filter. */
     MATCHED,
-    /** Gauge: its topic's FANNED_OUT when it was made, so that what its filter stops needs no counting. */
+    /** Its topic's FANNED_OUT when it was made. The number of messages that its filter stopped follows from this. */
     FANNED_OUT_BEFORE,
     /** Gauges: its topic's FANNED_OUT and its own MATCHED when its filter last changed. */
     FANNED_OUT_BEFORE_FILTER,

@@ -4,12 +4,14 @@ package io.belfry.common.meter;
 public enum TopicCount implements Count {
     PUBLISHED,
     PUBLISHED_BYTES,
-    /** Gauges: the range of sizes since they were last taken. */
+    /** The smallest and the largest size since these were last taken. */
     SMALLEST_BYTES,
     LARGEST_BYTES,
-    /** Publishes that have been matched against the filters: not duplicates, nor those that wait for their time. */
+    /**
+     * Publishes that have been matched against the filters. Duplicates and messages still scheduled are not counted.
+     */
     FANNED_OUT,
-    /** Publishes whose group is not that of the one before. */
+    /** Publishes whose message group differs from that of the previous publish. */
     GROUP_CHANGES,
     /** Calls to publish that were refused, apart from the throttled ones. */
     PUBLISH_ERRORS,
@@ -29,7 +31,7 @@ public enum TopicCount implements Count {
     REPLAY_DELIVERED,
     REPLAY_FAILED,
     KEPT,
-    /** Kept deliveries that went without anyone asking: by age, or to make room. */
+    /** Kept deliveries that the server deleted by itself, because of their age or to make room. */
     KEPT_EXPIRED;
 
     @Override
