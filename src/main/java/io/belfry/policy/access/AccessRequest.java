@@ -10,15 +10,16 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a policy is asked about. It comes from a caller, from a service, or from nobody who has signed.
+ * A request that a policy is evaluated against. It comes from a caller, from a service, or from an anonymous client.
  *
  * @param source the resource on whose behalf the service acts
- * @param protocol of the subscription being asked for, like {@code endpoint}
- * @param via the topic or queue for which a KMS key is asked
- * @param identity of the key that signed, if there is one
- * @param delegates whether a statement that allows an account covers its users, and through {@code aws:SourceOwner} its
- *     services
- * @param aliases of the resource, if that is a KMS key
+ * @param protocol the protocol of the subscription that is asked for
+ * @param endpoint the endpoint of that subscription
+ * @param via the topic or queue for which a KMS key is used
+ * @param identity the owner of the access key that signed, if there is one
+ * @param delegates whether a statement that allows an account also covers its users, and through
+ *     {@code aws:SourceOwner} its services
+ * @param aliases the resource's aliases, if it is a KMS key
  */
 public record AccessRequest(
         @Nullable Caller caller,
@@ -72,7 +73,7 @@ public record AccessRequest(
                 who);
     }
 
-    /** Before anything is known of tags or of a subscription. */
+    /** A request without tags or a subscription. */
     private static AccessRequest plain(
             @Nullable Caller caller,
             @Nullable CallerConnection connection,
@@ -134,7 +135,7 @@ public record AccessRequest(
         return with(protocol, endpoint, new TagFacts(tags.ofResource(), Map.of(), keys), delegates);
     }
 
-    /** Asks whether the policy allows the caller itself, and does not just leave that to the caller's account. */
+    /** With this, the policy must allow the caller itself. Allowing the caller's account is not enough. */
     public AccessRequest withoutDelegation() {
         return with(protocol, endpoint, tags, false);
     }
@@ -158,7 +159,7 @@ public record AccessRequest(
                 aliases);
     }
 
-    /** The request that this one's topic or queue makes of its KMS key, in the same name. */
+    /** The request that the topic or queue makes to its KMS key, on behalf of the same caller. */
     public AccessRequest forwardedTo(String keyAction, Arn key) {
         return new AccessRequest(
                 caller,

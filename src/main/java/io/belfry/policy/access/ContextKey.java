@@ -11,10 +11,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A condition key. An absent key has a null value. That differs from one whose value a request leaves unknown, as it
- * may a resource's tags.
+ * A condition key of the policy language, such as {@code aws:SourceArn}. An absent key has a null value. That differs
+ * from a key whose value is unknown, as a resource's tags are for some actions.
  *
- * @param known null if Belfry can never tell its value
+ * @param known whether a request knows the key's value; null if Belfry can never tell it
  * @param several null unless the key can have more than one value; a policy variable then gets the first
  */
 record ContextKey(
@@ -33,7 +33,7 @@ record ContextKey(
 
     static final Reader ABSENT = request -> null;
 
-    /** A key of any other service is in none of Belfry's requests, as it is in none of SNS's or SQS's. */
+    /** The keys of other services are always absent, as they are in requests to SNS and SQS on AWS. */
     private static final Pattern OF_ANOTHER_SERVICE =
             Pattern.compile("(?!(aws|sns|sqs|kms|cloudwatch|belfry):)[a-z0-9][a-z0-9./-]*:.+");
 
@@ -177,7 +177,7 @@ record ContextKey(
         return TagFacts.valuesOf(tag, tags == null ? null : tags.pairs());
     }
 
-    /** An action that may set tags, and has not said which, must not pass for one that sets none. */
+    /** If an action can set tags and has not said which, they are unknown. They must not be taken as empty. */
     private static boolean knowsGivenTags(AccessRequest request) {
         return request.tags().given() != null || VERBS_WITH_TAGS.stream().noneMatch(request.action()::contains);
     }

@@ -1,8 +1,8 @@
 package io.belfry.policy.access;
 
 /**
- * One policy's answer. A statement is named by its Sid, or without one by its position, such as {@code #2}.
- * What an owner may do without any Allow is not the policy's concern.
+ * One policy's answer. A statement is named by its Sid, or without one by its position, such as {@code #2}. What an
+ * owner may do without any Allow is decided in {@link Refusal}.
  */
 public sealed interface Decision {
     default boolean allowed() {

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The shapes that recur in a policy's JSON. */
+/** Helpers for reading the elements of a policy's JSON. */
 public final class Elements {
     private Elements() {}
 
@@ -53,7 +53,7 @@ public final class Elements {
     }
 
     /**
-     * Drops white space, and keeps numbers as they were spelled. A repeated key is refused: were the last to win, the
+     * Drops white space, and keeps numbers as they were spelled. A repeated JSON key is refused, because otherwise the
      * first of two conditions would be lost unnoticed.
      */
     static String compact(String json) {

@@ -87,7 +87,7 @@ final class Glob {
         return ignoresCase ? literal.equalsIgnoreCase(text) : literal.equals(text);
     }
 
-    /** Only the latest {@code *} is ever widened: whatever an earlier one could cover, it can too. */
+    /** Backtracks only to the latest {@code *}, since that can cover whatever an earlier one could. */
     private boolean matchesWildcards(String text) {
         int token = 0;
         int at = 0;

@@ -10,12 +10,12 @@ import io.belfry.common.model.Tags;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Whom an access key stands for. */
+/** The owner of an access key: an account's root, a user or a service. An unsigned request is anonymous. */
 public sealed interface Identity {
 
     String account();
 
-    /** As STS and a message's SenderId give it. */
+    /** The id that STS and a message's SenderId show. */
     String id();
 
     Caller in(String region);

@@ -11,7 +11,10 @@ import java.util.function.Function;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** A condition operator without its qualifier and {@code IfExists}. A negated one holds when no value matches. */
+/**
+ * A condition operator, such as StringLike, without a set qualifier or {@code IfExists}. A negated one holds when no
+ * value matches.
+ */
 record Operator(boolean negated, Function<String, ValueTest> compiler) {
 
     /** Returns null for a name that is no operator. */
@@ -73,7 +76,7 @@ record Operator(boolean negated, Function<String, ValueTest> compiler) {
         }
     }
 
-    /** A test is only ever asked about a key that is present. */
+    /** A test runs only when the key is present, so its answer is fixed. */
     private static ValueTest present(String text) {
         boolean wantsAbsent = isTrue(text);
         return (actual, request) -> !wantsAbsent;

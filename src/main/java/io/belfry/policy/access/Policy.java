@@ -41,7 +41,7 @@ public final class Policy {
         allows = statements.stream().filter(each -> each.decision().allowed()).toArray(Statement[]::new);
     }
 
-    /** Refuses what it could not evaluate, with an {@link InvalidDocumentException} that says why. */
+    /** @throws InvalidDocumentException if the policy is invalid, or has something that Belfry cannot evaluate */
     public static Policy parse(String json) {
         return parse(json, false);
     }
@@ -97,8 +97,8 @@ public final class Policy {
     }
 
     /**
-     * Whether it allows a service in particular. A topic's default statement does not: it lets every service of the
-     * account in, and so shows no choice by the topic's owner.
+     * Whether the policy allows this service explicitly. A topic's default statement does not count: it lets in every
+     * service of the account, so it is no sign that the topic's owner chose this one.
      */
     public boolean singlesOut(AccessRequest request) {
         return denial(request) == null && grant(request.withoutDelegation()) != null;
@@ -109,7 +109,7 @@ public final class Policy {
         return firstOf(denies, request);
     }
 
-    /** Whatever the Deny statements say. */
+    /** The Allow that applies, or null. It ignores the Deny statements. */
     @Nullable
     Decision grant(AccessRequest request) {
         return firstOf(allows, request);

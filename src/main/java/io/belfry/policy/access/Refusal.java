@@ -2,7 +2,7 @@ package io.belfry.policy.access;
 
 import org.jspecify.annotations.Nullable;
 
-/** Which policy refuses a request, by AWS's rules for an identity and a resource together. */
+/** Says which policy refuses a request, by AWS's rules for combining identity policies with a resource's policy. */
 public record Refusal(Side side, Decision decision) {
     public enum Side {
         IDENTITY,
@@ -36,8 +36,8 @@ public record Refusal(Side side, Decision decision) {
     }
 
     /**
-     * As {@link #of}, for a KMS key, whose policy must allow everyone, its own account too. A statement that names only
-     * the account, or a user of another, leaves the last word to identity policies.
+     * As {@link #of}, for a KMS key. Its policy must allow every caller, even one from its own account. If it allows
+     * only the account, or the caller is a user of another account, the identity policies must allow the request too.
      */
     public static @Nullable Refusal ofKey(AccessRequest request, Policy policy) {
         UserPolicies own = request.identity() instanceof Identity.User user ? user.policies() : null;
@@ -70,8 +70,8 @@ public record Refusal(Side side, Decision decision) {
     }
 
     /**
-     * All that an account is told when a resource of another account refuses it. It is the same whatever the cause, so
-     * it gives away neither a policy nor whether the resource exists.
+     * The only thing that an account is told when a resource of another account refuses it. The text is the same for
+     * every cause, so it reveals neither a policy nor whether the resource exists.
      */
     public static String ofAnotherAccount(String resource) {
         return resource + " belongs to another account, and refused";

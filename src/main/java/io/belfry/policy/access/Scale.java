@@ -31,7 +31,7 @@ enum Scale {
             .toFormatter(Locale.ROOT)
             .withResolverStyle(ResolverStyle.STRICT);
 
-    /** The predicate is given the sign of the request's value less the policy's. */
+    /** The predicate is given the sign of the request's value minus the policy's value. */
     ValueTest compile(String text, IntPredicate accepts) {
         BigDecimal bound = read(text);
         if (bound == null) {

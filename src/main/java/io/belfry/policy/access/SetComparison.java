@@ -6,7 +6,7 @@ import java.util.function.Function;
 /**
  * A condition on a key that can have several values.
  *
- * @param ofAll whether it must hold of every value, or of one
+ * @param ofAll whether it must hold for every value, or for at least one
  */
 record SetComparison(ValueComparison each, Function<AccessRequest, List<String>> reader, boolean ofAll)
         implements Clause {

@@ -164,7 +164,7 @@ final class StatementParser {
         return UnknownContextKey.around(clause, keys, deny);
     }
 
-    /** A user's policy may also speak of services that Belfry does not have. */
+    /** A user's policy may also have statements about services that Belfry does not have. Those never apply. */
     private boolean canApply() {
         return !statement.has("Action")
                 || !Elements.strings("Action", statement.get("Action")).stream()

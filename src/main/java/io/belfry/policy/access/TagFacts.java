@@ -11,12 +11,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tags that conditions can ask about. Null means unknown, and not that there are none.
  *
- * @param given that the request sets; one that it removes has a key alone
+ * @param given the tags that the request sets
+ * @param removed the keys of the tags that the request removes
  */
 public record TagFacts(@Nullable Tags ofResource, @Nullable Map<String, String> given, Collection<String> removed) {
     static final TagFacts UNKNOWN = new TagFacts(null, null, List.of());
 
-    /** Conditions name a tag in any case, and a resource can have it in several. */
+    /** Conditions ignore the case of a tag's key, so several of a resource's tags can match. */
     static List<String> valuesOf(String key, @Nullable Map<String, String> tags) {
         List<String> values = new ArrayList<>(1);
         if (tags != null) {

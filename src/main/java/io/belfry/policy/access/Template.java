@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class Template implements ValueTest {
     private static final Set<String> ESCAPES = Set.of("*", "?", "$");
 
-    /** A stretch of pattern, then the key's value, or else the fallback. An escape has only a fallback. */
+    /** A piece of the pattern, followed by the key's value or else the fallback. An escape has only a fallback. */
     private record Part(
             String pattern,
             @Nullable ContextKey key,
@@ -71,7 +71,7 @@ final class Template implements ValueTest {
     @Override
     public boolean matches(String actual, AccessRequest request) {
         Glob.Builder glob = new Glob.Builder(syntax);
-        // Giving up once the values outgrow the text keeps a much-repeated variable from filling the heap.
+        // Give up once the values are longer than the text, or a much-repeated variable could fill the heap.
         int room = actual.length();
         for (Part part : parts) {
             String value = part.valueIn(request);

@@ -3,7 +3,10 @@ package io.belfry.policy.access;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Settles a clause against the request if it needs a key that is unknown: it holds in a Deny, and fails in an Allow. */
+/**
+ * Wraps a clause whose condition keys may be unknown. If one is, the clause holds in a Deny and fails in an Allow, so
+ * the doubt always counts against the caller.
+ */
 record UnknownContextKey(Clause clause, ContextKey[] keys, boolean inDeny) implements Clause {
 
     static Clause around(Clause clause, List<ContextKey> keys, boolean inDeny) {

@@ -46,7 +46,7 @@ public record UserPolicies(NavigableMap<String, Policy> byName) {
         return documents;
     }
 
-    /** Whatever they are called, and however their keys are ordered. */
+    /** It ignores the policies' names, and the order of their JSON members. */
     public boolean saysTheSameAs(UserPolicies other) {
         return trees().equals(other.trees());
     }

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Compares one value of the request with a list from the policy. This is a condition, and equally Action and Resource.
- * Of a single value, the set qualifiers matter only when it is absent.
+ * Compares one value of the request with a list from the policy. Conditions, Action and Resource all use it. For a key
+ * with a single value, ForAllValues and ForAnyValue matter only when the value is absent.
  *
  * @param subject such as {@code NotAction} or {@code ArnEquals aws:SourceArn}
  */
