@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs the history of metrics and the alarms, on threads of their own: neither event loops nor shards wait for them. */
+/** Records the history of metrics and evaluates alarms. It has threads of its own, so no event loop or shard waits. */
 public final class Monitor implements ShardHost.Watcher, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
-    /** What a crash can lose. Ticks fall on its multiples, and so on the end of every ten seconds. */
+    /** A crash loses at most this much history. It divides ten seconds, so a tick falls on the end of each period. */
     private static final long TICK_MILLIS = 2500;
 
     private static final long EXPIRY_MILLIS = Duration.ofHours(1).toMillis();
@@ -45,7 +45,7 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
     private volatile @Nullable Owned owned;
 
     private final ScheduledThreadPoolExecutor ticker = new ScheduledThreadPoolExecutor(1, Monitor::thread);
-    /** Apart from the ticker, so that a long read delays no alarm. */
+    /** Separate from the ticker, so that a long read delays no alarm. */
     private final ExecutorService calls = Executors.newFixedThreadPool(CALL_THREADS, Monitor::thread);
 
     private long recordedUntil;
@@ -60,7 +60,7 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
         this.notifier = new Notifier(shards, sealer, clock, lenient);
         this.recordedUntil = Tier.TEN_SECONDS.floor(clock.wallMillis());
         ticker.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-        // Once closed, the last tick does not get a next.
+        // After close(), the last tick cannot schedule another, and that is no error.
         ticker.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
         scheduleTick();
     }
@@ -70,7 +70,7 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
         if (shard == 0) {
             MetricHistory history = new MetricHistory(shards, clock);
             if (shards.otherNodes() != null) {
-                // What the nodes have counted so far is in the history that the last owner current.
+                // The shard's previous owner has already recorded what the nodes have counted so far.
                 shards.gatherMeters().await();
                 history.skipToNow();
             }
@@ -122,7 +122,7 @@ public final class Monitor implements ShardHost.Watcher, AutoCloseable {
         }
     }
 
-    /** Stores the last counts, so it comes before the shards close. */
+    /** Stores the last counts, so it must be called before the shards close. */
     @Override
     public void close() {
         ticker.shutdown();
