@@ -8,7 +8,7 @@ import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import org.jspecify.annotations.Nullable;
 
-/** An alarm as it stands. */
+/** A CloudWatch alarm, with its definition and its current state. */
 public record Alarm(
         AlarmDefinition definition, long configuredAtMillis, boolean actionsEnabled, Tags tags, Status status) {
     private static final String RESOURCE_PREFIX = "alarm:";
@@ -17,7 +17,7 @@ public record Alarm(
     public record Status(
             AlarmState state, String reason, @Nullable String reasonData, long sinceMillis, boolean byHand) {}
 
-    /** With an empty name, what the ARNs of all the account's alarms in the region start with. */
+    /** An empty name gives the prefix of all the account's alarm ARNs in the region. */
     public static Arn arnOf(String account, String region, String name) {
         return Arn.of("cloudwatch", region, account, RESOURCE_PREFIX + name);
     }

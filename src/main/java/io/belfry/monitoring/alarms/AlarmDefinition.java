@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What PutMetricAlarm says. It is stored as the JSON of that call. */
+/** The parameters of a PutMetricAlarm call, validated. They are stored as the JSON of that call. */
 public final class AlarmDefinition {
     static final ListField METRICS = ListField.nested("Metrics");
 
@@ -79,7 +79,7 @@ public final class AlarmDefinition {
         return Alarm.nameIn(arn);
     }
 
-    /** The metrics that it watches, as far as Belfry has them. */
+    /** The metrics that it watches, without those that Belfry does not have. */
     public List<Series> watched() {
         return queries.series();
     }
@@ -95,7 +95,7 @@ public final class AlarmDefinition {
     }
 
     /** Whether it names a metric that will never have data. */
-    boolean isBlind() {
+    boolean watchesUnknownMetric() {
         return watched().size()
                 < queries.queries().stream()
                         .filter(query -> query.stat() != null)
@@ -119,13 +119,13 @@ public final class AlarmDefinition {
         return period;
     }
 
-    /** The periods to judge, which slide: the newest ends with the ten seconds that have just been recorded. */
+    /** The periods to evaluate. They slide: the newest ends with the ten seconds that have just been recorded. */
     TimeRange windowAt(long recordedUntil) {
         long span = (rule.evaluationPeriods() + AlarmRule.SPARE_PERIODS) * (period * 1000L);
         if (period < 60 || span <= HOUR_SECONDS * 1000) {
             return TimeRange.whole(Tier.TEN_SECONDS, recordedUntil - span, recordedUntil);
         }
-        // A minute that is not over can already be too much, but not yet too little.
+        // An unfinished minute can already be above a threshold, but it is too early to say that it is below one.
         boolean ceiling = rule.comparison().breaches(1, 0);
         long end = ceiling ? Tier.MINUTES.ceiling(recordedUntil) : Tier.MINUTES.floor(recordedUntil);
         return TimeRange.whole(Tier.MINUTES, end - span, end);

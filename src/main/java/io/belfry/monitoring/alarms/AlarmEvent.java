@@ -14,7 +14,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An item of an alarm's history. Each alarm's latest items are one record, which outlives the alarm.
+ * An item of an alarm's history. Each alarm's latest items are stored as one record, which outlives the alarm.
  *
  * @param data JSON
  */
@@ -95,7 +95,9 @@ public record AlarmEvent(Arn alarm, long timeMillis, Type type, String summary, 
         return events;
     }
 
-    /** No two items of an alarm share a time, so that a time gives their order and marks a page. */
+    /**
+     * Appends this item to a history. Each item gets a distinct time, so times give the order and serve as page tokens.
+     */
     byte[] encodeAfter(byte @Nullable [] history) {
         List<AlarmEvent> events = decode(history);
         long time = events.isEmpty() ? timeMillis : Math.max(timeMillis, events.get(events.size() - 1).timeMillis + 1);

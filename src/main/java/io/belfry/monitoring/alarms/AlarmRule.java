@@ -14,7 +14,7 @@ import java.util.NavigableMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** When an alarm's points are a breach. What is null was not given, and is not shown. */
+/** Decides an alarm's state from its data points. A null component was not given, and is left out of answers. */
 record AlarmRule(
         ComparisonOperator comparison,
         double threshold,
@@ -57,10 +57,10 @@ record AlarmRule(
     }
 
     /**
-     * Null where the state is to stay as it is.
+     * Returns null if the state is to stay as it is.
      *
      * @param points by the start of their period, spare periods included
-     * @param end of the newest period
+     * @param end the end of the newest period
      */
     @Nullable
     Verdict judge(NavigableMap<Long, Double> points, long end, long periodMillis) {
@@ -83,7 +83,7 @@ record AlarmRule(
             return new Verdict(
                     AlarmState.INSUFFICIENT_DATA, "Insufficient Data: " + gaps + " datapoints were unknown.");
         } else if (real.get(real.size() - 1).getKey() <= end - needed * periodMillis) {
-            // Every point there is breaches, and has done so for long enough.
+            // All the points that exist are breaches, and the oldest is old enough.
             state = AlarmState.ALARM;
         } else {
             return null;

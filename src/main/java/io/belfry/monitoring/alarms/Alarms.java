@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Every alarm, in memory and in the first shard's store. Its methods wait for the shard, so no event loop may call them. */
+/** All alarms, held in memory and stored on shard 0. Its methods wait for the shard, so no event loop may call them. */
 public final class Alarms {
     private static final Logger LOG = LoggerFactory.getLogger(Alarms.class);
     private static final int MAX_ALARMS = 30_000;
@@ -57,7 +57,7 @@ public final class Alarms {
         if (old == null && all().size() >= MAX_ALARMS) {
             throw ErrorCode.ALARM_LIMIT_EXCEEDED.with("A server holds at most " + MAX_ALARMS + " alarms.");
         }
-        if (definition.isBlind()) {
+        if (definition.watchesUnknownMetric()) {
             LOG.warn(
                     "The alarm {} watches a metric that Belfry does not have",
                     Printable.of(definition.arn().toString()));

@@ -2,7 +2,7 @@ package io.belfry.monitoring.alarms;
 
 import io.belfry.monitoring.metrics.AwsNamed;
 
-/** How a point is held against the threshold. */
+/** How a data point is compared with the threshold. */
 enum ComparisonOperator implements AwsNamed {
     AT_LEAST("GreaterThanOrEqualToThreshold", "greater than or equal to"),
     ABOVE("GreaterThanThreshold", "greater than"),

@@ -10,9 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 
-/** Holds every alarm against its metrics. */
+/** Evaluates every alarm against its metrics, and records the changes of state. */
 public final class Evaluator {
-    /** Alarms that share their trips to the shard, and one commit. */
+    /** This many alarms share their reads from the shard, and one commit. */
     private static final int GROUP = 50;
     /** A state that was set by hand lasts at least this long, so that whoever set it can see it. */
     private static final long HOLD_MILLIS = 10_000;
@@ -44,7 +44,8 @@ public final class Evaluator {
                                 window.end(),
                                 definition.period() * 1000L);
                 if (verdict != null && verdict.state() != alarm.status().state()) {
-                    String warning = definition.isBlind() ? " It watches a metric that Belfry does not have." : "";
+                    String warning =
+                            definition.watchesUnknownMetric() ? " It watches a metric that Belfry does not have." : "";
                     changes.put(alarm, new Alarm.Status(verdict.state(), verdict.reason() + warning, null, now, false));
                 }
             }

@@ -30,7 +30,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Publishes stored notices, and deletes each only afterwards: a crash repeats one, and never loses it. */
+/**
+ * Publishes stored alarm notices to their topics. It deletes each only afterwards, so a crash may repeat one but never
+ * loses it.
+ */
 public final class Notifier {
     private static final Logger LOG = LoggerFactory.getLogger(Notifier.class);
 
@@ -61,7 +64,10 @@ public final class Notifier {
         this.lenient = lenient;
     }
 
-    /** Throws if a store fails, and leaves the rest for the next call. Gives false if some wait for a topic's key. */
+    /**
+     * Returns false if some notices are left for the next call, for example to wait for a KMS key. It throws if a store
+     * fails.
+     */
     boolean publishAll() {
         AtomicBoolean complete = new AtomicBoolean(true);
         store.walk(AlarmRecords::notices, slice -> {
@@ -80,7 +86,7 @@ public final class Notifier {
         List<Future<AlarmEvent>> outcomes =
                 ready.stream().map(stored -> publish(stored.notice())).toList();
         Future.join(outcomes).otherwiseEmpty().await();
-        // A notice whose topic's shard is away stays stored, and must not make the others repeat.
+        // A notice whose topic's shard is away stays stored. The others are finished, so they are not repeated.
         store.tell(records -> {
             for (int i = 0; i < ready.size(); i++) {
                 if (outcomes.get(i).succeeded()) {
