@@ -11,11 +11,12 @@ import io.belfry.config.ProviderConfig;
 import io.belfry.config.Resources;
 
 /**
- * What decides whether requests get in. Each request has its own {@link Permit}.
+ * Everything that decides whether a request is allowed: access keys, quotas and policies, with the audit log. Each
+ * request has its own {@link Permit}.
  *
- * @param lenient whether a denial is only reported
- * @param resources the config file's, whose functions and streams say which topics they take
- * @param providers the config file's, which say which accounts they serve
+ * @param lenient whether a denial is only logged
+ * @param resources the config file's functions and streams, which list the topics that they take
+ * @param providers the config file's providers, which list the accounts that they serve
  */
 public record Access(
         AccessKeys keys,
@@ -42,9 +43,9 @@ public record Access(
         SHAREABLE,
         /** Its own account alone. */
         OWNER,
-        /** As SHAREABLE, but the owner's root always, or a wrong policy could never be mended. */
+        /** As SHAREABLE, but the owner's root is always allowed. Otherwise a wrong policy could never be mended. */
         SHAREABLE_AND_ROOT,
-        /** As OWNER, but its root always. */
+        /** As OWNER, but the owner's root is always allowed. */
         ROOT;
 
         boolean admitsOthers() {

@@ -13,7 +13,7 @@ import io.belfry.delivery.signing.SigningKeyManager;
 import io.belfry.monitoring.Monitor;
 import org.jspecify.annotations.Nullable;
 
-/** What actions work with. */
+/** The parts of the server that actions use. */
 public record Backend(
         Shards shards,
         Monitor monitor,

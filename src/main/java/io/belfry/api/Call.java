@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One request to an action.
  *
- * @param signer null only where the action allows unsigned calls
+ * @param signer the caller who signed it; null only if the action allows unsigned calls
  */
 public record Call(
         String action, Params params, @Nullable Caller signer, Transport transport, Backend backend, Permit permit) {
-    /** Nothing can be done without it, so this is where an action that named no resource is checked. */
+    /** Every action needs the backend, so this makes the default permission check if the action has made none. */
     @Override
     public Backend backend() {
         permit.settle();
@@ -34,7 +34,7 @@ public record Call(
         return backend().shards();
     }
 
-    /** In a cluster, sends the request on to the resource's node before any work is spent on it. */
+    /** In a cluster, has the request forwarded to the resource's node before any work is spent on it. */
     public void requireHere(Arn resource) {
         backend.shards().requireHere(resource);
     }
@@ -51,7 +51,9 @@ public record Call(
         return new ResourceLinks(this);
     }
 
-    /** The called action, for a queue, a topic or a key to be made. As on AWS, giving it tags needs the permission to tag. */
+    /**
+     * Checks the permission to create a queue, a topic or a KMS key. As on AWS, tags also need the permission to tag.
+     */
     public void requireToCreate(Arn arn, Tags tags, String tagAction) {
         boolean exists =
                 catalog().queues().get(arn) != null || catalog().topics().get(arn) != null;

@@ -4,7 +4,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.policy.access.Policy;
 import java.util.List;
 
-/** What AddPermission asks for, in either service. */
+/** The parameters of AddPermission, in SNS or SQS. */
 public record Grant(String label, List<String> accounts, List<String> actions) {
     private static final int ACCOUNT_DIGITS = 12;
 

@@ -31,7 +31,7 @@ public final class InitiatorAuthorizer implements ResendAuthorizer {
         this.catalog = catalog;
     }
 
-    /** To be called once the access keys have been read. Until then, every key would look revoked. */
+    /** Call this once the access keys have been loaded. Until then, every key would look revoked. */
     public void open() {
         open = true;
     }

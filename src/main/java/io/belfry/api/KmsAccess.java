@@ -12,9 +12,9 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A caller's use of a topic's or a queue's KMS key. A key that is not yet at hand is waited for, off the event loop. */
+/** Lets a request use the KMS key of a topic or queue. It waits for a key that is being fetched, without blocking. */
 public final class KmsAccess {
-    private static final long PATIENCE_SECONDS = 10;
+    private static final long MAX_WAIT_SECONDS = 10;
 
     private KmsAccess() {}
 
@@ -22,35 +22,35 @@ public final class KmsAccess {
         return call.permit().who().asKeyUser(via);
     }
 
-    /** Runs the action with what makes the resource's locks, or with null if it has no key. */
+    /** Runs the action with the resource's KMS key, or with null if it has none. */
     public static <T> Future<T> writing(
             Call call, Arn resource, @Nullable String keyId, Function<@Nullable KeyWrap, Future<T>> action) {
         if (keyId == null) {
             return action.apply(null);
         }
-        return patiently(
+        return useOnceFetched(
                         call, resource, keyId, kmsCipher -> kmsCipher.keyToWrite(keyId, resource, user(call, resource)))
                 .compose(action);
     }
 
-    /** Fails unless the caller may read what is under the resource's present key. */
+    /** Fails unless the caller may read what is under the resource's current KMS key. */
     public static Future<?> toRead(Call call, Arn resource, @Nullable String keyId) {
         return keyId == null
                 ? Future.succeededFuture()
-                : patiently(call, resource, keyId, kmsCipher -> {
+                : useOnceFetched(call, resource, keyId, kmsCipher -> {
                     kmsCipher.checkRead(keyId, resource, user(call, resource));
                     return true;
                 });
     }
 
-    /** Runs a receive, which is judged message by message, once the queue's key has had its chance to arrive. */
+    /** Waits for the queue's KMS key if need be, and then receives. The shard checks the caller for each message. */
     public static <T> Future<T> receiving(Call call, Arn queue, @Nullable String keyId, Supplier<Future<T>> receive) {
         return keyId != null && call.catalog().kmsCipher().awaits(keyId, queue)
                 ? fetched(call, queue, keyId).compose(done -> receive.get())
                 : receive.get();
     }
 
-    private static <T> Future<T> patiently(Call call, Arn resource, String keyId, Function<KmsCipher, T> use) {
+    private static <T> Future<T> useOnceFetched(Call call, Arn resource, String keyId, Function<KmsCipher, T> use) {
         KmsCipher kmsCipher = call.catalog().kmsCipher();
         try {
             return Future.succeededFuture(use.apply(kmsCipher));
@@ -73,6 +73,6 @@ public final class KmsAccess {
                 .kmsCipher()
                 .fetch(keyId, resource)
                 .handle((result, failure) -> true)
-                .completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS));
+                .completeOnTimeout(false, MAX_WAIT_SECONDS, TimeUnit.SECONDS));
     }
 }

@@ -11,7 +11,7 @@ import io.belfry.policy.access.Identity;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
-/** Calls the server's own APIs from inside it, as a client would, so that every rule and metric of the action holds. */
+/** Calls the server's own APIs from inside it, as a client would, so that the actions' rules and metrics all apply. */
 public final class LocalClient implements Transport {
     public static final CallerConnection INSIDE = new CallerConnection("127.0.0.1", true);
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Page<T>(List<T> items, @Nullable String nextToken) {
 
-    /** @param position names an item, so that the next page can start with it */
+    /** @param position gives an item's position, from which the next page can start */
     public static <T> Page<T> of(Iterator<T> from, int size, Function<T, String> position) {
         List<T> items = new ArrayList<>();
         while (items.size() < size && from.hasNext()) {

@@ -8,11 +8,11 @@ import java.util.Locale;
 import java.util.Set;
 
 /**
- * What an action needs, and how it is refused. All of it follows from its name, so a new action has it without asking.
+ * The permission that an action needs, and the errors that refuse it. All of it is derived from the action's name.
  *
  * @param name as policies give it, such as {@code sqs:SendMessage}
  * @param service as ARNs give it
- * @param changes whether the audit log records it when it succeeds
+ * @param changes whether the action changes settings, so that the audit log records it when it succeeds
  */
 public record Permission(String name, String service, boolean changes, ErrorCode denied, ErrorCode throttled) {
     private static final List<String> READS =
@@ -21,7 +21,7 @@ public record Permission(String name, String service, boolean changes, ErrorCode
     private static final Set<String> TRAFFIC =
             Set.of("Publish", "SendMessage", "ReceiveMessage", "DeleteMessage", "ChangeMessageVisibility");
 
-    /** A batch is allowed as the single action is. */
+    /** A batch action needs the same permission as its single action. */
     public static Permission of(Service service, String action) {
         String single = action.endsWith("Batch") ? action.substring(0, action.length() - "Batch".length()) : action;
         if (service.equals(Service.SNS)) {

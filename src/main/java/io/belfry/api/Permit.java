@@ -23,10 +23,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One request's way past the quotas and the policies, and into the audit log.
+ * Checks one request against the quotas and the policies, and writes it to the audit log.
  *
- * <p>An action names its resource with {@link #require}. One that does not is checked all the same, against the whole
- * account, before it first reaches the backend and before its answer leaves. So no action can forget.
+ * <p>An action names its resource with {@link #require}. An action that does not is checked against the whole account,
+ * before it first reaches the backend and before its answer is sent. So no action can forget the check.
  */
 public final class Permit {
     private static final Logger LOG = LoggerFactory.getLogger(Permit.class);
@@ -37,7 +37,7 @@ public final class Permit {
     private boolean granted;
     private @Nullable ApiException refused;
 
-    /** For the audit log: the action that was refused may be a further one that this one needs. */
+    /** The action for the audit log. It differs from the called one if an additional permission was refused. */
     private String auditedAction;
 
     private @Nullable Arn auditedResource;
@@ -74,7 +74,7 @@ public final class Permit {
         });
     }
 
-    /** The called action, on a resource of the caller's account that has no policy. */
+    /** Checks the called action on a resource of the caller's account that has no policy. */
     public void require(Arn resource) {
         require(action(), Access.Reach.OWNER, PolicyResource.plain(resource));
     }
@@ -83,7 +83,7 @@ public final class Permit {
         require(action, reach, resource, UnaryOperator.identity());
     }
 
-    /** Throws unless the action is allowed. Only the called action's own permission lets the request go on. */
+    /** Throws unless the action is allowed. Only a check of the called action itself replaces the default check. */
     public void require(String action, Access.Reach reach, PolicyResource resource, UnaryOperator<AccessRequest> more) {
         enforce(action, resource.arn(), who.refusal(action, reach, resource, more));
     }
@@ -96,16 +96,16 @@ public final class Permit {
         }
     }
 
-    /** The called action, by identity policies alone. Which accounts may call it is then the action's to check. */
+    /** Checks the called action against identity policies alone. The action must check the caller's account itself. */
     public void requireOfIdentity(PolicyResource resource) {
         boolean byLink = granted && who.identity() instanceof Identity.Anonymous;
         enforce(action(), resource.arn(), byLink ? null : who.refusalByIdentity(action(), resource));
     }
 
     /**
-     * The called action, on a resource that has a rule of its own for identities and its policy.
+     * Takes the result of a check that a resource makes by its own rule, as a KMS key does.
      *
-     * @param refusal that rule's, or null if it allows the call
+     * @param refusal the rule's reason, or null if it allows the call
      */
     public void enforceOwnRule(Arn resource, @Nullable String refusal) {
         if (who.identity() instanceof Identity.ServicePrincipal) {
@@ -119,7 +119,7 @@ public final class Permit {
         granted = true;
     }
 
-    /** For an action that AWS lets anyone call. */
+    /** Skips the default check, for an action that AWS lets anyone call. */
     public void waive() {
         granted = true;
     }
@@ -134,7 +134,7 @@ public final class Permit {
         }
     }
 
-    /** Refuses a caller who could not be allowed the action on anything, so that it learns nothing from other errors. */
+    /** Refuses a caller who is not allowed the action on any resource, so that it learns nothing from other errors. */
     public void requirePossible() {
         if (!granted && !who.couldBeAllowed(action(), wholeAccount())) {
             settle();
@@ -151,14 +151,14 @@ public final class Permit {
         detail = text;
     }
 
-    /** Whether the key has been revoked, or given other policies, since it signed. Any thread may ask. */
+    /** Whether the access key has been revoked, or its policies changed, since it signed. Any thread may ask. */
     @SuppressWarnings("ReferenceEquality") // A key that has not changed stays the same object.
     public boolean hasLapsed() {
         AccessKey key = who.key();
         return key != null && access.keys().find(key.id()) != key;
     }
 
-    /** For a request that has waited. */
+    /** Checks the access key again, for a request that has waited. */
     public void requireUnrevoked() {
         AccessKey key = who.key();
         if (key != null && access.keys().find(key.id()) == null) {
@@ -191,7 +191,7 @@ public final class Permit {
 
             auditedAction = action;
             auditedResource = resource;
-            // An explanation quotes the request, such as an endpoint with its password.
+            // The audit log gets no explanation, since that quotes the request, which may have a password.
             detail = refusal.summary(action)
                     + (refusal.decision() instanceof Decision.Denied denied ? ": " + denied.statement() : "");
             refused = who.identity() instanceof Identity.Anonymous

@@ -11,9 +11,9 @@ import io.belfry.policy.access.Policy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A resource as policies see it.
+ * A resource's ARN, policy and tags, which is all that an access check needs.
  *
- * @param tags null if they are not known here, which settles a condition on them against the caller
+ * @param tags null if they are not known here; a condition on them then counts against the caller
  */
 public record PolicyResource(
         Arn arn, @Nullable Policy policy, @Nullable Tags tags) {

@@ -17,19 +17,19 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who makes a request, and what the policies say about it. Asking has no effect.
+ * Who makes a request. Its methods ask the policies about that caller, and have no side effects.
  *
- * @param key null if the request is unsigned, and under {@code --dev}
+ * @param key the access key; null if the request is unsigned, and under {@code --dev}
  */
 public record Requester(
         Identity identity, Caller caller, @Nullable AccessKey key, Connected transport, Clock clock) {
-    /** All that policies ask of a request's transport. */
+    /** The only part of a request's transport that policies need. */
     @FunctionalInterface
     public interface Connected {
         CallerConnection connection();
     }
 
-    /** What S3 or CloudWatch would do to a topic or a queue, and what an SDK needs on the way. */
+    /** All that a service principal may do: publish or send, and the look-ups that an SDK makes first. */
     private static final Set<String> FOR_SERVICES =
             Set.of("SNS:Publish", "sqs:SendMessage", "sqs:GetQueueUrl", "sqs:GetQueueAttributes");
 
@@ -65,7 +65,7 @@ public record Requester(
     /**
      * Null if the identity's policies and the resource's, taken together, allow the action.
      *
-     * @param more adds to the request; asked only when a policy has a say
+     * @param more adds facts to the request; it is called only if a policy has to be evaluated
      */
     public @Nullable Refusal refusal(
             String action, Access.Reach reach, PolicyResource resource, UnaryOperator<AccessRequest> more) {
@@ -85,7 +85,7 @@ public record Requester(
                 identity, more.apply(request(action, resource.arn()).withResourceTags(resource.tags())), policy);
     }
 
-    /** As {@link #refusal}, where the resource's policy has no say. */
+    /** As {@link #refusal}, but ignores the resource's policy. */
     public @Nullable Refusal refusalByIdentity(String action, PolicyResource resource) {
         if (identity instanceof Identity.Root) {
             return null;
@@ -100,7 +100,7 @@ public record Requester(
                 || (identity instanceof Identity.User user && user.policies().couldAllow(request(action, anyResource)));
     }
 
-    /** A resource's policy is quoted only within its own account. */
+    /** The text of a refusal. It quotes a resource's policy only to callers of the same account. */
     String wording(String action, Arn resource, Refusal refusal) {
         boolean quotable =
                 refusal.side() == Refusal.Side.IDENTITY || identity.account().equals(resource.account());

@@ -9,10 +9,10 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A setting by which one resource will write into another. The server does that writing, so without a check here a
- * caller could write wherever it can name.
+ * A setting that makes one resource write into another, such as a subscription or a redrive policy. The server does
+ * that writing, so without a check here a caller could write to any resource that it can name.
  *
- * @param write what the caller would need to write to the target itself
+ * @param write the permission that the caller would need to write to the target itself
  * @param equivalents other permissions that are worth as much, such as setting the target's policy
  * @param admitted whether the target's own settings let the source in
  * @param howToAdmit the setting of the target that would do so, or null if it has none
@@ -38,7 +38,7 @@ record ResourceLink(
         }
         AccessRequest request = who.request(write.action, target.arn());
         if (!who.identity().isMemberOf(target.arn().account())) {
-            // That account decides at each delivery. Nothing of its resource is read, so nothing is given away.
+            // The other account's policy is checked at each delivery. Nothing is read here, so nothing is revealed.
             return Refusal.byOwnDeny(request.withResourceTags(Tags.NONE));
         }
         if (admitted) {
@@ -51,7 +51,7 @@ record ResourceLink(
         return equivalents.stream().anyMatch(need -> need.refusalOf(who) == null) ? null : refusal;
     }
 
-    /** What follows a refusal, whose action the caller never called. */
+    /** Added to a refusal, because the refusal names an action that the caller did not call. */
     String explanation() {
         return ". Whoever makes one resource write into another needs that permission"
                 + (howToAdmit == null ? "." : ", unless " + howToAdmit + '.');

@@ -31,7 +31,7 @@ public record ResourceLinks(Call call) {
             return;
         }
         QueueInfo target = call.catalog().queues().get(redrive.deadLetterQueue());
-        // Without a RedriveAllowPolicy a queue takes all dead letters, but its owner has chosen nothing.
+        // A queue without a RedriveAllowPolicy takes all dead letters, but that is no consent by its owner.
         boolean admitted = target != null
                 && target.settings().redriveAllow() != null
                 && target.settings().takesDeadLettersOf(source);
@@ -66,10 +66,10 @@ public record ResourceLinks(Call call) {
     }
 
     /**
-     * For the attributes of a topic, of a platform application, or of an account's SMS. Those that name a role turn on
-     * status logs, and an application's others may name a topic for its events.
+     * Checks the attributes of a topic, a platform application or an account's SMS settings. An attribute that names a
+     * role turns on status logs. An application's attribute may also name a topic for its events.
      *
-     * @param source the topic, or the direct topic of the application or of the SMS
+     * @param source the topic, or the direct topic of the application or of the SMS settings
      */
     public void requireForAttributes(Arn source, Map<String, String> before, Map<String, String> given) {
         given.forEach((name, value) -> {
@@ -95,7 +95,7 @@ public record ResourceLinks(Call call) {
                 howToAdmit));
     }
 
-    /** @param publish as the service will ask it */
+    /** @param publish the request that the service will make */
     private void requireTopic(AccessRequest publish) {
         TopicView view = call.catalog().topics().get(publish.resource());
         PolicyResource target = view == null ? missing(publish.resource()) : PolicyResource.of(view.info());
@@ -115,7 +115,7 @@ public record ResourceLinks(Call call) {
         require(new ResourceLink(onPlain(invoke, endpoint), List.of(), true, null));
     }
 
-    /** A function or a stream, whose list of topics in the config file is all the policy that it has. */
+    /** For a function or a stream. Its only policy is its list of topics in the config file. */
     private void requireConfigured(Arn topic, Arn target, String action, String equivalent) {
         require(new ResourceLink(
                 onPlain(action, target),
@@ -145,7 +145,7 @@ public record ResourceLinks(Call call) {
         return new Need(action, Reach.OWNER, PolicyResource.plain(resource));
     }
 
-    /** It may be made later, with any tags. */
+    /** The resource may be created later with any tags, so its tags are unknown. */
     private static PolicyResource missing(Arn arn) {
         return new PolicyResource(arn, null, null);
     }

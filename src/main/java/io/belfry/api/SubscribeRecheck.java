@@ -14,11 +14,11 @@ import io.belfry.policy.access.UserPolicies;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the policies again whether a subscription could be made now. It is asked before one is confirmed or restored,
- * starts a replay, or is changed from another account. Any thread may use it.
+ * Checks again whether the policies would allow a subscription to be made now. It runs before a subscription is
+ * confirmed or restored, starts a replay, or is changed from another account. Any thread may use it.
  *
- * @param signer of the present call, or null if it is unsigned
- * @param signersConnection of the present call
+ * @param signer who signed the current call, or null if it is unsigned
+ * @param signersConnection the connection of the current call
  */
 public record SubscribeRecheck(
         Access access, @Nullable Identity signer, @Nullable CallerConnection signersConnection) {
@@ -84,7 +84,7 @@ public record SubscribeRecheck(
                 : maySubscribe(identityOf(by), by.connection(), topic, subscription)) {
             return true;
         }
-        // Users come and go, so a colleague who could make the same subscription may stand in.
+        // The user may be gone. Another member of its account who could make the same subscription will do.
         return signer != null
                 && signer.isMemberOf(by.account())
                 && maySubscribe(signer, signersConnection, topic, subscription);

@@ -16,11 +16,11 @@ public interface Transport extends Requester.Connected {
     /** Whether the caller has hung up. Any thread may ask. */
     boolean isAbandoned();
 
-    /** For a receive. Its shard asks the result for room for each message, by the message's bytes. */
+    /** For a receive. The shard calls the result with each message's size, to reserve memory for the answer. */
     default IntPredicate waitForMessages() {
         return bytes -> true;
     }
 
-    /** The answer has a message that a KMS key protects. */
+    /** Notes that the answer has a message that a KMS key protects. */
     default void noteKeyedMessage() {}
 }
