@@ -4,7 +4,11 @@ import io.belfry.api.sigv4.AccessKey;
 import io.belfry.policy.access.Identity;
 import org.jspecify.annotations.Nullable;
 
-/** @param createdAtMillis null for a key that the server did not make */
+/**
+ * An access key, with where it comes from.
+ *
+ * @param createdAtMillis null for a key that the server did not make
+ */
 public record AccessKeyInfo(
         AccessKey key, Origin origin, @Nullable Long createdAtMillis) {
     public enum Origin {

@@ -28,20 +28,22 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds, makes and revokes access keys. A change holds before it is acknowledged. Any thread may use it. */
+/** Finds, makes and revokes access keys. A change takes effect before it is acknowledged. Any thread may use it. */
 public final class AccessKeys implements SettingsSink {
     private static final Logger LOG = LoggerFactory.getLogger(AccessKeys.class);
     private static final int MAX_KEYS_EACH = 100;
     private static final Identity OPERATOR = new Identity.Root(Caller.DEFAULT_ACCOUNT);
 
     private final Shards shards;
-    private final ActiveAccessKeys view;
+    private final ActiveAccessKeys active;
     private final Sealer sealer;
     private final @Nullable AccessKey root;
-    /** By the name of a holder's record: the ids that it had, since a revoked key just goes missing from it. */
+    /**
+     * The key ids last seen in each principal's record. A revoked key shows only by being missing from the next one.
+     */
     private final Map<String, List<String>> followed = new HashMap<>();
 
-    /** Ends the long polls of keys that have changed. */
+    /** Ends the long polls whose access keys have changed. */
     private record EndLapsedPolls() implements RemoteStep<Boolean> {
         @Override
         public Boolean run(ShardState state) {
@@ -50,7 +52,7 @@ public final class AccessKeys implements SettingsSink {
         }
     }
 
-    /** @param replacedRoot the credentials file's key, where the environment gives another root key */
+    /** @param replacedRoot the credentials file's key, if the environment gives another root key */
     public AccessKeys(
             Shards shards,
             Sealer sealer,
@@ -60,7 +62,7 @@ public final class AccessKeys implements SettingsSink {
         this.sealer = sealer;
         this.root = root;
         this.shards = shards;
-        this.view = new ActiveAccessKeys(root, replacedRoot, declared);
+        this.active = new ActiveAccessKeys(root, replacedRoot, declared);
     }
 
     @Override
@@ -69,22 +71,24 @@ public final class AccessKeys implements SettingsSink {
             return;
         }
         byte[] sealed = change.value();
-        StoredPrincipal holder = sealed == null ? null : StoredPrincipal.open(sealer, sealed);
-        List<String> ids = holder == null
+        StoredPrincipal principal = sealed == null ? null : StoredPrincipal.open(sealer, sealed);
+        List<String> ids = principal == null
                 ? List.of()
-                : holder.keys().stream().map(StoredPrincipal.Secret::id).toList();
+                : principal.keys().stream().map(StoredPrincipal.Secret::id).toList();
         List<String> before = requireNonNullElse(followed.put(Kind.nameIn(change.key()), ids), List.of());
-        before.stream().filter(id -> !ids.contains(id)).forEach(view::remove);
-        if (holder != null) {
-            view.show(holder);
+        before.stream().filter(id -> !ids.contains(id)).forEach(active::remove);
+        if (principal != null) {
+            active.update(principal);
         }
     }
 
-    /** On one machine, once the shards run. A cluster's nodes follow the settings instead. */
+    /**
+     * Loads the keys on one machine, once the shards run. A cluster's nodes get them through {@link #apply} instead.
+     */
     public void load() {
         shards.askFirst(state -> new PrincipalRecords(state.context()).readAll())
                 .await()
-                .forEach(view::show);
+                .forEach(active::update);
         int disabled = listDisabled().size();
         if (disabled > 0) {
             LOG.warn(
@@ -97,32 +101,32 @@ public final class AccessKeys implements SettingsSink {
         }
     }
 
-    /** The same object for as long as the key and its policies stay as they are. */
+    /** It returns the same object for as long as the key and its policies do not change. */
     public @Nullable AccessKey find(String id) {
-        AccessKeyInfo found = view.find(id);
-        return found == null || view.isDisabled(found) ? null : found.key();
+        AccessKeyInfo found = active.find(id);
+        return found == null || active.isDisabled(found) ? null : found.key();
     }
 
     /** As {@link #find}, whether or not a restore has disabled it. */
     public @Nullable AccessKey findEvenIfDisabled(String id) {
-        AccessKeyInfo found = view.find(id);
+        AccessKeyInfo found = active.find(id);
         return found == null ? null : found.key();
     }
 
     /** The user with its present policies, or null if it has no key that works. */
     public Identity.@Nullable User findUser(String account, String name) {
-        for (AccessKeyInfo info : view.all()) {
+        for (AccessKeyInfo info : active.all()) {
             if (info.key().identity() instanceof Identity.User user
                     && user.name().equals(name)
                     && user.account().equals(account)
-                    && !view.isDisabled(info)) {
+                    && !active.isDisabled(info)) {
                 return user;
             }
         }
         return null;
     }
 
-    /** By account, user and id. */
+    /** Sorted by account, user and id. */
     public List<AccessKeyInfo> list() {
         return list(false);
     }
@@ -133,8 +137,8 @@ public final class AccessKeys implements SettingsSink {
     }
 
     private List<AccessKeyInfo> list(boolean disabled) {
-        return view.all().stream()
-                .filter(info -> view.isDisabled(info) == disabled)
+        return active.all().stream()
+                .filter(info -> active.isDisabled(info) == disabled)
                 .sorted(Comparator.comparing((AccessKeyInfo info) -> info.key().account())
                         .thenComparing(info -> requireNonNullElse(info.user(), ""))
                         .thenComparing(info -> info.key().id()))
@@ -148,53 +152,53 @@ public final class AccessKeys implements SettingsSink {
     public Future<AccessKey> create(String account, @Nullable String user, @Nullable UserPolicies policies) {
         AccessKey made = AccessKey.generate(account);
         return shards.askFirst(state -> {
-            StoredPrincipal holder = new PrincipalRecords(state.context()).read(account, user);
-            if (holder.keys().size() >= MAX_KEYS_EACH) {
+            StoredPrincipal principal = new PrincipalRecords(state.context()).read(account, user);
+            if (principal.keys().size() >= MAX_KEYS_EACH) {
                 throw invalid("A user or a root can have " + MAX_KEYS_EACH + " keys. Revoke one first.");
             }
             if (policies != null) {
-                refuseDeclared(holder);
-                if (!holder.keys().isEmpty() && !policies.saysTheSameAs(holder.policies())) {
+                refuseDeclared(principal);
+                if (!principal.keys().isEmpty() && !policies.saysTheSameAs(principal.policies())) {
                     throw invalid(
                             "The user " + user
                                     + " exists with other policies. Change them with 'belfry key policy', or leave out --policy.");
                 }
-                holder = holder.keys().isEmpty() ? holder.with(policies) : holder;
+                principal = principal.keys().isEmpty() ? principal.with(policies) : principal;
             }
             save(
                     state,
-                    holder.with(new StoredPrincipal.Secret(
+                    principal.with(new StoredPrincipal.Secret(
                             made.id(), made.secret(), state.context().wallTime())));
-            return new AccessKey(made.id(), made.secret(), view.identityOf(holder));
+            return new AccessKey(made.id(), made.secret(), active.identityOf(principal));
         });
     }
 
     public Future<?> setPolicies(String account, String user, UserPolicies policies) {
         return change(state -> {
-            StoredPrincipal holder = new PrincipalRecords(state.context()).read(account, user);
-            refuseDeclared(holder);
-            if (holder.keys().isEmpty()) {
+            StoredPrincipal principal = new PrincipalRecords(state.context()).read(account, user);
+            refuseDeclared(principal);
+            if (principal.keys().isEmpty()) {
                 throw ErrorCode.NOT_FOUND.with(
                         "The account " + account + " has no user " + user + ". 'belfry key create --user' makes one.");
             }
-            save(state, holder.with(policies));
+            save(state, principal.with(policies));
         });
     }
 
     /** A key that works already stays as it is. */
     public Future<?> enable(List<String> ids) {
         return change(state -> {
-            if (ids.stream().anyMatch(id -> view.find(id) == null)) {
+            if (ids.stream().anyMatch(id -> active.find(id) == null)) {
                 throw noSuchKey();
             }
             StoredPrincipal operator = new PrincipalRecords(state.context()).read(Caller.DEFAULT_ACCOUNT, null);
-            save(state, operator.with(view.enabling(operator.disabled(), ids)));
+            save(state, operator.with(active.enabling(operator.disabled(), ids)));
         });
     }
 
     public Future<?> revoke(String id) {
         return change(state -> {
-            AccessKeyInfo info = view.find(id);
+            AccessKeyInfo info = active.find(id);
             if (info == null) {
                 throw noSuchKey();
             }
@@ -202,28 +206,28 @@ public final class AccessKeys implements SettingsSink {
                 throw invalid(
                         "This is the last root key of the default account. Make another first, with 'belfry key create'.");
             }
-            StoredPrincipal holder = new PrincipalRecords(state.context())
+            StoredPrincipal principal = new PrincipalRecords(state.context())
                     .read(info.key().account(), info.user())
                     .without(id);
-            save(state, info.origin() == AccessKeyInfo.Origin.COMMAND ? holder : holder.revoking(id));
-            state.context().afterCommit(() -> view.remove(id));
+            save(state, info.origin() == AccessKeyInfo.Origin.COMMAND ? principal : principal.revoking(id));
+            state.context().afterCommit(() -> active.remove(id));
         });
     }
 
-    /** It does not repeat the id, which might be a secret in the wrong place. */
+    /** The error does not repeat the id, which might be a secret pasted in the wrong place. */
     public static ApiException noSuchKey() {
         return ErrorCode.NOT_FOUND.with("There is no such access key. 'belfry key list' shows their ids.");
     }
 
-    /** By the store, since the view does not show yet what this turn has revoked. */
+    /** It reads the store, because the keys in memory do not yet show what this turn has revoked. */
     private boolean hasAnotherOperatorKey(ShardState state, String id) {
         StoredPrincipal root = new PrincipalRecords(state.context()).read(Caller.DEFAULT_ACCOUNT, null);
-        Stream<String> declared = view.all().stream()
+        Stream<String> declared = active.all().stream()
                 .filter(info -> isOperators(info) && info.origin() != AccessKeyInfo.Origin.COMMAND)
                 .map(info -> info.key().id());
         return Stream.concat(declared, root.keys().stream().map(StoredPrincipal.Secret::id))
                 .filter(other -> !other.equals(id) && !root.revoked().contains(other))
-                .anyMatch(other -> view.find(other) == null || find(other) != null);
+                .anyMatch(other -> active.find(other) == null || find(other) != null);
     }
 
     private static boolean isOperators(AccessKeyInfo info) {
@@ -239,14 +243,14 @@ public final class AccessKeys implements SettingsSink {
                         .otherwiseEmpty());
     }
 
-    private void save(ShardState state, StoredPrincipal holder) {
-        new PrincipalRecords(state.context()).save(holder);
-        state.context().afterCommit(() -> view.show(holder));
+    private void save(ShardState state, StoredPrincipal principal) {
+        new PrincipalRecords(state.context()).save(principal);
+        state.context().afterCommit(() -> active.update(principal));
     }
 
-    private void refuseDeclared(StoredPrincipal holder) {
-        if (view.declared(holder.account(), holder.user()) != null) {
-            throw invalid("The config file declares the user " + holder.user() + ", so its policies are set there.");
+    private void refuseDeclared(StoredPrincipal principal) {
+        if (active.declared(principal.account(), principal.user()) != null) {
+            throw invalid("The config file declares the user " + principal.user() + ", so its policies are set there.");
         }
     }
 

@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The keys that exist: those declared, and what the first shard has committed. A restore may have disabled some. */
+/**
+ * All access keys, in memory: those from the config file and the environment, and those that shard 0 has committed. A
+ * restore may have disabled some.
+ */
 final class ActiveAccessKeys {
     private final Map<String, AccessKeyInfo> byId = new ConcurrentHashMap<>();
     private final Map<String, Identity.User> declaredUsers = new HashMap<>();
@@ -55,7 +58,9 @@ final class ActiveAccessKeys {
                 || (now.environmentRoot() && id.equals(environmentRootId));
     }
 
-    /** What stays disabled once these are enabled. A class of keys gives way to the ids that it has now, if it has any. */
+    /**
+     * What stays disabled once these keys are enabled. A disabled class of keys is replaced by its current ids, if any.
+     */
     DisabledKeys enabling(DisabledKeys before, Collection<String> enabled) {
         Set<String> ids = new HashSet<>(before.ids());
         List<String> configured = all().stream()
@@ -83,23 +88,25 @@ final class ActiveAccessKeys {
         return user == null ? null : declaredUsers.get(account + '/' + user);
     }
 
-    /** The config file has the say over the users that it declares. */
-    Identity identityOf(StoredPrincipal holder) {
-        String user = holder.user();
+    /** If the config file declares the user, its policies come from there. */
+    Identity identityOf(StoredPrincipal principal) {
+        String user = principal.user();
         if (user == null) {
-            return new Identity.Root(holder.account());
+            return new Identity.Root(principal.account());
         }
-        Identity.User declared = declared(holder.account(), user);
-        return declared != null ? declared : Identity.User.of(holder.account(), user, holder.policies(), Tags.NONE);
+        Identity.User declared = declared(principal.account(), user);
+        return declared != null
+                ? declared
+                : Identity.User.of(principal.account(), user, principal.policies(), Tags.NONE);
     }
 
-    synchronized void show(StoredPrincipal holder) {
-        Identity identity = identityOf(holder);
-        revoked.addAll(holder.revoked());
-        if (holder.isOperator()) {
-            disable(holder.disabled());
+    synchronized void update(StoredPrincipal principal) {
+        Identity identity = identityOf(principal);
+        revoked.addAll(principal.revoked());
+        if (principal.isOperator()) {
+            disable(principal.disabled());
         }
-        for (StoredPrincipal.Secret stored : holder.keys()) {
+        for (StoredPrincipal.Secret stored : principal.keys()) {
             if (revoked.contains(stored.id())) {
                 continue;
             }
@@ -107,14 +114,14 @@ final class ActiveAccessKeys {
                     new AccessKey(stored.id(), stored.secret(), identity),
                     AccessKeyInfo.Origin.COMMAND,
                     stored.createdAtMillis());
-            // A key that is copied into the config file or the environment is what it is declared to be.
+            // If a stored key is also declared in the config file or the environment, the declaration wins.
             byId.merge(
                     stored.id(),
                     key,
                     (old, changed) ->
                             old.origin() != AccessKeyInfo.Origin.COMMAND || old.equals(changed) ? old : changed);
         }
-        holder.revoked().forEach(this::remove);
+        principal.revoked().forEach(this::remove);
     }
 
     void remove(String id) {
@@ -123,7 +130,7 @@ final class ActiveAccessKeys {
 
     private void disable(DisabledKeys keys) {
         disabled = keys;
-        // Somebody must be able to enable the others, so the key that the restore made stands in until the next start.
+        // Somebody must be able to enable the other keys, so the root key from the restore works until the next start.
         if (replacedRoot != null && (keys.environmentRoot() || keys.ids().contains(environmentRootId))) {
             byId.putIfAbsent(replacedRoot.id(), new AccessKeyInfo(replacedRoot, AccessKeyInfo.Origin.START, null));
         }

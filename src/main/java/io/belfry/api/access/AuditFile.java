@@ -50,7 +50,7 @@ final class AuditFile {
         meters.unaudited().add(count);
     }
 
-    /** For one thread, which may block. */
+    /** This may block. Only one thread at a time may call it. */
     void flush(long nowMillis) {
         List<AuditRecord> records = new ArrayList<>();
         waiting.drainTo(records);

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes and refusals, as lines of JSON. They have a file each, so that no flood of refusals pushes a change out.
+ * Logs changes and refusals, as lines of JSON. They have a file each, so a flood of refusals cannot push out a change.
  * Adding a record never blocks.
  */
 public final class AuditLog implements AutoCloseable {
@@ -33,15 +33,15 @@ public final class AuditLog implements AutoCloseable {
     /** Changes, then refusals. Empty where there is no folder to write to. */
     private final List<AuditFile> files;
 
-    private final Map<Flow, TokenBucket> allowances = new ConcurrentHashMap<>();
+    private final Map<RateScope, TokenBucket> buckets = new ConcurrentHashMap<>();
     private final ScheduledExecutorService writer = new ScheduledThreadPoolExecutor(1, task -> {
         Thread thread = new Thread(task, "belfry-audit");
         thread.setDaemon(true);
         return thread;
     });
 
-    /** Each is limited by itself, so that one account's flood hides nothing of another's. */
-    private record Flow(String account, @Nullable ErrorCode error) {}
+    /** Each of these has its own rate limit, so that one account's flood hides nothing of another's. */
+    private record RateScope(String account, @Nullable ErrorCode error) {}
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until the writer is shut down.
     public AuditLog(@Nullable Path directory, long maxFileBytes, Clock clock, GuardMeters meters) {
@@ -61,7 +61,9 @@ public final class AuditLog implements AutoCloseable {
         writer.scheduleWithFixedDelay(this::flush, FLUSH_MILLIS, FLUSH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    /** Whether an error says "not you, not now or not so much", and is no mere mistake in a request. */
+    /**
+     * Whether an error is about credentials, permissions, a rate or a size, and not an ordinary mistake in a request.
+     */
     public static boolean isRefusal(ErrorCode error) {
         return error.status() == 403
                 || switch (error) {
@@ -72,7 +74,7 @@ public final class AuditLog implements AutoCloseable {
 
     /**
      * @param error null for a change that was made
-     * @param record from the time; asked for only if it will be written
+     * @param record makes the record, given its time; it is called only if the record will be written
      */
     public void add(Identity who, @Nullable ErrorCode error, Function<String, AuditRecord> record) {
         if (files.isEmpty()) {
@@ -82,9 +84,8 @@ public final class AuditLog implements AutoCloseable {
         long now = clock.monotonicMillis();
         boolean limited = error != null || who instanceof Identity.Anonymous;
         if (limited
-                && !allowances
-                        .computeIfAbsent(
-                                new Flow(who.account(), error), absent -> new TokenBucket(PER_SECOND, BURST, now))
+                && !buckets.computeIfAbsent(
+                                new RateScope(who.account(), error), absent -> new TokenBucket(PER_SECOND, BURST, now))
                         .take(now)) {
             file.leaveOut(1);
         } else {

@@ -4,7 +4,7 @@ import io.belfry.common.model.Printable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One line of the audit log. No field takes a request's own text unchecked, but for the resource's name.
+ * One line of the audit log. The resource's name is the only unchecked text from the request.
  *
  * @param error the code that the caller got, or null for a change that was made
  */

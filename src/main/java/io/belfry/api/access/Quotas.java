@@ -9,15 +9,18 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The configured rates. The first quota that covers a call counts it. They are this process's own, and not stored. */
+/**
+ * Enforces the configured rate limits. The first quota that covers a call counts it. The counts are local to this
+ * process, and are not stored.
+ */
 public final class Quotas {
-    /** Callers choose their regions. Past this many allowances, the regions that have none share one. */
-    static final int MAX_ALLOWANCES = 10_000;
+    /** Callers choose their regions. Beyond this many buckets, an account's new regions share one. */
+    static final int MAX_BUCKETS = 10_000;
 
     private final List<Quota> quotas;
     private final Clock clock;
     private final GuardMeters meters;
-    private final Map<Scope, TokenBucket> allowances = new ConcurrentHashMap<>();
+    private final Map<Scope, TokenBucket> buckets = new ConcurrentHashMap<>();
     private volatile long nextSweepMillis = Long.MIN_VALUE;
 
     private record Scope(int quota, String account, String region) {}
@@ -31,7 +34,7 @@ public final class Quotas {
     /** Counts one call, or returns the quota that refuses it. */
     public @Nullable Quota take(String action, Caller caller) {
         int index = indexOf(action, caller);
-        if (index < 0 || allowance(index, caller).take(clock.monotonicMillis())) {
+        if (index < 0 || bucket(index, caller).take(clock.monotonicMillis())) {
             return null;
         }
         Quota quota = quotas.get(index);
@@ -43,7 +46,7 @@ public final class Quotas {
     public void charge(String action, Caller caller, int more) {
         int index = indexOf(action, caller);
         if (index >= 0) {
-            allowance(index, caller).charge(more);
+            bucket(index, caller).charge(more);
         }
     }
 
@@ -56,20 +59,20 @@ public final class Quotas {
         return -1;
     }
 
-    private TokenBucket allowance(int index, Caller caller) {
+    private TokenBucket bucket(int index, Caller caller) {
         Scope scope = new Scope(index, caller.account(), caller.region());
-        TokenBucket known = allowances.get(scope);
+        TokenBucket known = buckets.get(scope);
         if (known != null) {
             return known;
         }
         long now = clock.monotonicMillis();
-        if (allowances.size() >= MAX_ALLOWANCES && now >= nextSweepMillis) {
+        if (buckets.size() >= MAX_BUCKETS && now >= nextSweepMillis) {
             nextSweepMillis = now + 1000;
-            allowances.values().removeIf(allowance -> allowance.isFull(now));
+            buckets.values().removeIf(bucket -> bucket.isFull(now));
         }
         Quota quota = quotas.get(index);
-        return allowances.computeIfAbsent(
-                allowances.size() < MAX_ALLOWANCES ? scope : new Scope(index, caller.account(), ""),
+        return buckets.computeIfAbsent(
+                buckets.size() < MAX_BUCKETS ? scope : new Scope(index, caller.account(), ""),
                 absent -> new TokenBucket(quota.perSecond(), quota.burst(), now));
     }
 }

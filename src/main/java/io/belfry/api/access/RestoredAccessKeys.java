@@ -31,9 +31,9 @@ public final class RestoredAccessKeys {
                 ? stored
                 : stored.with(new StoredPrincipal.Secret(firstRoot.id(), firstRoot.secret(), takenMillis));
         addKeysOf(operator);
-        for (StoredPrincipal holder : StoredPrincipal.readAll(backup, sealer)) {
-            if (!holder.isOperator()) {
-                addKeysOf(holder);
+        for (StoredPrincipal principal : StoredPrincipal.readAll(backup, sealer)) {
+            if (!principal.isOperator()) {
+                addKeysOf(principal);
             }
         }
     }
@@ -50,9 +50,9 @@ public final class RestoredAccessKeys {
         return operator.with(new DisabledKeys(Set.copyOf(ids), true, true)).asChange(sealer);
     }
 
-    private void addKeysOf(StoredPrincipal holder) {
-        holder.keys().stream()
+    private void addKeysOf(StoredPrincipal principal) {
+        principal.keys().stream()
                 .filter(key -> !operator.disabled().ids().contains(key.id()))
-                .forEach(key -> keys.add(new Key(key.id(), holder.account(), holder.user())));
+                .forEach(key -> keys.add(new Key(key.id(), principal.account(), principal.user())));
     }
 }

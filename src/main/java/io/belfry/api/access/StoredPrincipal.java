@@ -17,11 +17,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the store has about one user, or one account's root. It is sealed as a whole.
+ * The stored record of one user, or of one account's root. It is sealed as a whole.
  *
  * @param user null for the root
- * @param revoked the ids of keys that the config file or the environment still declares
- * @param disabled of the whole server, and kept by the default account's root
+ * @param revoked the ids of revoked keys that the config file or the environment still declares
+ * @param disabled the whole server's disabled keys; only the default account's root has them
  */
 record StoredPrincipal(
         String account,
@@ -73,7 +73,7 @@ record StoredPrincipal(
                 disabled);
     }
 
-    /** A user ends with its last key, so that a later one of that name inherits no policy. */
+    /** A user is deleted with its last key, so that a later user of that name inherits no policy. */
     StoredPrincipal without(String keyId) {
         List<Secret> rest = keys.stream().filter(key -> !key.id.equals(keyId)).toList();
         return new StoredPrincipal(

@@ -67,8 +67,8 @@ class QuotasTest {
         IntPredicate passes =
                 region -> quotas.take("sqs:ListQueues", Caller.root(CALLER.account(), "r" + region)) == null;
 
-        assertThat(IntStream.range(0, 2 * Quotas.MAX_ALLOWANCES).filter(passes).count())
-                .isEqualTo(Quotas.MAX_ALLOWANCES + 1);
+        assertThat(IntStream.range(0, 2 * Quotas.MAX_BUCKETS).filter(passes).count())
+                .isEqualTo(Quotas.MAX_BUCKETS + 1);
         clock.advance(2000);
         assertThat(IntStream.range(-5, 0).filter(passes).count()).isEqualTo(5);
     }
