@@ -21,7 +21,7 @@ import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The way of an admin request: authenticate, find the action, run it. */
+/** Handles a request to the admin API: authenticates it, finds the action, and runs it. */
 public final class AdminHandler {
     private static final Logger LOG = LoggerFactory.getLogger(AdminHandler.class);
 
@@ -44,7 +44,7 @@ public final class AdminHandler {
                 .compose(this::run)
                 .andThen(done -> exchange.endWork())
                 .onComplete(answer -> send(exchange, 200, answer), fault -> {
-                    if (!exchange.isRelayed(fault, () -> attempt(exchange), last -> fail(exchange, last))) {
+                    if (!exchange.forwardIfShardAway(fault, () -> attempt(exchange), last -> fail(exchange, last))) {
                         fail(exchange, fault);
                     }
                 });

@@ -15,7 +15,7 @@ import io.belfry.common.wire.Dialect;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Service;
 
-/** The way of an AWS request: authenticate, decode, find the action, run it. */
+/** Handles a request to an AWS API: authenticates it, decodes it, finds the action, and runs it. */
 public final class AwsHandler {
     private final Backend backend;
     private final RequestMeters requests;
@@ -95,7 +95,7 @@ public final class AwsHandler {
                 return;
             }
             exchange.endWork();
-            if (!exchange.isRelayed(fault, () -> attempt(exchange, address, response), response::fail)) {
+            if (!exchange.forwardIfShardAway(fault, () -> attempt(exchange, address, response), response::fail)) {
                 response.fail(fault);
             }
         });

@@ -30,13 +30,13 @@ public final class AwsServices {
 
     private static final String CBOR_PATH = "/service/";
 
-    /** @param api asked for late, so that a service's classes are loaded only if it is used */
+    /** @param api a supplier, so that a service's classes are loaded only if it is used */
     private record Served(Service service, Supplier<Api> api) {}
 
     /**
-     * What a request's head says.
+     * The protocol, service and action that a request's headers and path name.
      *
-     * @param serviceName null in Query, like the action, which is then a parameter
+     * @param serviceName null in the Query protocol, as is the action, which is then a parameter
      */
     record Address(
             Dialect dialect,
@@ -77,7 +77,7 @@ public final class AwsServices {
         return Address.QUERY;
     }
 
-    /** A signature is good only for the service that it names. Without one, the request has to tell. */
+    /** A signature is valid only for the service that it names. For an unsigned request, the service is inferred. */
     static Api apiFor(@Nullable Authentication signed, Address address, String action, Params params) {
         if (signed == null) {
             Api meant = meantBy(address, action, params);
@@ -102,7 +102,7 @@ public final class AwsServices {
         return ErrorCode.INVALID_ACTION.with("The action " + name + " is not valid for this endpoint.");
     }
 
-    /** Where services share an action's name, the version decides, or else a topic among the parameters. */
+    /** If services share an action's name, the Version parameter decides, or else whether there is a TopicArn. */
     private static @Nullable Api meantBy(Address address, String action, Params params) {
         Api first = null;
         for (Served served : TABLE) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The console's files, read from the class path when they are first asked for. */
 final class ConsoleFiles {
-    /** No dots but the ending's, so that a name cannot leave the console's folder. */
+    /** The only dot is the extension's, so that a name cannot leave the console's folder. */
     private static final Pattern NAME = Pattern.compile("[a-z0-9-]+(?:/[a-z0-9-]+)?\\.(html|js|css|svg)");
 
     private static final Map<String, String> TYPES = Map.of(
@@ -31,7 +31,7 @@ final class ConsoleFiles {
 
     private final Map<String, Asset> read = new ConcurrentHashMap<>();
 
-    /** @param tag an ETag that follows the content, so that every node gives the same */
+    /** @param tag an ETag that is a hash of the content, so that every node gives the same one */
     record Asset(String type, String tag, byte[] bytes) {}
 
     /** It may block. Null if there is no such file. */

@@ -15,8 +15,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Serves the console's files. They are the same for everyone and hold no data: the page signs its own calls to the APIs,
- * so there is no session here, and no cookie for another site's request to ride on.
+ * Serves the console's files. They are the same for everyone and hold no data. The page signs its own calls to the
+ * APIs, so there is no session and no cookie that another site could abuse.
  */
 public final class ConsoleHandler {
     static final String PATH = "/console";
@@ -40,7 +40,7 @@ public final class ConsoleHandler {
     private final RequestAuthorizer authorizer;
     private final Clock clock;
 
-    /** @param nowMillis to sign with, since a browser's clock may be wrong */
+    /** @param nowMillis the time to sign requests with, since a browser's clock may be wrong */
     record Greeting(boolean dev, long nowMillis) {}
 
     public ConsoleHandler(RequestAuthorizer authorizer, Clock clock) {
@@ -53,7 +53,7 @@ public final class ConsoleHandler {
         exchange.readBody(() -> answer(exchange), refusal -> refuse(exchange, refusal));
     }
 
-    /** Someone has opened the address that the start prints. */
+    /** Whether someone has opened in a browser the address that the server prints at its start. */
     static boolean isBrowserAtRoot(Exchange exchange) {
         return exchange.method().equals("GET")
                 && exchange.path().equals("/")

@@ -30,13 +30,13 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
     private final RequestBody body;
     private @Nullable Ticket ticket;
     /** Null on one machine. */
-    private final @Nullable RequestForwarder relay;
+    private final @Nullable RequestForwarder forwarder;
 
     private volatile boolean abandoned;
     private Runnable onAbandoned = () -> {};
 
     Exchange(HttpServerRequest request, @Nullable String publicUrl, @Nullable Cluster cluster) {
-        this.relay = cluster == null ? null : new RequestForwarder(cluster, this);
+        this.forwarder = cluster == null ? null : new RequestForwarder(cluster, this);
         this.request = request;
         this.publicUrl = publicUrl;
         this.body = new RequestBody(request);
@@ -77,23 +77,25 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
         return Objects.requireNonNull(ticket).waitForMessages();
     }
 
-    /** A node of a cluster may yet have to pass the body on. */
+    /** Frees the body, except on a node of a cluster, which may still have to forward it. */
     void dropBody() {
-        if (relay == null) {
+        if (forwarder == null) {
             body.drop();
         }
     }
 
-    /** Throws if this is a node of a cluster, and cannot judge the request. */
-    void admit() {
-        if (relay != null) {
-            relay.admit();
+    /**
+     * On a node of a cluster, throws if it has lost touch with Kafka, and finds where a forwarded request came from.
+     */
+    void checkCluster() {
+        if (forwarder != null) {
+            forwarder.checkCluster();
         }
     }
 
-    /** Whether the fault only says that the shard is elsewhere, and the request is now being taken there. */
-    boolean isRelayed(Throwable fault, Runnable runAgain, Consumer<Throwable> refuse) {
-        return relay != null && relay.takesOver(fault, runAgain, refuse);
+    /** If the fault only says that the shard is on another node, forwards the request there and returns true. */
+    boolean forwardIfShardAway(Throwable fault, Runnable runAgain, Consumer<Throwable> refuse) {
+        return forwarder != null && forwarder.takesOver(fault, runAgain, refuse);
     }
 
     @Override
@@ -103,7 +105,7 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
 
     @Override
     public boolean isForwarded() {
-        return relay != null && relay.origin() != null;
+        return forwarder != null && forwarder.origin() != null;
     }
 
     @Override
@@ -180,7 +182,7 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
 
     @Override
     public CallerConnection connection() {
-        CallerConnection origin = relay == null ? null : relay.origin();
+        CallerConnection origin = forwarder == null ? null : forwarder.origin();
         return origin != null
                 ? origin
                 : new CallerConnection(request.remoteAddress().hostAddress(), request.isSSL());

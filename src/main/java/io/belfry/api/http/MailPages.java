@@ -29,8 +29,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the links in a mail show. Scanners fetch such links unasked, so a page only asks, and its button acts. The links
- * that are API calls too, SubscribeURL and UnsubscribeURL, show the page to a browser and act at once for a script.
+ * Serves the pages behind the links in a mail. Mail scanners fetch such links by themselves, so a page only asks, and
+ * its button makes the change. SubscribeURL and UnsubscribeURL are API calls too: they show the page to a browser, and
+ * act at once for a script.
  */
 public record MailPages(Shards shards, LinkTokens tokens, Access access, RequestAuthorizer authorizer) {
     private static final WebPage DEAD_LINK = new WebPage(
@@ -101,7 +102,7 @@ public record MailPages(Shards shards, LinkTokens tokens, Access access, Request
         Consumer<Throwable> refuse = fault -> refused(fault, link).sendTo(exchange.response());
         Future.succeededFuture(exchange)
                 .compose(read -> {
-                    exchange.admit();
+                    exchange.checkCluster();
                     exchange.beginWork(exchange.ownerOf(null));
                     if (link instanceof Unproven) {
                         authorizer.audit(
@@ -117,7 +118,8 @@ public record MailPages(Shards shards, LinkTokens tokens, Access access, Request
                 })
                 .andThen(done -> exchange.endWork())
                 .onComplete(shown -> shown.sendTo(exchange.response()), fault -> {
-                    if (!exchange.isRelayed(fault, () -> answer(exchange, link, topic, subscription), refuse)) {
+                    if (!exchange.forwardIfShardAway(
+                            fault, () -> answer(exchange, link, topic, subscription), refuse)) {
                         refuse.accept(fault);
                     }
                 });
@@ -192,7 +194,7 @@ public record MailPages(Shards shards, LinkTokens tokens, Access access, Request
                 200, "You are unsubscribed", "This subscription has ended, so there is nothing more to do.", null);
     }
 
-    /** A button does what an unsigned call would, so it meets the same quota and audit log. */
+    /** A button does the same as an unsigned call, so it has the same quota and audit record. */
     private Future<WebPage> actAsCall(Exchange exchange, Link link, String topic) {
         String action = link instanceof Confirming ? "ConfirmSubscription" : "Unsubscribe";
         Permit permit = authorizer.anonymous(Permission.of(Service.SNS, action), exchange);

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves {@code /metrics} to the metrics token, and to the default account, since it shows every account. */
+/**
+ * Serves {@code /metrics}. It shows every account, so it needs the metrics token or a caller of the default account.
+ */
 public final class MetricsHandler {
     public static final Permission PERMISSION = Permission.ofBelfry("GetMetrics");
 

@@ -22,9 +22,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Where every endpoint learns who is calling, and gets the request's {@link Permit}. */
+/** Authenticates requests for all handlers, and gives each request its {@link Permit}. */
 public final class RequestAuthorizer {
-    /** Only what has a key id's shape is logged: a mixed-up client sends its secret there. */
+    /**
+     * Only text that looks like an access key id is logged, because a misconfigured client may send its secret there.
+     */
     private static final Pattern CLAIMED_KEY = Pattern.compile("Credential=(AKIA[A-Z0-9]{16})[/%]");
 
     private static final Pattern REGION_IN_HOST = Pattern.compile("sqs\\.([a-z]{2}(?:-[a-z]{1,12}){1,2}-[0-9])\\.");
@@ -32,7 +34,7 @@ public final class RequestAuthorizer {
     private final Access access;
     private final Authenticator authenticator;
 
-    /** Present under {@code --dev}, where it stands in for signatures. */
+    /** Present under {@code --dev}, where it protects the server in place of signatures. */
     private final @Nullable BrowserGuard browserGuard;
 
     public RequestAuthorizer(Access access, @Nullable BrowserGuard browserGuard) {
@@ -53,9 +55,9 @@ public final class RequestAuthorizer {
         return authenticator.authenticate(exchange, access.clock().outsideMillis());
     }
 
-    /** Refuses what is not worth authenticating. */
+    /** Makes the checks that come before authentication. */
     void screen(Exchange exchange) {
-        exchange.admit();
+        exchange.checkCluster();
         if (browserGuard != null) {
             browserGuard.check(exchange);
         }
@@ -80,7 +82,7 @@ public final class RequestAuthorizer {
         return permit(Identity.Anonymous.CALLER, Identity.Anonymous.CALLER.in(region), null, permission, exchange);
     }
 
-    /** For what is refused before it has a permit. */
+    /** Audits a request that was refused before it had a permit. */
     void audit(Exchange exchange, Throwable fault) {
         audit(exchange, null, fault);
     }
@@ -91,7 +93,7 @@ public final class RequestAuthorizer {
         }
     }
 
-    /** For a caller that has a proof of its own, and no permit. */
+    /** Audits a change by a caller that has no permit because it authenticates another way, as Twilio does. */
     void auditChange(Exchange exchange, String action, String detail) {
         addToAudit(exchange, action, null, detail);
     }

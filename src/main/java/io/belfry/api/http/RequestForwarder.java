@@ -7,9 +7,9 @@ import io.belfry.policy.access.CallerConnection;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** On a node of a cluster, takes one request to the node that has its shard. */
+/** On a node of a cluster, forwards one request to the node that has its shard. */
 final class RequestForwarder {
-    /** A shard that comes and goes more often than this is not worth waiting for. */
+    /** A request is given up if its shard moves more often than this. */
     private static final int MAX_RUNS = 3;
 
     private final Cluster cluster;
@@ -22,15 +22,15 @@ final class RequestForwarder {
         this.exchange = exchange;
     }
 
-    /** Throws unless this node can judge the request. */
-    void admit() {
+    /** Throws if this node has lost touch with Kafka. Otherwise it finds where a forwarded request came from. */
+    void checkCluster() {
         if (!cluster.isInTouch()) {
             throw ErrorCode.SERVICE_UNAVAILABLE.with("This node has lost touch with Kafka. Try again.");
         }
         origin = cluster.forwarding().originOf(exchange);
     }
 
-    /** Where a request that another node passed on came from. */
+    /** The client's connection, if another node forwarded the request. */
     @Nullable
     CallerConnection origin() {
         return origin;

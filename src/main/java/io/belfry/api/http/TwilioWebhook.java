@@ -20,9 +20,9 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Where Twilio posts the texts that people send back. Its signature covers the URL and the fields.
+ * The webhook to which Twilio posts the texts that people send back. Its signature covers the URL and the fields.
  *
- * @param base what the URL starts with as Twilio knows it
+ * @param base the start of the URL, as it is configured at Twilio
  */
 public record TwilioWebhook(Secret authToken, String base, SmsReplies replies) {
     static final String PATH = "/sms/twilio";
