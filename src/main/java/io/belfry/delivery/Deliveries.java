@@ -41,7 +41,7 @@ public final class Deliveries implements Dispatcher {
         loop.execute(() -> start(attempt));
     }
 
-    /** Nothing is sent before this, as a receiver may call the server back at once, to confirm for example. */
+    /** Nothing is sent before this, because a receiver may call the server back at once, for example to confirm. */
     public void open() {
         loop.execute(() -> {
             List<Attempt> held = requireNonNull(early);
@@ -68,7 +68,7 @@ public final class Deliveries implements Dispatcher {
             return;
         }
         underWay++;
-        // A sender may take minutes, and must be able to let go of the body meanwhile.
+        // Do not capture the attempt. A sender may take minutes, and the body must be collectable meanwhile.
         Consumer<Outcome> report = attempt.report();
         boolean keyed = attempt.keyed();
         Future.succeededFuture(attempt)
@@ -91,7 +91,7 @@ public final class Deliveries implements Dispatcher {
     }
 
     private static Outcome unexpected(Throwable fault, boolean keyed) {
-        // An exception's message often quotes what could not be handled.
+        // An exception's message often quotes its input, which must not be logged if a KMS key protects it.
         Throwable wordless = new Throwable(fault.getClass().getName());
         wordless.setStackTrace(fault.getStackTrace());
         LOG.error("A delivery failed inside the server", keyed ? wordless : fault);

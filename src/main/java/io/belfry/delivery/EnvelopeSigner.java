@@ -17,23 +17,25 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Signs envelopes on a pool of its own, since one RSA signature costs as much as fifty requests. A signature covers
- * nothing of the subscriber, so recent ones are remembered and each message is signed once.
+ * Signs envelopes on a pool of its own, since one RSA signature costs as much as fifty requests. A signature does not
+ * depend on the subscriber, so recent ones are cached and each message is signed once.
  */
 public final class EnvelopeSigner implements AutoCloseable {
     private static final int REMEMBERED = 16_384;
 
-    private final SigningKeyManager keeper;
+    private final SigningKeyManager keyManager;
     private final ExecutorService pool;
     /** Oldest first. */
     private final Map<Subject, CompletableFuture<Signed>> recent = new LinkedHashMap<>();
 
-    /** The keys that the recent signatures were chosen from. */
-    private CompletableFuture<SigningKeys> keys;
+    /** The signing keys that the cached signatures were made with. */
+    private CompletableFuture<SigningKeys> signingKeys;
 
     /**
-     * @param variant the protocol, where the message has a text of its own for it
-     * @param link a confirmation's, which is signed too
+     * What a signature is cached by.
+     *
+     * @param variant the protocol, if the message has a separate text for it
+     * @param link a confirmation's SubscribeURL, which is signed too
      */
     record Subject(
             UUID messageId,
@@ -42,9 +44,9 @@ public final class EnvelopeSigner implements AutoCloseable {
 
     record Signed(String signature, String certificateFile) {}
 
-    public EnvelopeSigner(SigningKeyManager keeper) {
-        this.keeper = keeper;
-        this.keys = keeper.keys();
+    public EnvelopeSigner(SigningKeyManager keyManager) {
+        this.keyManager = keyManager;
+        this.signingKeys = keyManager.keys();
         this.pool = Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors(), task -> {
             Thread thread = new Thread(task, "belfry-signer");
             thread.setDaemon(true);
@@ -56,15 +58,15 @@ public final class EnvelopeSigner implements AutoCloseable {
     Future<Signed> sign(Subject subject, Publication publication, Supplier<byte[]> stringToSign) {
         CompletableFuture<Signed> signing;
         synchronized (recent) {
-            if (keys != keeper.keys()) {
-                keys = keeper.keys();
+            if (signingKeys != keyManager.keys()) {
+                signingKeys = keyManager.keys();
                 recent.clear();
             }
             int version = publication.signatureVersion();
             long published = publication.timestampMillis();
             signing = recent.computeIfAbsent(
                     subject,
-                    absent -> keys.thenApplyAsync(
+                    absent -> signingKeys.thenApplyAsync(
                             all -> {
                                 SigningKey key = all.forMessage(published);
                                 return new Signed(key.sign(version, stringToSign.get()), key.fileName());
@@ -79,7 +81,7 @@ public final class EnvelopeSigner implements AutoCloseable {
 
     /** The certificate that is served under this name, or null. */
     public Future<byte @Nullable []> certificate(String fileName) {
-        return Mailbox.bringHere(keeper.keys()).map(all -> all.certificate(fileName));
+        return Mailbox.bringHere(keyManager.keys()).map(all -> all.certificate(fileName));
     }
 
     @Override

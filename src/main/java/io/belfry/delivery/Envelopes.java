@@ -57,12 +57,12 @@ public final class Envelopes {
         return links;
     }
 
-    /** In a cluster they may lead to another node than this. */
+    /** In a cluster, these links may lead to another node. */
     public Links linksOf(UUID subscriptionId) {
         return bySubscription.apply(subscriptionId);
     }
 
-    /** What this confirmation message carries. */
+    /** The token that this confirmation message carries. */
     public String token(UUID subscriptionId, Publication confirmation) {
         return tokens.issue(subscriptionId, confirmation.timestampMillis());
     }
@@ -83,7 +83,7 @@ public final class Envelopes {
         };
     }
 
-    /** The copy as its receiver gets it. An envelope has the attributes inside it, and none beside it. */
+    /** The copy as its receiver gets it. With an envelope, the message attributes are only inside the envelope. */
     public Future<Content> render(Content shared, Form form) {
         Content content = shared.forProtocol(form.protocol());
         if (form.isRaw()) {

@@ -7,10 +7,10 @@ import java.util.Objects;
 import java.util.UUID;
 
 /**
- * The links that Belfry sends to others. They come from the configuration or the bound address, never from a request.
+ * Builds the URLs that Belfry sends to subscribers. They start with the configured or the bound address, never with one
+ * from a request. No base has a trailing slash.
  *
- * @param base with no trailing slash, as are the others
- * @param envelopeBase in place of {@code base} where a program reads the link
+ * @param envelopeBase replaces {@code base} in the links that a program reads
  */
 public record Links(String base, String certificateBase, String envelopeBase) {
     public static final String CONFIRM_QUERY = "Action=ConfirmSubscription&";
@@ -29,7 +29,7 @@ public record Links(String base, String certificateBase, String envelopeBase) {
                 Objects.toString(signing.linkBaseUrl(), base));
     }
 
-    /** A mail is for a person, who needs a link that leads here. */
+    /** The links for a protocol. A person reads a mail, so its links always lead to this server. */
     Links in(Protocol protocol) {
         return protocol.isEmail() || envelopeBase.equals(base)
                 ? this

@@ -4,7 +4,10 @@ import io.belfry.broker.topic.Attempt;
 import io.belfry.broker.topic.Outcome;
 import io.vertx.core.Future;
 
-/** One protocol: how to send, and what the answer means. Retries, dead letters and keeping are not its concern. */
+/**
+ * Makes one delivery attempt over one protocol, and says what the answer means. The broker handles retries, dead
+ * letters and keeping.
+ */
 @FunctionalInterface
 public interface Sender {
     /** Always called on the same event loop. A failed future counts as worth a retry. */
