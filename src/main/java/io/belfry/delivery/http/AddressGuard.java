@@ -54,7 +54,9 @@ public final class AddressGuard {
                 + " address; to deliver there, list it under delivery.allow in the config file";
     }
 
-    /** Judges what needs no DNS: IP literals and localhost. Other names give null, and are judged at delivery. */
+    /**
+     * Checks the hosts that need no DNS: IP literals and localhost. Other names give null, and are checked at delivery.
+     */
     public @Nullable String refusalOfLiteral(String host) {
         if (host.equalsIgnoreCase("localhost") || host.equalsIgnoreCase("localhost.")) {
             return refusal(NetUtil.LOCALHOST6) == null ? null : refusal(NetUtil.LOCALHOST4);

@@ -25,7 +25,7 @@ import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections. A name is resolved once, and the address that the guard judged is the one connected to. */
+/** Opens connections. A name is resolved once, so the address that the guard checked is the one connected to. */
 final class Dialer {
     private static final long LOOKUP_SECONDS = 1;
     private static final String CONNECT_FAILED = "cannot connect to";

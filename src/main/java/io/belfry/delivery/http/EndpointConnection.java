@@ -25,11 +25,11 @@ final class EndpointConnection extends SimpleChannelInboundHandler<HttpObject> {
     /** Past this, a new connection is cheaper than reading on. */
     private static final int MAX_BODY_BYTES = 64 * 1024;
 
-    /** Hears exactly one outcome for a request, unless the connection is closed from this side. */
+    /** Gets exactly one outcome for each request, unless the connection is closed from this side. */
     interface Listener {
         void answered(HttpResponse response, @Nullable EndpointConnection reusable);
 
-        /** The server had given up this kept-alive connection. */
+        /** The server had already closed this kept-alive connection. */
         void stale();
 
         void failed(String step, Throwable cause);
@@ -108,7 +108,7 @@ final class EndpointConnection extends SimpleChannelInboundHandler<HttpObject> {
         }
     }
 
-    /** Reports only after the whole read, so that stray bytes behind an answer never pass for the next one. */
+    /** Reports only after the whole read, so that stray bytes after an answer are never taken for the next answer. */
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         Listener waiting = listener;

@@ -13,8 +13,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Posts to subscribers' endpoints over HTTP/1.1. It never queues: a post takes an idle connection of its own lane or
- * opens a new one, so an endpoint that hangs delays no other lane.
+ * Posts to subscribers' endpoints over HTTP/1.1. Each subscription has its own connections, its <i>lane</i>. A post
+ * never queues: it takes an idle connection of its lane or opens a new one, so an endpoint that hangs delays no other.
  *
  * <p>It drives Netty on Vert.x's event loop, because Vert.x's own client cannot abandon a connection that is still
  * being opened, and takes some interim (1xx) answers for final ones.

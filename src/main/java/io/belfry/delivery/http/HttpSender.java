@@ -18,7 +18,7 @@ import io.vertx.core.http.HttpHeaders;
 import java.util.HashMap;
 import java.util.Map;
 
-/** SNS's POST to an HTTP or HTTPS endpoint. */
+/** The sender for HTTP and HTTPS endpoints. It makes the POST that SNS would make. */
 public final class HttpSender implements Sender {
     private static final CharSequence MESSAGE_ID = HttpHeaders.createOptimized("x-amz-sns-message-id");
     private static final CharSequence TOPIC = HttpHeaders.createOptimized("x-amz-sns-topic-arn");

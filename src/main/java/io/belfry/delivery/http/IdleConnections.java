@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Kept-alive connections, a stack for each route. A route without any leaves nothing behind. */
 final class IdleConnections {
-    /** Under the 5 seconds after which Node and Apache drop theirs. */
+    /** This is less than the 5 seconds after which Node and Apache drop their idle connections. */
     private static final int IDLE_SECONDS = 4;
     /** Bounds the file descriptors that a wide fan-out leaves open. */
     private static final int MAX_IDLE = 1024;

@@ -4,13 +4,16 @@ package io.belfry.delivery.http;
 public sealed interface PostResult {
     record Status(int code) implements PostResult {}
 
-    /** DNS, connecting, TLS, a reset or the timeout: worth another attempt. {@code said} may quote the endpoint. */
+    /**
+     * DNS, connecting or TLS failed, or the post was reset or timed out. It is worth a retry. {@code said} may quote
+     * the endpoint.
+     */
     record Unreachable(String reason, String said) implements PostResult {
         Unreachable(String reason) {
             this(reason, "");
         }
     }
 
-    /** The address guard forbids every address of the endpoint: final. */
+    /** The address guard forbids every address of the endpoint, so there is no retry. */
     record Refused(String reason) implements PostResult {}
 }
