@@ -41,19 +41,19 @@ final class ConfiguredResources {
             Envelopes envelopes,
             String serverUrl,
             @Nullable TrustOptions trust) {
-        RemoteClients outside = new RemoteClients(listener.vertx(), trust);
+        RemoteClients remoteClients = new RemoteClients(listener.vertx(), trust);
         resources = options.config().resources();
         loop = listener.oneLoop();
         functions = new Functions(
                 resources.functions(),
                 confinement,
-                outside,
+                remoteClients,
                 envelopes,
                 options.clock(),
                 serverUrl,
                 options.environment());
         eventSources = new EventSources(listener.vertx(), resources.functions(), functions);
-        streams = new Streams(resources.streams(), outside, envelopes, options.clock());
+        streams = new Streams(resources.streams(), remoteClients, envelopes, options.clock());
     }
 
     Sender functions() {

@@ -14,7 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides how far each local function is kept from the server, and refuses a config that cannot be held to that. */
+/** Decides which local functions run in a sandbox, and refuses a config whose functions cannot be isolated. */
 public final class Confinement {
     /** For --dev, where anyone on the machine is root anyway. */
     public static final Confinement NONE = new Confinement(null, null);
@@ -50,7 +50,7 @@ public final class Confinement {
         return confinement;
     }
 
-    /** Null if it runs as the server does. */
+    /** Null if the command runs with the server's own rights. */
     @Nullable
     Sandbox sandboxOf(LocalCommand command) {
         return serverFiles == null || command.trusted() ? null : new Sandbox(command, serverFiles, serverPath);
@@ -84,7 +84,7 @@ public final class Confinement {
         }
     }
 
-    /** It could put a link there, and so choose what the next process is given. */
+    /** A function could put a symbolic link in its writable folder, and so choose what the next process is given. */
     private static void checkCannotRedirect(LocalCommand writer, LocalCommand other) {
         for (Path writable : writer.writable()) {
             Path real = ServerFiles.real(writable);
@@ -124,7 +124,9 @@ public final class Confinement {
         }
     }
 
-    /** Where a shell would find it. Null if nowhere, which fails its events and not the server's start. */
+    /**
+     * Finds the program as a shell would. Null if it is missing, which fails the function's events but not the start.
+     */
     private @Nullable Path programOf(LocalCommand command) {
         String name = command.command().get(0);
         String searched = command.environment().getOrDefault("PATH", requireNonNullElse(serverPath, ""));

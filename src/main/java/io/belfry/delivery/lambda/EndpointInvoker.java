@@ -26,9 +26,10 @@ final class EndpointInvoker implements Invoker {
     private final FunctionConfig.InvokeApi api;
     private final RemoteService service;
 
-    EndpointInvoker(RemoteClients outside, FunctionConfig function, FunctionConfig.InvokeApi api) {
+    EndpointInvoker(RemoteClients remoteClients, FunctionConfig function, FunctionConfig.InvokeApi api) {
         this.api = api;
-        this.service = new RemoteService(outside, api.remote(), "lambda", function.concurrency(), function.timeout());
+        this.service =
+                new RemoteService(remoteClients, api.remote(), "lambda", function.concurrency(), function.timeout());
     }
 
     @Override

@@ -31,8 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One process of a local function, and the Runtime API that it polls. Each has a port of its own, as that is all that
- * tells one runtime's requests from another's.
+ * One process of a local function, and the Runtime API that it polls. Each process has its own port, because nothing
+ * else tells one runtime's requests from another's.
  */
 final class FunctionProcess {
     private static final Logger LOG = LoggerFactory.getLogger(FunctionProcess.class);
@@ -60,7 +60,9 @@ final class FunctionProcess {
     private long timer = -1;
     private boolean dead;
     private boolean warned;
-    /** Whether it has had an event under a KMS key. It could print that at any later time. */
+    /**
+     * Whether it has had an event under a KMS key. It could print that at any later time, so its output is not logged.
+     */
     private volatile boolean muted;
 
     private record Running(String id, long deadlineMillis, ProcessPool.Job job) {}
@@ -103,7 +105,7 @@ final class FunctionProcess {
         sendEvent(response, started);
     }
 
-    /** An invocation that is under way gets no ending. Completes once the process has gone. */
+    /** An invocation that is under way never completes. The future completes once the process has gone. */
     Future<?> kill() {
         dead = true;
         vertx.cancelTimer(timer);
@@ -216,7 +218,7 @@ final class FunctionProcess {
         poll = response.closeHandler(closed -> {
             if (!dead && response.equals(poll)) {
                 poll = null;
-                pool.onDistracted(this);
+                pool.onPollClosed(this);
                 awaitPoll();
             }
         });

@@ -38,7 +38,7 @@ public final class Functions implements Sender {
     public Functions(
             List<FunctionConfig> functions,
             Confinement confinement,
-            RemoteClients outside,
+            RemoteClients remoteClients,
             Envelopes envelopes,
             Clock clock,
             String serverUrl,
@@ -47,11 +47,11 @@ public final class Functions implements Sender {
         for (FunctionConfig function : functions) {
             Invoker invoker = function.host() instanceof FunctionConfig.LocalCommand command
                     ? new ProcessPool(
-                            outside.vertx(),
+                            remoteClients.vertx(),
                             function,
                             new Launcher(function, command, confinement, serverUrl, environment),
                             clock)
-                    : new EndpointInvoker(outside, function, (FunctionConfig.InvokeApi) function.host());
+                    : new EndpointInvoker(remoteClients, function, (FunctionConfig.InvokeApi) function.host());
             byArn.put(function.arn().toString(), new Target(function, invoker));
         }
     }
@@ -67,7 +67,7 @@ public final class Functions implements Sender {
         return requireNonNull(byArn.get(function.arn().toString())).invoker;
     }
 
-    /** Ends every local process. What they were running is repeated after the restart. */
+    /** Ends every local process. The invocations that they were running are repeated after the restart. */
     public Future<?> close() {
         return Future.join(
                 byArn.values().stream().map(target -> target.invoker.close()).toList());

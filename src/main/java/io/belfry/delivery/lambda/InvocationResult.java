@@ -17,7 +17,7 @@ public sealed interface InvocationResult {
     /**
      * The function itself threw, crashed, timed out or could not start.
      *
-     * @param said its own words, if any
+     * @param said the function's own error text, if any
      */
     record Faulted(String reason, String said) implements Failure {
         static final Faulted TOO_LARGE = new Faulted("the function's reply is larger than 6 MiB");

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Starts a local function's processes, with an environment of their own, and so that they cannot outlive the server. */
+/** Starts a local function's processes. They get an environment of their own, and cannot outlive the server. */
 final class Launcher {
     static final String LOOPBACK = "127.0.0.1";
 
@@ -38,7 +38,7 @@ final class Launcher {
      * server holds that pipe, so the kernel ends it however the server dies. A Ctrl-C is left to the server, which lets
      * invocations finish first.
      */
-    private static final String GUARDIAN = """
+    private static final String WATCHDOG = """
                 set -m
                 exec 3<&0 </dev/null
                 exec -- "$@" 3<&- &
@@ -103,8 +103,8 @@ final class Launcher {
         }
         Map<String, String> variables = new HashMap<>(environment);
         variables.put("AWS_LAMBDA_RUNTIME_API", LOOPBACK + ":" + runtimePort);
-        List<String> words = new ArrayList<>(List.of("bash", "--norc", "-c", GUARDIAN, function.name()));
-        words.addAll(sandbox == null ? command.command() : sandbox.words());
+        List<String> words = new ArrayList<>(List.of("bash", "--norc", "-c", WATCHDOG, function.name()));
+        words.addAll(sandbox == null ? command.command() : sandbox.commandLine());
         ProcessBuilder builder = new ProcessBuilder(words)
                 .directory(sandbox == null ? command.directory().toFile() : new File("/"))
                 .redirectErrorStream(true);
@@ -122,7 +122,7 @@ final class Launcher {
             this.process = process;
         }
 
-        /** Copies its output to the server's log, until it is muted. When it has gone, says how, on another thread. */
+        /** Copies its output to the server's log, until it is muted. Reports its exit on another thread. */
         void watch(BooleanSupplier muted, Consumer<InvocationResult.Faulted> onExit) {
             Thread thread = new Thread(
                     () -> {

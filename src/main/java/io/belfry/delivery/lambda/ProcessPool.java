@@ -26,7 +26,7 @@ final class ProcessPool implements Invoker {
     private final Deque<Job> waiting = new ArrayDeque<>();
     private final Set<FunctionProcess> all = new HashSet<>();
 
-    /** The last to finish is the first to be used, so that spare ones grow old and retire. */
+    /** The last to finish is the first to be used, so that spare processes stay idle and end. */
     private final Deque<FunctionProcess> idle = new ArrayDeque<>();
 
     /**
@@ -62,32 +62,32 @@ final class ProcessPool implements Invoker {
         return Future.join(all.stream().map(FunctionProcess::kill).toList());
     }
 
-    void onIdle(FunctionProcess instance) {
-        if (instance.equals(starting)) {
+    void onIdle(FunctionProcess process) {
+        if (process.equals(starting)) {
             starting = null;
             lastStartFailed = false;
         }
-        idle.push(instance);
+        idle.push(process);
         assign();
     }
 
-    /** It no longer waits for an event, though it was given none. */
-    void onDistracted(FunctionProcess instance) {
-        idle.remove(instance);
+    /** Called when a process closes its poll without having been given an event. */
+    void onPollClosed(FunctionProcess process) {
+        idle.remove(process);
     }
 
-    void onEnded(FunctionProcess instance, InvocationResult.Faulted why) {
-        all.remove(instance);
-        idle.remove(instance);
-        if (instance.equals(starting)) {
+    void onEnded(FunctionProcess process, InvocationResult.Faulted why) {
+        all.remove(process);
+        idle.remove(process);
+        if (process.equals(starting)) {
             starting = null;
-            // It has had no event, so its words quote none.
+            // It has had no event yet, so its error cannot quote a message.
             LOG.warn(
                     "{}: {}",
                     function.name(),
                     why.outcome(function).worded(false).reason());
             pauseStarts();
-            // One failure may be chance. After two, with no process that works, those that wait would wait for ever.
+            // One failure may be chance. After two, if no process works, the waiting events would wait for ever.
             boolean hopeless = lastStartFailed && all.isEmpty();
             lastStartFailed = true;
             if (hopeless) {
@@ -112,10 +112,10 @@ final class ProcessPool implements Invoker {
             idle.pop().run(waiting.remove());
         }
         if (mayStart() && !waiting.isEmpty()) {
-            FunctionProcess instance = new FunctionProcess(vertx, function, this, clock);
-            all.add(instance);
-            starting = instance;
-            instance.start(launcher);
+            FunctionProcess process = new FunctionProcess(vertx, function, this, clock);
+            all.add(process);
+            starting = process;
+            process.start(launcher);
         }
     }
 

@@ -23,8 +23,8 @@ final class Sandbox {
     private static final String PREFIX = "BELFRY_FUNCTION_";
 
     /**
-     * Gives the variables their own names, once inside. Outside, one such as LD_PRELOAD or BASH_ENV would run the
-     * function's code before it is confined, and as arguments their values would show in {@code ps}.
+     * Removes the prefix from the variables, inside the sandbox. Outside it, a variable such as LD_PRELOAD or BASH_ENV
+     * would run the function's code unconfined. As arguments, their values would show in {@code ps}.
      */
     private static final String ENTRY = """
             for prefixed in "${!%1$s@}"; do
@@ -51,7 +51,9 @@ final class Sandbox {
         this.serverPath = serverPath;
     }
 
-    /** The real ones would show the server's process and the machine's disks. */
+    /**
+     * The sandbox has its own /proc and /dev. The real ones would show the server's process and the machine's disks.
+     */
     static boolean makesItsOwn(Path path) {
         return Stream.of("/proc", "/dev").anyMatch(path::startsWith);
     }
@@ -60,15 +62,15 @@ final class Sandbox {
         return new SandboxMounts(command, serverFiles);
     }
 
-    /** What runs the function's command inside. It blocks. */
-    List<String> words() throws IOException {
+    /** The command line that runs the function's command inside the sandbox. It blocks. */
+    List<String> commandLine() throws IOException {
         if (!Files.isDirectory(command.directory())) {
             throw new IOException("there is no folder " + command.directory());
         }
         return around(command.command(), command.directory());
     }
 
-    /** The environment to start {@link #words} in, so that the command gets these variables. */
+    /** The environment to start {@link #commandLine} in, so that the command gets these variables. */
     Map<String, String> environmentFor(Map<String, String> variables) {
         Map<String, String> outside = new HashMap<>();
         variables.forEach((name, value) -> outside.put(PREFIX + name, value));

@@ -17,10 +17,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The files that one sandboxed process sees, each at its usual path: the system's programs, and what its function names.
+ * The files that one sandboxed process sees, each at its usual path: the system's programs, and what its function
+ * names.
  *
- * <p>A folder that holds one of the server's files is not mounted whole with that file covered, because the cover would
- * fall off when the file is replaced, as a renewed key is. Its other entries are mounted one by one instead.
+ * <p>If a folder holds one of the server's files, its other entries are mounted one by one. Mounting the whole folder
+ * and hiding that file would not do: the file would show again once it is replaced, as a renewed key is.
  */
 final class SandboxMounts {
     /** Patterns by folder. Most of /etc is left out, since a server that runs as root could read its secrets. */
@@ -42,7 +43,7 @@ final class SandboxMounts {
 
     private record Link(Path target) implements Mount {}
 
-    /** An empty folder, for some of the real one's entries. */
+    /** An empty folder, into which some of the real folder's entries are mounted. */
     private record Partial() implements Mount {}
 
     /** A folder sorts before all that is in it, which is the order to mount them in. */
@@ -112,7 +113,10 @@ final class SandboxMounts {
         }
     }
 
-    /** Beside the server's files lie others that it does not know of, such as a file of its variables, or a backup. */
+    /**
+     * Only world-readable entries are mounted, since unknown secrets, such as a backup, may lie beside the server's
+     * files.
+     */
     private static boolean isPublic(Path entry) throws IOException {
         try {
             return Files.getPosixFilePermissions(entry, NOFOLLOW_LINKS).contains(PosixFilePermission.OTHERS_READ);
@@ -121,7 +125,7 @@ final class SandboxMounts {
         }
     }
 
-    /** Lets a path that was named through a link, such as /bin, lead where it does outside. */
+    /** Recreates the symbolic link through which a path was named, such as /bin. */
     private void addLinkAt(Path named) {
         Path real = ServerFiles.real(named);
         if (!real.equals(named) && mounts.containsKey(real) && !isMounted(named)) {

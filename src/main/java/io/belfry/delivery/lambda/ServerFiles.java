@@ -29,7 +29,7 @@ record ServerFiles(List<Path> secret, List<Path> withheld) {
                 withheld.add(folder.path());
             }
         }
-        // Operators keep the root key there, for the commands.
+        // Operators keep the root key there, for Belfry's command line.
         Stream.of(System.getProperty("user.home"), environment.apply("HOME"))
                 .filter(Objects::nonNull)
                 .forEach(home -> withheld.add(Path.of(home, ".aws")));
@@ -49,7 +49,7 @@ record ServerFiles(List<Path> secret, List<Path> withheld) {
         return placesOf(Stream.concat(secret.stream(), withheld.stream()).toList());
     }
 
-    /** The path without links, as far as it exists yet. */
+    /** Resolves the symbolic links in the part of the path that exists. */
     static Path real(Path path) {
         Path absolute = path.toAbsolutePath();
         try {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * Asks Linux which process is at the other end of a loopback connection. AWS's runtime clients take only a host and a
- * port for the Runtime API, so they cannot be given a secret to show.
+ * port for the Runtime API, so they cannot authenticate with a secret.
  */
 final class SocketOwners {
     private static final Path IPV4_TABLE = Path.of("/proc/net/tcp");
