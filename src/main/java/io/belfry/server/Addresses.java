@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What follows from where a server listens: its URL, the hosts that name it, and where it may deliver to. */
+/** Derives from the listening address the server's URL, the host names that it accepts, and where it may deliver to. */
 public final class Addresses {
     private static final Logger LOG = LoggerFactory.getLogger(Addresses.class);
 
@@ -37,7 +37,7 @@ public final class Addresses {
     }
 
     static String urlOf(InetAddress address, int port, Config config) {
-        // A wildcard is no address that anyone can be sent to.
+        // A wildcard address is of no use in a link.
         InetAddress named = address.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : address;
         String url = (config.tls() == null ? "http://" : "https://")
                 + NetUtil.toSocketAddressString(NetUtil.toAddressString(named), port);
@@ -57,7 +57,7 @@ public final class Addresses {
         return hosts;
     }
 
-    /** A public URL elsewhere means a proxy in front, and so callers who are not on this machine. */
+    /** A public URL on another host means that there is a proxy in front, so callers are not all on this machine. */
     private static boolean isOnLoopback(InetAddress listener, @Nullable URI publicUrl) {
         return listener.isLoopbackAddress()
                 && (publicUrl == null

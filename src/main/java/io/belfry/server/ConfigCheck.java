@@ -10,7 +10,7 @@ import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.nio.file.Path;
 
-/** Finds in a config what would stop a start, without starting anything. */
+/** Finds the mistakes in a config that would stop a start, without starting a server. */
 public final class ConfigCheck {
     private ConfigCheck() {}
 

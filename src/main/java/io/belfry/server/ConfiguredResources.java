@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The config file's topics, queues, functions and streams, as parts of a server. */
+/** Creates the config file's topics and queues, and runs its functions and streams. */
 final class ConfiguredResources {
     private static final Logger LOG = LoggerFactory.getLogger(ConfiguredResources.class);
     private static final long GRACE_SECONDS = 3;
@@ -69,8 +69,8 @@ final class ConfiguredResources {
         resources.warnings().forEach(LOG::warn);
     }
 
-    /** Once the server answers, as a function may call it. */
-    void startFeeding(Backend backend) {
+    /** Starts to feed functions from queues. The server must already answer, since a function may call it. */
+    void startEventSources(Backend backend) {
         loop.execute(() -> eventSources.start(backend));
     }
 
@@ -79,7 +79,7 @@ final class ConfiguredResources {
                 .join();
     }
 
-    /** Before the deliveries are drained. */
+    /** Call this before the deliveries are drained. */
     void windDown() {
         awaitOnLoop(() -> {
             streams.hurry();

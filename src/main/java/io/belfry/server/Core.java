@@ -39,7 +39,7 @@ record Core(
         shutdown.push(KmsWiring.connect(shards, context.config().kms(), context.isLenient()));
         Access access =
                 AccessWiring.open(context.options(), shards, context.storage().secrets());
-        // After the listener has let its answers go.
+        // It closes last, because the listener audits its last answers as it stops.
         shutdown.addLast(access.audit()::close);
 
         InitiatorAuthorizer authorizer = new InitiatorAuthorizer(access, shards.catalog());

@@ -17,7 +17,7 @@ import io.belfry.broker.topic.KeptBudget;
 import io.belfry.config.Config;
 import io.belfry.monitoring.prometheus.Prometheus;
 
-/** The parts that answer requests: what actions work with, and the endpoint behind each path. */
+/** The parts that answer requests: the backend that actions use, and the handler for each path. */
 record Inbound(Backend backend, Routes routes) {
     static Inbound make(ServerContext context, Core core, Outbound outbound, ShutdownOrder shutdown) {
         Backend backend = backend(context, core, outbound);

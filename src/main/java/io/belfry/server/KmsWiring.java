@@ -11,13 +11,13 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Connects the KMS cipher to the first shard, and to the outside KMS if there is one. */
+/** Connects the KMS cipher to shard 0, and to the outside KMS if there is one. */
 final class KmsWiring {
     private static final int THREADS = 4;
 
     private KmsWiring() {}
 
-    /** To be called before the shards start. Gives what stops it. */
+    /** Call this before the shards start. It returns the action that stops the outside KMS's threads. */
     static Runnable connect(Shards shards, @Nullable KmsConfig config, boolean lenient) {
         RemoteKmsKeyRegistry registry = new RemoteKmsKeyRegistry(shards);
         KmsCipher cipher = shards.catalog().kmsCipher();

@@ -20,8 +20,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The key that wraps every {@link Kind#SECRET} record: where it comes from, and how it is replaced. One commit rewraps
- * them all, so the store is always under exactly one key, and that key is always somewhere else too.
+ * Loads and rotates the master key, which wraps every {@link Kind#SECRET} record. One commit rewraps them all, so the
+ * store is always under exactly one key. That key is in a file or the environment before the commit.
  */
 public final class MasterKey {
     public static final String VARIABLE = "BELFRY_MASTER_KEY";
@@ -58,7 +58,7 @@ public final class MasterKey {
         return Files.exists(folder.resolve(FILE)) ? read(folder.resolve(FILE)) : null;
     }
 
-    /** For a folder whose key is known to be right. Null if that is the environment's. */
+    /** The text of the key's file, or null if the key comes from the environment. The key must have been checked. */
     static @Nullable String textInFile(Path folder, Function<String, @Nullable String> environment) {
         return environment.apply(VARIABLE) == null ? PrivateFiles.read(folder.resolve(FILE)) : null;
     }
@@ -79,7 +79,9 @@ public final class MasterKey {
                 cause);
     }
 
-    /** For a folder whose server is stopped. After a crash it can simply be run again. Gives what to tell the operator. */
+    /**
+     * Rotates the key of a stopped server, and returns a message for the operator. It can be run again after a crash.
+     */
     public static String rotate(Path data, Function<String, @Nullable String> environment) {
         String given = environment.apply(NEXT_VARIABLE);
         if (given == null && environment.apply(VARIABLE) != null) {
@@ -127,7 +129,7 @@ public final class MasterKey {
                         : "");
     }
 
-    /** The store tells whether the commit happened. A key that it does not vouch for never replaces the file. */
+    /** The new key replaces the file only if it opens the store, which shows that the commit happened. */
     private static void finishRotation(DataFolder folder, Store store) {
         Path next = folder.path().resolve(NEXT_FILE);
         if (Files.exists(next) && opens(store, read(next))) {

@@ -35,10 +35,11 @@ record Outbound(
     private static final long GRACE_SECONDS = 3;
 
     /** The shards need not run yet. */
-    static Outbound make(ServerContext context, Shards shards, InitialSigningKey firstKey, ShutdownOrder shutdown) {
+    static Outbound make(
+            ServerContext context, Shards shards, InitialSigningKey initialSigningKey, ShutdownOrder shutdown) {
         Config config = context.config();
         SigningKeyManager signingKeys =
-                new SigningKeyManager(shards, config.signing().certificateName(), firstKey);
+                new SigningKeyManager(shards, config.signing().certificateName(), initialSigningKey);
         shutdown.push(signingKeys::close);
         EnvelopeSigner signer = new EnvelopeSigner(signingKeys);
         shutdown.push(signer::close);
@@ -82,7 +83,7 @@ record Outbound(
                 new Deliveries(context.listener().oneLoop(), senders));
     }
 
-    /** Once the shards run. What is under way at a stop then ends before they do. */
+    /** Call this once the shards run. At a stop, the deliveries under way then end before the shards do. */
     void start(ShutdownOrder shutdown) {
         providers.start();
         shutdown.push(providers::close);
@@ -94,10 +95,10 @@ record Outbound(
         shutdown.push(resources::windDown);
     }
 
-    /** Once the server answers, since a subscriber or a function may call it. */
+    /** Call this once the server answers, since a subscriber or a function may call it. */
     void open(Backend backend) {
         signingKeys.start();
         deliveries.open();
-        resources.startFeeding(backend);
+        resources.startEventSources(backend);
     }
 }

@@ -6,7 +6,9 @@ import io.belfry.broker.state.IdleTime;
 import io.belfry.monitoring.Monitor;
 import io.belfry.monitoring.logs.StatusLogWriter;
 
-/** What a server has yet to do, for whoever moves its clock. Its methods block, so they are not for an event loop. */
+/**
+ * Tells whoever moves a test clock what the server still has to do. Its methods block, so no event loop may call them.
+ */
 public final class PendingWork {
     private final Shards shards;
     private final ConfiguredResources resources;
@@ -20,7 +22,7 @@ public final class PendingWork {
         this.statusLog = statusLog;
     }
 
-    /** Makes every part read the clock and start what is due, and tells how long they can then rest. */
+    /** Makes every part read the clock and start what is due. Returns how long they will then be idle. */
     public IdleTime look() {
         IdleTime idleTime = IdleTime.ENDLESS;
         for (int shard = 0; shard < shards.catalog().shardCount(); shard++) {

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Mail, SMS and push: their senders, and the path on which a provider answers. */
+/** The senders for mail, SMS and push, and the webhook that an SMS provider calls. */
 final class Providers implements AutoCloseable {
     private final ProviderConfig config;
     private final @Nullable DevInbox inbox;
@@ -51,7 +51,7 @@ final class Providers implements AutoCloseable {
                 : null;
     }
 
-    /** These protocols' senders beside the others. */
+    /** Returns the given senders together with those for mail, SMS and push. */
     Map<Protocol, Sender> joining(Map<Protocol, Sender> others) {
         Map<Protocol, Sender> all = new EnumMap<>(others);
         Map.of(Protocol.EMAIL, email, Protocol.EMAIL_JSON, email, Protocol.SMS, sms, Protocol.APPLICATION, push)
@@ -59,7 +59,7 @@ final class Providers implements AutoCloseable {
         return all;
     }
 
-    /** The API has asked already, but a stored subscription or message may be older than the config file. */
+    /** The API has checked this already, but a stored subscription or message may be older than the config file. */
     private Future<Outcome> sendIfAllowed(Sender sender, Attempt attempt) {
         Subscription subscription = attempt.subscription();
         for (String account : List.of(subscription.topic().account(), subscription.owner())) {

@@ -20,8 +20,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys that a backup would bring back. Any of them may have been revoked, disabled or deleted since, and the backup
- * cannot know, so a restore puts each out of use unless it is told to keep its type.
+ * The access, signing and KMS keys in a backup. Any of them may have been revoked, disabled or deleted since. So a
+ * restore puts them all out of use, except the types that it is told to keep.
  */
 public final class RestoredKeys {
     public enum Type {
@@ -67,7 +67,7 @@ public final class RestoredKeys {
         return signing.size();
     }
 
-    /** Those that are in use or pending deletion. Nobody can have disabled one of AWS's own, so they are not listed. */
+    /** Those that are enabled or pending deletion. AWS managed keys cannot be disabled, so they are left out. */
     public List<KmsKey> kmsKeys() {
         return List.copyOf(kms);
     }

@@ -34,7 +34,7 @@ public final class RootAccessKey {
                 : of(id, secret, "Set both " + ID_VARIABLE + " and " + SECRET_VARIABLE + ", or neither.");
     }
 
-    /** The file decides while it is there, so that editing it replaces a key. Without it, the stored key goes on. */
+    /** The credentials file wins if it exists, so editing it replaces the key. Otherwise the stored key is used. */
     static AccessKey fromFolder(Path folder, @Nullable AccessKey stored) {
         Path file = folder.resolve(FILE);
         if (Files.exists(file)) {

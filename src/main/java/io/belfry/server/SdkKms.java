@@ -22,13 +22,15 @@ import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.kms.model.DataKeySpec;
 import software.amazon.awssdk.services.kms.model.GenerateDataKeyResponse;
 
-/** An outside KMS, through the AWS SDK, which is loaded by the first call and on its thread. */
+/**
+ * A client of an outside KMS that uses the AWS SDK. The SDK is loaded by the first call, so it does not slow the start.
+ */
 final class SdkKms implements OutsideKms {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     /** Lets the outside key's policy, and its audit log, tell these calls from others. */
     private static final Map<String, String> CONTEXT = Map.of("belfry:purpose", "messages");
 
-    /** Any other error, Belfry's own credentials being refused among them, says nothing about the key. */
+    /** The errors that are about the key. Any other, such as a refusal of Belfry's credentials, counts as no answer. */
     private static final Map<String, Cause> VERDICTS = Map.of(
             "AccessDeniedException", Cause.ACCESS_DENIED,
             "DisabledException", Cause.DISABLED,

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The server's keys. They live in the first shard's store, wrapped by the master key. */
+/** The server's keyring and its root access key. Shard 0 stores them, wrapped by the master key. */
 final class Secrets {
     private static final Logger LOG = LoggerFactory.getLogger(Secrets.class);
     private static final byte[] KEYRING = Kind.SECRET.key("keyring");
@@ -39,7 +39,7 @@ final class Secrets {
 
     /** @param folder null for an in-memory server */
     static Secrets load(Store store, @Nullable DataFolder folder, ServerOptions options) {
-        // First, so that a start which fails on it has not yet tied the folder to a master key.
+        // Read this first, so that a start which fails on it has not yet tied the folder to a master key.
         AccessKey rootKey = RootAccessKey.fromEnvironment(options.environment());
         Sealer master = folder == null
                 ? new Sealer(0, Primitives.randomKey())
@@ -100,7 +100,7 @@ final class Secrets {
         return new Change(ROOT_KEY, master.seal(RootAccessKey.encode(key)));
     }
 
-    /** The stored root key, where the environment gives one with another id. */
+    /** The stored root key, if the environment gives one with another id. */
     @Nullable
     AccessKey replacedRootKey() {
         return rootKey == null || storedRootKey == null || rootKey.id().equals(storedRootKey.id())
@@ -131,7 +131,7 @@ final class Secrets {
         AccessKey stored = rootKeyIn(store, master);
         AccessKey key = RootAccessKey.fromFolder(folder, stored);
         if (stored != null && !key.equals(stored)) {
-            // It would otherwise become a root key that is easy to guess.
+            // A truncated secret would otherwise become a root key that is easy to guess.
             if (key.id().equals(stored.id()) && stored.secret().startsWith(key.secret())) {
                 throw new SetupException("The file " + folder.resolve("credentials")
                         + " is damaged: its secret is cut short. Mend it or delete it.");

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A running Belfry: the order in which its parts start and stop. {@link Outbound}, {@link Core} and {@link Inbound} make them. */
 public final class Server implements AutoCloseable {
     private final ShutdownOrder shutdown = new ShutdownOrder();
-    private final InitialSigningKey firstKey;
+    private final InitialSigningKey initialSigningKey;
     private final ServerContext context;
     private final Runnable stopListening;
     private final Outbound outbound;
@@ -36,7 +36,7 @@ public final class Server implements AutoCloseable {
     }
 
     private Server(ServerOptions options, @Nullable Server previous) {
-        firstKey = previous == null ? new InitialSigningKey() : previous.firstKey;
+        initialSigningKey = previous == null ? new InitialSigningKey() : previous.initialSigningKey;
         GuardMeters meters = previous == null
                 ? new GuardMeters()
                 : previous.shards().catalog().counted().guards();
@@ -69,7 +69,7 @@ public final class Server implements AutoCloseable {
             context = new ServerContext(options, confinement, address, url, listener, opening.join());
 
             Shards shards = new Shards(context.storage().newCatalog(options.config(), meters));
-            outbound = Outbound.make(context, shards, firstKey, shutdown);
+            outbound = Outbound.make(context, shards, initialSigningKey, shutdown);
             core = Core.start(context, shards, outbound, shutdown);
             pendingWork = new PendingWork(shards, outbound.resources(), core.monitor(), core.statusLog());
             outbound.start(shutdown);
@@ -96,9 +96,9 @@ public final class Server implements AutoCloseable {
     }
 
     /**
-     * Stops all but the listener, and gives a new server behind it, so that no client loses its connection.
+     * Restarts everything but the listener, so that no client loses its connection.
      *
-     * @param between runs while neither server does
+     * @param between runs after the old server has stopped and before the new one starts
      */
     public synchronized Server startOver(Runnable between) {
         shutdown.remove(stopListening);

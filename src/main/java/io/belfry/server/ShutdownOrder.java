@@ -3,7 +3,7 @@ package io.belfry.server;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** How to take a server apart: each part is stopped before those that were started earlier. */
+/** Stops a server's parts in the reverse of the order in which they started. */
 final class ShutdownOrder {
     private final Deque<Runnable> stops = new ArrayDeque<>();
 

@@ -36,7 +36,7 @@ final class Storage implements Backups.Source, AutoCloseable {
     /** Opened at the start, and not yet handed to a shard. */
     private final Map<Integer, Store> opened = new ConcurrentHashMap<>();
 
-    /** The one that each shard was given last. */
+    /** The store that each shard was given last. */
     private final Map<Integer, DiskStore> inUse = new ConcurrentHashMap<>();
 
     private final Secrets secrets;
@@ -90,7 +90,7 @@ final class Storage implements Backups.Source, AutoCloseable {
             Store store = requireNonNull(opened.get(shard));
             if (ShardUpgrade.isDue(store)) {
                 ShardUpgrade.runIfDue(shard, store, secrets.keyring().sealer(), hasKmsKeys);
-                // Opening it again erases the last of what it held before.
+                // Reopening the store erases the last of its old values.
                 opened.remove(shard);
                 store.close();
             }

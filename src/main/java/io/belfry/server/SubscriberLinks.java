@@ -13,7 +13,7 @@ final class SubscriberLinks {
     private SubscriberLinks() {}
 
     /**
-     * A cluster without a public URL has no one address. Its links then name the node that the subscriber was made
+     * A cluster without a public URL has no single address. Its links then name the node that the subscription was made
      * through, so they stay the same when a shard moves.
      */
     static Function<UUID, Links> of(Config config, Links own, Shards shards) {
