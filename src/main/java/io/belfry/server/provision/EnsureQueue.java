@@ -24,9 +24,9 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 
 /**
- * Makes a queue if it is missing, and gives it these attributes and tags. What it has beyond them stays.
+ * Makes a queue if it is missing, and sets these attributes and tags. Its other attributes and tags stay.
  *
- * @param topics those that its policy is to admit
+ * @param topics the topics that its policy must admit
  */
 record EnsureQueue(Arn arn, Map<String, String> attributes, Map<String, String> tags, List<Arn> topics)
         implements RemoteStep<Boolean> {

@@ -10,7 +10,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Tags;
 import java.util.Map;
 
-/** Makes a topic if it is missing, and gives it these attributes and tags. What it has beyond them stays. */
+/** Makes a topic if it is missing, and sets these attributes and tags. Its other attributes and tags stay. */
 record EnsureTopic(Arn arn, Map<String, String> attributes, Map<String, String> tags) implements RemoteStep<Boolean> {
     @Override
     public Boolean run(ShardState state) {

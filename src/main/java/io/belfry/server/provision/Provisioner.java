@@ -50,7 +50,7 @@ public final class Provisioner {
     }
 
     /**
-     * Applies the resources to an empty server in memory, which sends nothing. So the rules that judge them are the APIs' own.
+     * Applies the resources to an empty server in memory that sends nothing, so the APIs' own rules check them.
      *
      * @throws SetupException that names the line
      */
@@ -116,7 +116,7 @@ public final class Provisioner {
                     queue.attributes());
         }
         awaitAll();
-        // Only now is every dead-letter queue there.
+        // Redrive policies come last, when every dead-letter queue exists.
         for (QueueConfig queue : resources.queues()) {
             String redrive = queue.attributes().values().get(REDRIVE);
             if (redrive != null) {
