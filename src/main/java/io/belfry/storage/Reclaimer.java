@@ -46,7 +46,7 @@ final class Reclaimer implements AutoCloseable {
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Thread thread = new Thread(this::run, "belfry-reclaimer");
 
-    /** Spans of which one part in so many is dead are compacted once they have this many dead bytes between them. */
+    /** Spans that are at least 1/{@code onePartIn} dead are compacted once they have this many dead bytes together. */
     private record Threshold(long bytes, int onePartIn) {}
 
     Reclaimer(

@@ -84,7 +84,7 @@ final class AwsResponse {
         send(error.code().status(), codec.error(service, error, requestId));
     }
 
-    /** The services that speak JSON 1.0 or CBOR began with Query, and their clients still go by its codes. */
+    /** The services that use JSON 1.0 or CBOR began with Query, and their clients still rely on its error codes. */
     static Map<String, String> errorHeaders(Dialect dialect, ErrorCode code) {
         return dialect == Dialect.JSON_1_0 || dialect == Dialect.CBOR
                 ? Map.of("x-amzn-query-error", code.code() + (code.isSenderFault() ? ";Sender" : ";Receiver"))

@@ -12,7 +12,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Words what the port itself refuses as the request's handler would have, so that its client can read it and retry. */
+/**
+ * Answers a request that is refused before it reaches a handler. It uses that handler's error format, so that the
+ * client can read the error and retry.
+ */
 public final class EarlyRefusals implements Refusal.Format {
     private static final String CONTENT_TYPE = "content-type";
 

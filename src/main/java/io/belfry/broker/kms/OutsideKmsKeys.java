@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of an outside KMS. A scheduler does all the asking, so every method here returns at once. */
+/** Caches the keys of an outside KMS. A scheduler makes all calls to the service, so no method here blocks. */
 public final class OutsideKmsKeys {
 
     private final @Nullable Service service;

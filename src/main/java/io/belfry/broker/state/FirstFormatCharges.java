@@ -19,9 +19,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates what holders owe for the bodies that format 1 stored, whose ids give no size. It counts their records in the
- * background and weighs a sample. Nothing of it is stored, and it counts again from time to time until no such body is left,
- * so no error lasts.
+ * Estimates what holders are charged for the bodies that format 1 stored, whose ids give no size. It counts their
+ * records in the background and measures a sample. The estimates are not stored. It counts again from time to time
+ * until no such body is left, so no error lasts.
  */
 public final class FirstFormatCharges {
     private static final List<Kind> KINDS =
@@ -36,7 +36,7 @@ public final class FirstFormatCharges {
     private final Supplier<Stream<Holder>> allHolders;
     private final Timers.Timer timer;
 
-    // All three are by generation.
+    // All three maps are keyed by generation.
     private Map<Long, Holder> holders = Map.of();
     private Map<Long, Estimate> shown = new HashMap<>();
     private Map<Long, Estimate> counting = new HashMap<>();

@@ -14,18 +14,18 @@ import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 
 /**
- * All that a state machine may use: time, randomness, the store and what happens around a commit. One thread uses it.
- * It lives until a turn fails, when it is thrown away with all the state that was built on it.
+ * Everything that a state machine may use: time, randomness, the store, and hooks before and after a commit. One thread
+ * uses it. When a turn fails, it is thrown away with all the state that was built on it.
  */
 public final class ShardContext {
     /** How many records background work handles in one turn, so that it never holds up callers for long. */
     public static final int SLICE = 500;
 
-    /** And how much of their bodies. */
+    /** How many bytes of bodies background work handles in one turn. */
     public static final int SLICE_BYTES = 4 << 20;
 
     private static final int MAX_CHANGES_PER_TURN = 20_000;
-    /** An idle shard still records the time, or a restart would take the idle spell for a jump of the clock. */
+    /** An idle shard still records the time. Otherwise a restart would mistake the idle period for downtime. */
     private static final long HEARTBEAT_MILLIS = SteadyTime.MAX_DOWNTIME_MILLIS / 6;
 
     private static final long WALL_DRIFT_MILLIS = 1000;
@@ -139,7 +139,7 @@ public final class ShardContext {
         return windows;
     }
 
-    /** Returns a trigger that runs the action once at the end of the turn, however often it is pulled. */
+    /** Returns a trigger. However often it is called in a turn, the action runs once, at the end of that turn. */
     public Runnable oncePerTurn(Runnable action) {
         return new Runnable() {
             private boolean queued;
@@ -159,7 +159,7 @@ public final class ShardContext {
         };
     }
 
-    /** For anything that others can see. It never runs if the commit fails. */
+    /** Anything that is visible outside the shard must go through this. The effect never runs if the commit fails. */
     public void afterCommit(Runnable effect) {
         afterCommit.add(effect);
     }
@@ -181,8 +181,8 @@ public final class ShardContext {
     }
 
     /**
-     * For a slice of work that passes stored messages on. One that changes its key becomes a new body, which is in memory
-     * until the commit, so the answer turns false once those have a slice's bytes.
+     * Limits a slice of work that passes stored messages on. A message that moves to another KMS key becomes a new
+     * body, which stays in memory until the commit. The answer turns false once such bodies fill a slice.
      */
     public BooleanSupplier roomForCopies() {
         long limit = bodies.newBytes() + SLICE_BYTES;
@@ -202,7 +202,7 @@ public final class ShardContext {
         drain(afterCommit);
     }
 
-    /** For work on a store whose shard is not running: stores the changes so far, and does all the reaper's work. */
+    /** Commits the changes so far and finishes all the reaper's work. It is for a store whose shard is not running. */
     public void cleanUpAndCommit() {
         do {
             reaper.work();
@@ -216,7 +216,7 @@ public final class ShardContext {
         return time.millisUntil(Math.min(timers.nextDueAt(), savedAt + HEARTBEAT_MILLIS));
     }
 
-    /** Such a change is recorded at once, or a restart would take it for downtime. */
+    /** A change of the wall clock is recorded at once. Otherwise a restart would mistake it for downtime. */
     private boolean wallClockWasSet() {
         return Math.abs((time.wall() - savedAtWall) - (time.now() - savedAt)) > WALL_DRIFT_MILLIS;
     }

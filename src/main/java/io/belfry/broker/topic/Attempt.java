@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param keyed whether the message, or its topic, is under a KMS key
  * @param reachedMillis a time of day that has been reached even if the wall clock is wrong, to judge expiry by
  * @param report takes the outcome, once, from any thread
- * @param park frees the attempt's slot before its outcome is known, for a sender that gathers messages and bounds its
- *     own memory; it is called at most once, and before the report. Null if no more will come until this one is answered.
+ * @param park frees the attempt's slot before its outcome is known. It is for a sender that batches messages and bounds
+ *     its own memory, which may call it once, before the report. It is null if no more attempts will come until this
+ *     one is answered.
  */
 public record Attempt(
         Subscription subscription,

@@ -8,9 +8,9 @@ import java.time.Duration;
 import java.util.List;
 
 /**
- * The extra care for an HTTP or HTTPS subscription that the config file declares. No caller is there to subscribe it
- * again, so the server asks it again to confirm, and then sends it what it missed. Only the operator can declare one,
- * so no caller can use this to pester a URL. A mailbox is never asked again.
+ * Looks after an HTTP or HTTPS subscription that the config file declares. No caller is there to subscribe it again, so
+ * the server repeats the request to confirm, and afterwards sends the messages that it missed. Only the operator can
+ * declare one, so no caller can use this to flood a URL. A mailbox is never asked again.
  */
 public final class DeclaredWebhook {
     /**

@@ -10,8 +10,8 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /**
- * Makes the messages that were skipped for unconfirmed subscriptions give way, oldest first, when the kept budget or the
- * disk runs short. It judges as if only half of the free room were there, so they go before any publish is refused.
+ * Drops the messages that were skipped for unconfirmed subscriptions, oldest first, when the kept budget or the disk
+ * runs short. It counts only half of the free room, so they are dropped before any publish is refused.
  */
 final class SkippedRoom {
     private static final long CHECK_MILLIS = 1000;

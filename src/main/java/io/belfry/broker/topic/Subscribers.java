@@ -341,7 +341,10 @@ public final class Subscribers {
         }
     }
 
-    /** Does what the passing of time asks for: a replay's next slice, a request to confirm, or the end of a wait. */
+    /**
+     * Runs when a subscriber's timer fires. It sends a replay's next slice, asks again to confirm, or ends the
+     * subscription.
+     */
     void onTimer(Subscriber subscriber) {
         Subscription subscription = subscriber.subscription();
         switch (subscription.status()) {
