@@ -74,7 +74,7 @@ class EveryRouteTest extends ServedTest {
     private List<Object> before;
 
     /** @param path null for an action of AWS */
-    record Door(
+    record Target(
             String service,
             String action,
             @Nullable Service api,
@@ -85,17 +85,17 @@ class EveryRouteTest extends ServedTest {
         }
     }
 
-    static Stream<Door> doors() {
+    static Stream<Target> targets() {
         return Stream.of(
                         AwsServices.all().stream()
                                 .flatMap(api -> api.actions().keySet().stream()
                                         .map(action ->
-                                                new Door(api.service().signingName(), action, api.service(), null))),
+                                                new Target(api.service().signingName(), action, api.service(), null))),
                         AdminApi.ACTIONS.keySet().stream()
-                                .map(action -> new Door(AdminApi.SIGNING_NAME, action, null, AdminApi.PATH + action)),
-                        Stream.of(new Door(AdminApi.SIGNING_NAME, "/metrics", null, "/metrics")))
+                                .map(action -> new Target(AdminApi.SIGNING_NAME, action, null, AdminApi.PATH + action)),
+                        Stream.of(new Target(AdminApi.SIGNING_NAME, "/metrics", null, "/metrics")))
                 .flatMap(some -> some)
-                .sorted(Comparator.comparing(Door::toString));
+                .sorted(Comparator.comparing(Target::toString));
     }
 
     @Override
@@ -206,32 +206,32 @@ class EveryRouteTest extends ServedTest {
     }
 
     @ParameterizedTest
-    @MethodSource("doors")
-    void refusesWhoeverLacksThePermission(Door door) {
-        if (!UNSIGNED.contains(door.toString())) {
-            assertRefusal(knock(door, null), "MissingAuthenticationToken|Sign the request");
+    @MethodSource("targets")
+    void refusesWhoeverLacksThePermission(Target target) {
+        if (!UNSIGNED.contains(target.toString())) {
+            assertRefusal(callAs(target, null), "MissingAuthenticationToken|Sign the request");
         }
-        assertRefusal(knock(door, new Keyed(server.url(), "AKIAUNKNOWN", TestServer.SECRET)), "no such access key");
-        assertRefusal(knock(door, new Keyed(server.url(), TestServer.KEY_ID, "wrong")), "does not match");
-        if (FOR_ANY_KEY.contains(door.toString())) {
+        assertRefusal(callAs(target, new Keyed(server.url(), "AKIAUNKNOWN", TestServer.SECRET)), "no such access key");
+        assertRefusal(callAs(target, new Keyed(server.url(), TestServer.KEY_ID, "wrong")), "does not match");
+        if (FOR_ANY_KEY.contains(target.toString())) {
             return;
         }
-        Reply unpermitted = knock(door, withoutPolicy);
+        Reply unpermitted = callAs(target, withoutPolicy);
         assertRefusal(unpermitted, "user/nobody is not authorized.*no identity-based policy");
-        assertRefusal(knock(door, withOtherPermission), "no identity-based policy");
-        Reply denied = knock(door, allButDenied);
+        assertRefusal(callAs(target, withOtherPermission), "no identity-based policy");
+        Reply denied = callAs(target, allButDenied);
         // It could have been allowed, so a faulty request may be refused for its fault first.
         assertThat(denied.status()).as(denied.body()).isIn(400, 403, 404);
 
         // A token is all that a confirmation needs, and the made-up one is refused as invalid.
-        if (!door.action.equals("ConfirmSubscription")) {
-            Reply foreign = knock(door, stranger);
+        if (!target.action.equals("ConfirmSubscription")) {
+            Reply foreign = callAs(target, stranger);
             assertThat(foreign.body()).doesNotContain(SECRET, withoutPolicy.id());
             boolean aimed = Pattern.compile("on resource: \\S*(:key/|" + VICTIM + ")")
                             .matcher(denied.body())
                             .find()
-                    && !door.action.startsWith("Create");
-            if (aimed || door.action.startsWith("/")) {
+                    && !target.action.startsWith("Create");
+            if (aimed || target.action.startsWith("/")) {
                 assertThat(statusOf(foreign)).as(foreign.body()).isIn(403, 404);
             } else if (foreign.status() == 200) {
                 assertThat(foreign.body()).doesNotContain(Caller.DEFAULT_ACCOUNT);
@@ -351,11 +351,11 @@ class EveryRouteTest extends ServedTest {
     }
 
     /** Every action gets every parameter, so that each finds its own. */
-    private Reply knock(Door door, @Nullable Keyed key) {
+    private Reply callAs(Target target, @Nullable Keyed key) {
         Map<String, String> headers = Map.of();
         String body;
-        if (door.api == null) {
-            AdminAction<?, ?> action = AdminApi.ACTIONS.get(door.action);
+        if (target.api == null) {
+            AdminAction<?, ?> action = AdminApi.ACTIONS.get(target.action);
             ObjectNode request = Json.object();
             for (RecordComponent part : action == null
                     ? new RecordComponent[0]
@@ -365,23 +365,23 @@ class EveryRouteTest extends ServedTest {
                 }
             }
             body = Json.write(request);
-        } else if (door.api.speaks(Dialect.QUERY)) {
+        } else if (target.api.speaks(Dialect.QUERY)) {
             headers = Map.of("content-type", "application/x-www-form-urlencoded");
             body = PlainHttp.formOf(
-                            door.action,
+                            target.action,
                             aims.entrySet().stream()
                                     .filter(aim -> !aim.getKey()
-                                            .equals(door.service.equals("sqs") ? "AttributeName" : "AttributeName.1"))
+                                            .equals(target.service.equals("sqs") ? "AttributeName" : "AttributeName.1"))
                                     .flatMap(aim -> Stream.of(aim.getKey(), aim.getValue()))
                                     .toArray(String[]::new))
-                    + "&Version=" + door.api.version();
+                    + "&Version=" + target.api.version();
         } else {
-            headers = Map.of("x-amz-target", door.api.targetPrefix() + "." + door.action);
+            headers = Map.of("x-amz-target", target.api.targetPrefix() + "." + target.action);
             body = new String(Json.unbind(aims), UTF_8);
         }
-        String path = requireNonNullElse(door.path, "/");
+        String path = requireNonNullElse(target.path, "/");
         return key == null
                 ? PlainHttp.send("POST", server.url() + path, headers, body)
-                : key.post(door.service, path, headers, body);
+                : key.post(target.service, path, headers, body);
     }
 }

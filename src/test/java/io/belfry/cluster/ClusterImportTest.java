@@ -23,7 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.sqs.model.Message;
 
 /** Moving from one machine, by the commands of the manual. */
-class ImportTest {
+class ClusterImportTest {
     private static final Map<String, String> RAW = Map.of("RawMessageDelivery", "true");
 
     @TempDir

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class KeyCommandTest {
+class AccessKeyCommandTest {
     @TempDir
     Path home;
 

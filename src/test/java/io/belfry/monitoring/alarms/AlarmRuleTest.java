@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class RuleTest {
+class AlarmRuleTest {
     /** Five periods, oldest first, of which the last three are judged: X breaches, 0 does not, - is missing. */
     @ParameterizedTest
     @CsvSource({
