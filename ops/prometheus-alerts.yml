@@ -52,6 +52,22 @@ groups:
           summary: "Kept deliveries take {{ $value | humanizePercentage }} of their budget"
           description: From about 80%, the topics that hold most of it refuse publishes.
 
+      - alert: BelfryOutboxStuck
+        expr: belfry_outbox_oldest_message_age_seconds > 60
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A message has waited {{ $value | humanizeDuration }} to pass from one shard to another"
+          description: It is stored, but has not reached its queue. belfry doctor names the shard.
+
+      - alert: BelfryWaitingForKey
+        expr: belfry_queue_awaiting_key_age_seconds > 60
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "A message has waited {{ $value | humanizeDuration }} for the KMS key of {{ $labels.queue }}"
+          description: It is stored, and enters the queue once the outside KMS answers.
+
       - alert: BelfryBacklogOld
         expr: belfry_queue_oldest_message_age_seconds > 900 and belfry_queue_visible_messages > 0
         for: 5m

@@ -50,6 +50,8 @@ public enum Kind implements Versioned {
     OUTBOX('O', true),
     /** Source shard: the number of the last message taken from its outbox. */
     INBOX_MARK('I'),
+    /** The prefix of an outbox, or of a line for a KMS key: how many messages it has, if it is long. */
+    LINE_COUNT('l', false, 2),
 
     /** ARN: a queue's settings. */
     QUEUE('Q'),

@@ -17,13 +17,16 @@ public final class DescribeTotals implements AdminAction<DescribeTotals.Request,
     public record Request() {}
 
     /** @param regions those that have a topic or a queue, in order */
-    public record Answer(long atMillis, List<String> regions, OfTopics topics, OfQueues queues) {}
+    public record Answer(long atMillis, List<String> regions, OfTopics topics, OfQueues queues, OfOutboxes outboxes) {}
 
     public record OfTopics(
             int count, long subscriptions, long published, long delivered, long failed, long waiting, long kept) {}
 
     /** @param visible without the dead letters */
-    public record OfQueues(int count, long visible, long inFlight, long deadLetters, long sent) {}
+    public record OfQueues(int count, long visible, long inFlight, long deadLetters, long sent, long awaitingKey) {}
+
+    /** Messages on their way from one shard to another. They are counted for the whole server, not by account. */
+    public record OfOutboxes(long messages, long oldestSeconds) {}
 
     @Override
     public Operation<Request, Answer> operation() {
@@ -64,7 +67,10 @@ public final class DescribeTotals implements AdminAction<DescribeTotals.Request,
                         sum(queues, queue -> queue.holdsDeadLetters() ? 0 : queue.visible()),
                         sum(queues, QueueStats::inFlight),
                         sum(queues, queue -> queue.holdsDeadLetters() ? queue.visible() : 0),
-                        sum(queues, QueueStats::sent)));
+                        sum(queues, QueueStats::sent),
+                        sum(queues, QueueStats::awaitingKey)),
+                new OfOutboxes(
+                        resources.meters().outboxMessages(), resources.meters().oldestInOutboxMillis() / 1000));
     }
 
     private static <T> long sum(List<T> all, ToLongFunction<T> count) {

@@ -1,5 +1,8 @@
 package io.belfry.api.admin;
 
+import static java.util.Objects.requireNonNull;
+
+import io.belfry.broker.shard.FindInTransit;
 import io.belfry.broker.shard.RemoteStep;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.shard.Shards;
@@ -17,6 +20,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -49,40 +55,93 @@ record MessageTraces(List<MessageTrace> all) {
         }
     }
 
-    /** Reads the traces in memory, and searches the stores unless those cover the publish and every copy. */
-    static Future<MessageTraces> find(Shards shards, UUID messageId) {
-        return remembered(shards, messageId).compose(first -> {
-            MessageTrace.Published published = first.published();
-            if (published != null
-                    && first.copiesAccountedFor() >= published.matched().size()) {
-                return Future.succeededFuture(first);
-            }
-            Arn topic = first.topic();
-            IntStream candidates = topic == null
-                    ? IntStream.range(0, shards.catalog().shardCount())
-                    : IntStream.of(shards.catalog().shardOf(topic));
-            // Read memory again, to catch what was delivered during the search.
-            return Future.all(candidates
-                            .mapToObj(shard -> search(shards, shard, messageId))
-                            .toList())
-                    .compose(stored ->
-                            remembered(shards, messageId).map(again -> again.plus(merge(stored.list()), first)));
-        });
-    }
-
-    private static Future<MessageTraces> remembered(Shards shards, UUID messageId) {
-        return shards.sendToEach(new Recall(messageId)).map(MessageTraces::merge);
-    }
-
     /**
-     * Counts the copies with a known state. A failed redrive does not count, since it does not say where the copy is.
+     * Reads the traces in memory, and searches the stores unless those cover the publish and every copy. A shard that
+     * does not answer is passed over if the others can account for the message, since that is when copies wait for it.
      */
-    private long copiesAccountedFor() {
-        return only(MessageTrace.Stepped.class)
-                .filter(stepped -> !stepped.step().isFailedRedrive())
-                .map(MessageTrace.Stepped::subscription)
-                .distinct()
-                .count();
+    static Future<MessageTraces> find(Shards shards, UUID messageId) {
+        Lookup lookup = new Lookup(shards, messageId, new ConcurrentHashMap<>());
+        return lookup.remembered()
+                .compose(first -> first.isComplete() ? Future.succeededFuture(first) : lookup.withStored(first))
+                .compose(lookup::unlessInDoubt);
+    }
+
+    /** @param silent the shards that have failed to answer, which are not asked again */
+    private record Lookup(Shards shards, UUID messageId, Map<Integer, Throwable> silent) {
+        Future<MessageTraces> remembered() {
+            return askEach(shard -> shards.send(shard, new Recall(messageId)));
+        }
+
+        Future<MessageTraces> withStored(MessageTraces first) {
+            Arn topic = first.topic();
+            return askEach(shard -> {
+                        // Copies in transit can be on any shard, and the rest only on the topic's.
+                        List<MessageTrace> found = new ArrayList<>();
+                        return search(shard, FindInTransit.start(), from -> new FindInTransit(messageId, from), found)
+                                .compose(done -> topic == null
+                                                || shards.catalog().shardOf(topic) == shard
+                                        ? search(
+                                                shard, StoredSearch.start(), from -> new Search(messageId, from), found)
+                                        : Future.succeededFuture(found));
+                    })
+                    // Read memory again, to catch what was delivered during the search.
+                    .compose(stored -> remembered().map(again -> again.plus(stored, first)));
+        }
+
+        Future<MessageTraces> unlessInDoubt(MessageTraces traces) {
+            Arn topic = traces.topic();
+            boolean known = topic != null
+                    && !silent.containsKey(shards.catalog().shardOf(topic))
+                    && (traces.published() == null || traces.isComplete());
+            return known || silent.isEmpty()
+                    ? Future.succeededFuture(traces)
+                    : Future.failedFuture(silent.values().iterator().next());
+        }
+
+        private Future<MessageTraces> askEach(IntFunction<Future<List<MessageTrace>>> question) {
+            return Future.all(IntStream.range(0, shards.catalog().shardCount())
+                            .filter(shard -> !silent.containsKey(shard))
+                            .mapToObj(shard -> question.apply(shard).otherwise(fault -> {
+                                silent.put(shard, fault);
+                                return List.of();
+                            }))
+                            .toList())
+                    .map(answers -> merge(answers.list()));
+        }
+
+        private Future<List<MessageTrace>> search(
+                int shard,
+                byte[] start,
+                Function<byte[], RemoteStep<StoredSearch.Found>> step,
+                List<MessageTrace> found) {
+            return Slices.untilNull(
+                            start,
+                            from -> shards.send(shard, step.apply(from)).map(slice -> {
+                                found.addAll(slice.traces());
+                                return slice.next();
+                            }))
+                    .map(found);
+        }
+    }
+
+    /** Whether it has the publish, and says where each copy is. */
+    private boolean isComplete() {
+        MessageTrace.Published published = published();
+        return published != null
+                && stepsBySubscription().values().stream()
+                                .filter(steps -> locatesCopy(
+                                        requireNonNull(currentStep(steps)).step()))
+                                .count()
+                        >= published.matched().size();
+    }
+
+    /** A refusal or a last failure does not say where the copy went next. */
+    private static boolean locatesCopy(TraceStep step) {
+        return switch (step.stage()) {
+            case REFUSED, DEAD_LETTER_REFUSED -> false;
+            case FAILED -> step.nextAttemptAtMillis() != 0;
+            default -> true;
+        };
     }
 
     /**
@@ -109,17 +168,6 @@ record MessageTraces(List<MessageTrace> all) {
                                                 stepped.subscription(),
                                                 stepped.step().stage())))))
                         .toList()));
-    }
-
-    private static Future<List<MessageTrace>> search(Shards shards, int shard, UUID messageId) {
-        List<MessageTrace> found = new ArrayList<>();
-        return Slices.untilNull(
-                        StoredSearch.start(),
-                        from -> shards.send(shard, new Search(messageId, from)).map(slice -> {
-                            found.addAll(slice.traces());
-                            return slice.next();
-                        }))
-                .map(found);
     }
 
     private static MessageTraces merge(List<List<MessageTrace>> byShard) {

@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * A queue's counts. Sent and deleted are counted since the server started.
  *
  * @param oldestSeconds the age of the oldest message that can be received
+ * @param awaitingKey messages that cannot enter the queue until its KMS key is at hand
+ * @param awaitingKeySeconds how long the oldest of those has waited
  */
 public record QueueStats(
         String arn,
@@ -21,7 +23,9 @@ public record QueueStats(
         long delayed,
         long oldestSeconds,
         long sent,
-        long deleted) {
+        long deleted,
+        long awaitingKey,
+        long awaitingKeySeconds) {
 
     static QueueStats of(VisibleResources resources, QueueInfo queue, boolean holdsDeadLetters) {
         Meters meters = resources.meters();
@@ -36,6 +40,8 @@ public record QueueStats(
                 meters.read(arn, QueueCount.DELAYED),
                 oldestSince == 0 ? 0 : Math.max(0, resources.nowMillis() - oldestSince) / 1000,
                 meters.read(arn, QueueCount.SENT),
-                meters.read(arn, QueueCount.DELETED));
+                meters.read(arn, QueueCount.DELETED),
+                meters.read(arn, QueueCount.AWAITING_KEY),
+                meters.read(arn, QueueCount.AWAITING_KEY_MILLIS) / 1000);
     }
 }

@@ -1,18 +1,12 @@
 package io.belfry.broker.shard;
 
 import io.belfry.broker.queue.QueueCopy;
-import io.belfry.broker.state.Holder;
-import io.belfry.broker.state.PagedRange;
-import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
-import io.belfry.common.crypto.Sealer;
+import io.belfry.common.meter.Meters;
+import io.belfry.common.meter.OutboxLevel;
 import io.belfry.storage.Body;
-import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
-import io.belfry.storage.RecordReader;
-import io.belfry.storage.RecordWriter;
-import io.belfry.storage.SealedText;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -32,79 +26,77 @@ final class Outbox {
     private final OutboxTransport link;
     private final int source;
     private final int target;
-    private final PagedRange<Item> items;
+    private final Meters meters;
+    private final CopyLine copies;
     private final Runnable wake;
     private final Timers.Timer repeat;
-    private final List<OutboxEntry> underWay = new ArrayList<>();
-
+    private final List<CopyLine.Item> underWay = new ArrayList<>();
+    private List<OutboxEntry> lastBatch = List.of();
     private long patience = REPEAT_MILLIS;
 
-    /** How many copies are stored. It leaves out those from before a restart, and so can be too low. */
-    private int stored;
-
-    private record Item(
-            long number, QueueCopy copy, @Nullable String answer) implements Positioned {
-        static Item decode(long number, RecordReader in, Sealer sealer) {
-            return new Item(
-                    number,
-                    QueueCopy.read(in, sealer),
-                    SealedText.openNullable(in.optionalSealedText(Field.SEALED_REASON), sealer));
-        }
-
-        @Override
-        public byte[] encode(Sealer sealer) {
-            return copy.writeTo(new RecordWriter(256), sealer)
-                    .optionalSealedText(Field.SEALED_REASON, SealedText.ofNullable(answer, sealer))
-                    .toBytes();
-        }
-    }
-
-    Outbox(ShardContext context, OutboxTransport link, int source, int target) {
+    Outbox(ShardContext context, OutboxTransport link, Meters meters, int source, int target) {
         this.context = context;
         this.link = link;
+        this.meters = meters;
         this.source = source;
         this.target = target;
-        this.items = new PagedRange<>(
-                context, Kind.OUTBOX.key(target), (time, number, in) -> Item.decode(number, in, context.sealer()));
-        this.wake = context.oncePerTurn(this::startBatch);
-        this.repeat = context.timers().create(this::send);
-        items.resumeFrom(0, 0);
+        this.copies = new CopyLine(context, Kind.OUTBOX.key(target));
+        this.wake = context.oncePerTurn(this::finishTurn);
+        this.repeat = context.timers().create(this::sendAgain);
         wake.run();
     }
 
     void add(QueueCopy copy, @Nullable String answer) {
-        context.bodies().hold(copy.bodyId(), Holder.outsideRanges(copy.queue()));
-        items.add(new Item(context.nextNumber(), copy, answer));
-        stored++;
+        copies.add(copy, answer);
         wake.run();
     }
 
     boolean isBackedUp() {
-        return stored >= BACKED_UP;
+        return copies.count() >= BACKED_UP;
     }
 
     boolean isSending() {
         return !underWay.isEmpty();
     }
 
-    private void startBatch() {
-        if (!underWay.isEmpty()) {
-            return;
+    /** Meters outlive the shard's state, and whoever loads it next sets them again. */
+    void clearGauges() {
+        meters.setOutbox(new OutboxLevel(source, target, 0, 0));
+    }
+
+    private void finishTurn() {
+        if (underWay.isEmpty()) {
+            startBatch();
         }
+        long oldestMillis =
+                underWay.isEmpty() ? 0 : context.now() - underWay.get(0).since();
+        meters.setOutbox(new OutboxLevel(source, target, copies.count(), oldestMillis));
+    }
+
+    private void startBatch() {
+        List<OutboxEntry> entries = new ArrayList<>();
         for (int bytes = 0;
-                bytes < ShardContext.SLICE_BYTES && underWay.size() < ShardContext.SLICE && items.peek() != null; ) {
-            Item item = items.take();
-            Body body = context.bodies().get(item.copy.bodyId());
-            underWay.add(new OutboxEntry(item.number, item.copy, item.answer, body));
+                bytes < ShardContext.SLICE_BYTES && underWay.size() < ShardContext.SLICE && copies.peek() != null; ) {
+            CopyLine.Item item = copies.take();
+            Body body = context.bodies().get(item.copy().bodyId());
+            underWay.add(item);
+            entries.add(new OutboxEntry(item.number(), item.copy(), item.answer(), body));
             bytes += body.weight();
         }
+        lastBatch = List.copyOf(entries);
         if (!underWay.isEmpty()) {
             send();
         }
     }
 
+    private void sendAgain() {
+        send();
+        // So that the age in its gauge rises.
+        wake.run();
+    }
+
     private void send() {
-        List<OutboxEntry> batch = List.copyOf(underWay);
+        List<OutboxEntry> batch = lastBatch;
         long first = batch.get(0).number();
         repeat.noLaterThan(context.now() + patience);
         patience = Math.min(2 * patience, MAX_REPEAT_MILLIS);
@@ -115,14 +107,7 @@ final class Outbox {
         if (underWay.isEmpty() || underWay.get(0).number() != first) {
             return;
         }
-        for (OutboxEntry entry : underWay) {
-            items.delete(new Item(entry.number(), entry.copy(), entry.answer()));
-            context.bodies()
-                    .release(
-                            entry.copy().bodyId(),
-                            Holder.outsideRanges(entry.copy().queue()));
-        }
-        stored = Math.max(0, stored - underWay.size());
+        underWay.forEach(copies::delete);
         underWay.clear();
         patience = REPEAT_MILLIS;
         repeat.cancel();

@@ -81,11 +81,12 @@ public final class ShardState implements QueueRouter {
                 redrives);
         for (int other = 0; other < catalog.shardCount(); other++) {
             if (other != index) {
-                outboxes.put(other, new Outbox(context, environment.link(), index, other));
+                outboxes.put(other, new Outbox(context, environment.link(), catalog.counted(), index, other));
             }
         }
         this.keys = new KmsKeyStore(context, catalog.kmsCipher());
-        this.waitList = new KmsWaitList(context, this::offerAgain);
+        this.waitList =
+                new KmsWaitList(context, catalog.counted(), queue -> queues.find(queue) != null, this::offerAgain);
         if (index == 0) {
             keys.restore();
         }
@@ -99,6 +100,8 @@ public final class ShardState implements QueueRouter {
 
     /** Returns this shard's part of the budgets that all shards share. */
     void close() {
+        waitList.clearGauges();
+        outboxes.values().forEach(Outbox::clearGauges);
         queues.close();
         context.charges().withdraw();
         firstFormatCharges.withdraw();
@@ -174,14 +177,18 @@ public final class ShardState implements QueueRouter {
         }
     }
 
-    /** Offers a waiting copy again, and says whether its wait is over. Its trace already shows that it waits. */
-    private boolean offerAgain(QueueCopy copy) {
+    String keyWaitReason(Arn queue) {
+        return waitList.reasonFor(queue);
+    }
+
+    /** Offers a waiting copy again, and returns why it must go on waiting, if it must. Its trace already shows that. */
+    private @Nullable String offerAgain(QueueCopy copy) {
         Acceptance acceptance = offer(copy);
         if (acceptance instanceof Acceptance.Refused refused && refused.isTransient()) {
-            return false;
+            return refused.reason();
         }
         conclude(copy, acceptance);
-        return true;
+        return null;
     }
 
     /**

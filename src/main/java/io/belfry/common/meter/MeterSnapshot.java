@@ -21,6 +21,7 @@ public record MeterSnapshot(
         Map<UUID, String> lastFailures,
         Map<Arn, long[]> queues,
         Map<Arn, Meters.KeptTotal> kept,
+        List<OutboxLevel> outboxes,
         Map<String, Map<String, RequestMeter.Reading>> requests,
         GuardMeters.Reading guards) {
     static final MeterSnapshot EMPTY = new MeterSnapshot(
@@ -30,6 +31,7 @@ public record MeterSnapshot(
             Map.of(),
             Map.of(),
             Map.of(),
+            List.of(),
             Map.of(),
             GuardMeters.Reading.NONE);
 
@@ -63,6 +65,7 @@ public record MeterSnapshot(
                 failures,
                 each(meters.queues(), queue -> queue.read(columns.queue, takeRanges)),
                 new HashMap<>(meters.kept()),
+                meters.outboxes(),
                 each(meters.requests().byService(), actions -> each(actions, RequestMeter::read)),
                 meters.guards().read());
     }

@@ -64,6 +64,9 @@ public final class MeterSum {
                         node.kept().forEach((owner, total) -> kept.merge(owner, total, Meters.KeptTotal::plus)));
         Set.copyOf(whole.kept().keySet()).forEach(owner -> kept.putIfAbsent(owner, Meters.KeptTotal.NONE));
         kept.forEach(whole::setKept);
+        whole.replaceOutboxes(latest.values().stream()
+                .flatMap(node -> node.outboxes().stream())
+                .toList());
     }
 
     /** Adds what has changed between two snapshots of one node, for the counts of the given natures. */

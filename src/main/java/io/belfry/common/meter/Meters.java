@@ -2,6 +2,7 @@ package io.belfry.common.meter;
 
 import io.belfry.common.model.Arn;
 import io.belfry.common.share.Holdings;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
@@ -26,11 +27,14 @@ public final class Meters {
     private final Map<Arn, Meter<QueueCount>> queues = new ConcurrentHashMap<>();
     private final Map<Arn, KeptTotal> kept = new ConcurrentHashMap<>();
     private final NavigableSet<Arn> keptOwners = new ConcurrentSkipListSet<>();
+    private final Map<Route, OutboxLevel> outboxes = new ConcurrentHashMap<>();
     private final Holdings storedBytes = new Holdings();
     private final Holdings keptCharges = new Holdings();
     private final RequestMeters requests = new RequestMeters();
     private final GuardMeters guards;
     private final long keptBudgetBytes;
+
+    private record Route(int source, int target) {}
 
     /** A topic's own meter, and those of its subscriptions by id. */
     public record TopicMeters(Meter<TopicCount> own, Map<UUID, Meter<SubscriptionCount>> subscriptions) {
@@ -133,6 +137,32 @@ public final class Meters {
         } else if (before == null) {
             keptOwners.add(owner);
         }
+    }
+
+    /** Those that are not empty. */
+    public List<OutboxLevel> outboxes() {
+        return List.copyOf(outboxes.values());
+    }
+
+    public void setOutbox(OutboxLevel level) {
+        outboxes.compute(
+                new Route(level.source(), level.target()), (route, before) -> level.messages() == 0 ? null : level);
+    }
+
+    void replaceOutboxes(List<OutboxLevel> levels) {
+        levels.forEach(this::setOutbox);
+        outboxes.values().retainAll(Set.copyOf(levels));
+    }
+
+    public long outboxMessages() {
+        return outboxes.values().stream().mapToLong(OutboxLevel::messages).sum();
+    }
+
+    public long oldestInOutboxMillis() {
+        return outboxes.values().stream()
+                .mapToLong(OutboxLevel::oldestMillis)
+                .max()
+                .orElse(0);
     }
 
     /** The room that each queue and topic takes in the store. A body that several hold is counted once. */

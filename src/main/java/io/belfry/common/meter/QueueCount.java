@@ -20,14 +20,24 @@ public enum QueueCount implements Count {
     DELAYED,
     /** The wall time from which the age of the oldest receivable message counts; 0 if there is none. */
     OLDEST_SINCE_MILLIS,
-    GROUPS_IN_FLIGHT;
+    GROUPS_IN_FLIGHT,
+    /** Messages that cannot enter the queue until its KMS key is at hand. */
+    AWAITING_KEY,
+    /** How long the oldest of those has waited. */
+    AWAITING_KEY_MILLIS;
 
     @Override
     public Nature nature() {
         return switch (this) {
             case SMALLEST_BYTES -> Nature.LEAST;
             case LARGEST_BYTES -> Nature.MOST;
-            case VISIBLE, IN_FLIGHT, DELAYED, OLDEST_SINCE_MILLIS, GROUPS_IN_FLIGHT -> Nature.GAUGE;
+            case VISIBLE,
+                    IN_FLIGHT,
+                    DELAYED,
+                    OLDEST_SINCE_MILLIS,
+                    GROUPS_IN_FLIGHT,
+                    AWAITING_KEY,
+                    AWAITING_KEY_MILLIS -> Nature.GAUGE;
             default -> Nature.COUNTER;
         };
     }

@@ -53,6 +53,11 @@ public final class Prometheus {
                 meters.kept().values().stream()
                         .mapToLong(Meters.KeptTotal::bytes)
                         .sum());
+        out.single("outbox_messages", "Messages that one shard has stored for another.", meters.outboxMessages());
+        out.single(
+                "outbox_oldest_message_age_seconds",
+                "How long the oldest of those has waited.",
+                meters.oldestInOutboxMillis());
         GuardSeries.write(meters.guards(), out);
         writeRequests(meters.requests(), out);
         writeResources(shards.catalog(), out);

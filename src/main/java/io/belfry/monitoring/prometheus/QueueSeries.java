@@ -1,5 +1,7 @@
 package io.belfry.monitoring.prometheus;
 
+import static io.belfry.common.meter.QueueCount.AWAITING_KEY;
+import static io.belfry.common.meter.QueueCount.AWAITING_KEY_MILLIS;
 import static io.belfry.common.meter.QueueCount.DEDUPLICATED;
 import static io.belfry.common.meter.QueueCount.DELAYED;
 import static io.belfry.common.meter.QueueCount.DELETED;
@@ -33,6 +35,11 @@ record QueueSeries(Arn id, @Nullable Meter<QueueCount> meter, long nowMillis) im
             column("visible_messages", "Messages that can be received.", VISIBLE),
             column("in_flight_messages", "Messages received and not yet deleted.", IN_FLIGHT),
             column("delayed_messages", "Messages that wait for their delay.", DELAYED),
+            column(
+                    "awaiting_key_messages",
+                    "Messages that cannot enter until the queue's KMS key is at hand.",
+                    AWAITING_KEY),
+            column("awaiting_key_age_seconds", "How long the oldest of those has waited.", AWAITING_KEY_MILLIS),
             new Column<>(
                     "queue_oldest_message_age_seconds",
                     "Age of the oldest message that can be received.",
@@ -56,7 +63,9 @@ record QueueSeries(Arn id, @Nullable Meter<QueueCount> meter, long nowMillis) im
 
     @Override
     public boolean isInTrouble() {
-        return ageMillis() > STALE_MILLIS || ScrapedResource.read(meter, EXPIRED) > 0;
+        return ageMillis() > STALE_MILLIS
+                || ScrapedResource.read(meter, EXPIRED) > 0
+                || ScrapedResource.read(meter, AWAITING_KEY) > 0;
     }
 
     private long ageMillis() {

@@ -4,8 +4,12 @@ import static io.belfry.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.api.admin.Doctor;
+import io.belfry.api.admin.ListQueueStats;
+import io.belfry.api.admin.QueueStats;
 import io.belfry.api.admin.StartRedrive;
 import io.belfry.api.admin.Trace;
+import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.redrive.Order;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Folders;
@@ -16,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -87,13 +92,29 @@ class OutsideKmsTest extends Keyed {
                             () -> assertThat(trace(id, subscription).detail()).contains("KMS"));
             assertThat(trace(id, subscription).outcome()).isEqualTo("waiting");
         }
+        skip(Duration.ofMinutes(2));
         restart();
+
+        Supplier<QueueStats> stats = () ->
+                admin(ListQueueStats.OPERATION, new ListQueueStats.Request(null, null, false, null, 0, null))
+                        .items()
+                        .stream()
+                        .filter(each -> each.arn().endsWith("waiting.fifo"))
+                        .findAny()
+                        .orElseThrow();
+        soon().until(() -> stats.get().awaitingKey() == texts.size());
+        assertThat(trace(ids.get(14), subscription).outcome()).isEqualTo("waiting");
+        assertThat(trace(ids.get(14), subscription).detail()).contains("in line for the KMS key of its queue");
+        assertThat(stats.get().awaitingKeySeconds()).isGreaterThanOrEqualTo(120);
+        assertThat(admin(Doctor.OPERATION, new Doctor.Request(null, null)).counts())
+                .containsKey(Problem.WAITING_FOR_KEY);
         outside.error = null;
         publish(topic, "last");
 
         assertThat(take(waiting, texts.size())).isEqualTo(texts);
         assertThat(take(waiting, 1)).containsExactly("last");
         assertThat(kept(topic, 0)).isEmpty();
+        soon().until(() -> stats.get().awaitingKey() == 0);
     }
 
     @Test

@@ -19,7 +19,8 @@ final class Checks {
                         new QueueAccessCheck(),
                         new SettingsCheck(),
                         new DiskCheck(),
-                        new StorageCheck())
+                        new StorageCheck(),
+                        new TransitCheck())
                 .filter(check -> scope.withAlarms() || !(check instanceof AlarmCheck))
                 .toList();
     }

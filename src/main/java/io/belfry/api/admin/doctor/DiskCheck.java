@@ -56,7 +56,10 @@ final class DiskCheck implements Check {
                 return FindingText.of(holder, detail, "Ask the account " + holder.account() + " to free some room.");
             }
             return holder.service().equals("sqs")
-                    ? FindingText.of(holder, detail, "See that its consumer runs and keeps up, or purge it.")
+                    ? FindingText.of(
+                            holder,
+                            detail,
+                            "See that its consumer runs and keeps up, or purge it. A queue is also charged for messages that are still on their way to it.")
                     : ofTopic(doctor, holder, detail);
         });
     }
