@@ -17,7 +17,7 @@ final class Load {
     private int underWay;
 
     /** @param inTime the answers that came while the load lasted */
-    public record Outcome(Tally all, Tally inTime, long offered) {}
+    public record Outcome(CallOutcomes all, CallOutcomes inTime, long offered) {}
 
     Load(Rig rig, Lines lines, Buffer request) {
         this.rig = rig;
@@ -49,8 +49,8 @@ final class Load {
     private final class Phase {
         final long began = System.nanoTime();
         final int seconds;
-        final Tally all = new Tally();
-        final Tally inTime = new Tally();
+        final CallOutcomes all = new CallOutcomes();
+        final CallOutcomes inTime = new CallOutcomes();
         long offered;
 
         Phase(int seconds) {

@@ -32,7 +32,7 @@ public final class Overload {
             Map<String, String> environment,
             Function<Calls, Buffer> prepare,
             int clients,
-            ToLongFunction<Tally> work,
+            ToLongFunction<CallOutcomes> work,
             boolean openLoop) {}
 
     private Overload() {}
@@ -40,7 +40,7 @@ public final class Overload {
     /** @param arguments the parts to run; all by default */
     public static void main(String[] arguments) throws IOException {
         Map<String, String> slowDisk = Map.of("LD_PRELOAD", buildSlowSync().toString());
-        ToLongFunction<Tally> acknowledged = tally -> tally.count(200);
+        ToLongFunction<CallOutcomes> acknowledged = tally -> tally.count(200);
         Overload overload = new Overload();
         for (Part part : List.of(
                 new Part("slow-disk", slowDisk, calls -> sendOf(calls, 16 << 10), 1000, acknowledged, true),
@@ -62,7 +62,7 @@ public final class Overload {
             Lines lines = new Lines(rig, findings);
             Load load = new Load(rig, lines, request);
             load.closedLoop(part.clients, 3);
-            Tally usual = load.closedLoop(part.clients, CAPACITY_SECONDS).inTime();
+            CallOutcomes usual = load.closedLoop(part.clients, CAPACITY_SECONDS).inTime();
             double capacity = (double) usual.count(200) / CAPACITY_SECONDS;
             long before = calls.count("load");
             lines.takeSlowestHealthSeconds();

@@ -39,7 +39,7 @@ final class Throngs {
     void largeSends() {
         calls.createQueue("large", Map.of());
         Buffer send = calls.sqsOnWire("SendMessage", "large", out -> out.text("MessageBody", "m".repeat(MIB)));
-        Tally sends = atOnce("500 send 1 MiB", 500, send, line -> line, 200, 503);
+        CallOutcomes sends = atOnce("500 send 1 MiB", 500, send, line -> line, 200, 503);
         findings.check(
                 calls.count("large") == sends.count(200), "the queue does not hold exactly what was acknowledged");
         atOnce(
@@ -89,7 +89,7 @@ final class Throngs {
                         out.text("QueueUrl", queue);
                         tenAndLeaveThem(out);
                     }));
-            Tally tally =
+            CallOutcomes tally =
                     atOnce("50 receive quotes as XML, " + queue, 50, receive, line -> line, 200, 503, Line.CLOSED);
             findings.check(tally.takenBytes() > 6 * MIB, "nobody got the messages");
         }
@@ -137,7 +137,8 @@ final class Throngs {
         }
         Buffer publish = calls.snsOnWire(
                 "Publish", "wide", out -> out.text("Message", "{\"a\":[" + "0,".repeat(MIB / 2 - 2048) + "1]}"));
-        Tally tally = atOnce("100 publish 1 MiB to 100 queues", 100, publish, line -> line, 200, 503, Line.CLOSED);
+        CallOutcomes tally =
+                atOnce("100 publish 1 MiB to 100 queues", 100, publish, line -> line, 200, 503, Line.CLOSED);
         Awaitility.await()
                 .atMost(Duration.ofMinutes(1))
                 .until(() -> IntStream.range(0, 100).allMatch(i -> calls.count("wide-" + i) == tally.count(200)));
@@ -165,7 +166,7 @@ final class Throngs {
     void longPolls() {
         calls.createQueue("silent", Map.of());
         Buffer poll = calls.sqsOnWire("ReceiveMessage", "silent", out -> out.number("WaitTimeSeconds", 20));
-        Tally polls = atOnce("10,500 long polls", 10_500, poll, line -> line, 200, 503, Line.CLOSED);
+        CallOutcomes polls = atOnce("10,500 long polls", 10_500, poll, line -> line, 200, 503, Line.CLOSED);
         findings.check(polls.count(200) > 9900 && polls.count(200) <= 10_000, "the limit is not 10,000 connections");
         Buffer bloated = calls.sqsOnWire("ReceiveMessage", "silent", out -> {
             out.number("WaitTimeSeconds", 3);
@@ -219,8 +220,9 @@ final class Throngs {
         out.number("VisibilityTimeout", 0);
     }
 
-    private Tally atOnce(String name, int clients, Buffer request, UnaryOperator<Line> manner, Integer... allowed) {
-        Tally tally = new Tally();
+    private CallOutcomes atOnce(
+            String name, int clients, Buffer request, UnaryOperator<Line> manner, Integer... allowed) {
+        CallOutcomes tally = new CallOutcomes();
         List<Future<?>> asked = new ArrayList<>();
         // In waves, or this process would open them all before it sent anything.
         rig.run(() -> Loops.forEach(clients, 500, i -> {

@@ -26,7 +26,7 @@ import software.amazon.awssdk.services.sqs.model.Message;
 
 /**
  * Mixed load through the AWS SDK that outlives servers: standard and FIFO queues, fan-out from a standard and a FIFO topic, and
- * an HTTP endpoint that often fails. It keeps a {@link Ledger}.
+ * an HTTP endpoint that often fails. It keeps a {@link TrialLedger}.
  */
 public final class Traffic implements AutoCloseable {
     private static final String WEBHOOK = "webhook";
@@ -42,7 +42,7 @@ public final class Traffic implements AutoCloseable {
             .toList();
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
-    private final Ledger ledger = new Ledger();
+    private final TrialLedger ledger = new TrialLedger();
     private final Webhook webhook = new Webhook();
     private final List<Sender> senders = Stream.concat(DIRECT.stream(), QUEUES_OF_TOPIC.keySet().stream())
             .flatMap(source -> Stream.of(new Sender(source, "x"), new Sender(source, "y")))

@@ -31,11 +31,11 @@ final class Fixture {
             "arn:aws:sns:us-east-1:000000000000:"));
 
     private Fixture() {
-        Sandbox sandbox = new Sandbox(List.of());
+        FuzzedServer sandbox = new FuzzedServer(List.of());
         try (sandbox) {
             for (String line : Target.linesOf("Fixture")) {
                 Matcher capture = CAPTURE.matcher(line);
-                Sandbox.Answer answer = sandbox.send(expand(capture.matches() ? capture.group(3) : line));
+                FuzzedServer.Answer answer = sandbox.send(expand(capture.matches() ? capture.group(3) : line));
                 assertThat(answer.status()).as("%s: %s", line, answer.text()).isEqualTo(200);
                 if (capture.matches()) {
                     names.put(capture.group(1), valueOf(capture.group(2), answer.text()));
@@ -44,12 +44,12 @@ final class Fixture {
         }
         names.put(
                 "$token",
-                Sandbox.KEYS
+                FuzzedServer.KEYS
                         .tokens()
                         .issue(
                                 SubscriptionName.of(Arn.parse(names.get("$webhook")))
                                         .id(),
-                                Sandbox.START_MILLIS));
+                                FuzzedServer.START_MILLIS));
         rows = sandbox.rows();
     }
 
@@ -62,7 +62,7 @@ final class Fixture {
     }
 
     /** Uses what is stored, in the ways that a bad setting or record could break. */
-    List<Sandbox.Answer> exercise(Sandbox sandbox) {
+    List<FuzzedServer.Answer> exercise(FuzzedServer sandbox) {
         return EXERCISE.stream().map(request -> sandbox.send(expand(request))).toList();
     }
 

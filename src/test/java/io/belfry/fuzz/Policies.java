@@ -13,24 +13,24 @@ import java.util.List;
 
 /** An access policy, which must decide the same once it has been stored. */
 final class Policies implements Target {
-    private static final Arn QUEUE = Sandbox.CALLER.own("sqs", "q");
-    private static final Arn TOPIC = Sandbox.CALLER.own("sns", "t");
+    private static final Arn QUEUE = FuzzedServer.CALLER.own("sqs", "q");
+    private static final Arn TOPIC = FuzzedServer.CALLER.own("sns", "t");
     private static final List<AccessRequest> REQUESTS = List.of(
-            AccessRequest.fromTopic(TOPIC, QUEUE, Sandbox.START_MILLIS),
+            AccessRequest.fromTopic(TOPIC, QUEUE, FuzzedServer.START_MILLIS),
             AccessRequest.from(
                     new Identity.Root("111111111111"),
                     Caller.root("111111111111", "us-east-1"),
                     "sqs:SendMessage",
                     QUEUE,
-                    Sandbox.CONNECTION,
-                    Sandbox.START_MILLIS),
+                    FuzzedServer.CONNECTION,
+                    FuzzedServer.START_MILLIS),
             AccessRequest.from(
-                            new Identity.Root(Sandbox.CALLER.account()),
-                            Sandbox.CALLER,
+                            new Identity.Root(FuzzedServer.CALLER.account()),
+                            FuzzedServer.CALLER,
                             "SNS:Subscribe",
                             TOPIC,
-                            Sandbox.CONNECTION,
-                            Sandbox.START_MILLIS)
+                            FuzzedServer.CONNECTION,
+                            FuzzedServer.START_MILLIS)
                     .withSubscription("https", "https://webhook.invalid/"));
 
     @Override

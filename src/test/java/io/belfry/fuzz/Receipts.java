@@ -12,13 +12,13 @@ final class Receipts implements Target {
 
     @Override
     public boolean take(byte[] input) {
-        Receipt receipt = Receipt.fromHandle(new String(input, UTF_8), Sandbox.KEYS.receipts());
+        Receipt receipt = Receipt.fromHandle(new String(input, UTF_8), FuzzedServer.KEYS.receipts());
         assertThat(receipt).isIn(null, GENUINE);
         return receipt != null;
     }
 
     @Override
     public List<byte[]> seeds() {
-        return List.of(GENUINE.toHandle(Sandbox.KEYS.receipts()).getBytes(UTF_8));
+        return List.of(GENUINE.toHandle(FuzzedServer.KEYS.receipts()).getBytes(UTF_8));
     }
 }

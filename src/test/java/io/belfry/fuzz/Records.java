@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  */
 final class Records implements Target {
     private final List<Row> rows = Fixture.INSTANCE.rows;
-    private final Sealer sealer = Sandbox.KEYS.sealer();
+    private final Sealer sealer = FuzzedServer.KEYS.sealer();
 
     @Override
     public boolean take(byte[] input) {
@@ -28,7 +28,7 @@ final class Records implements Target {
         damaged.set(
                 index,
                 new Row(rows.get(index).key(), opened(rows.get(index)).isPresent() ? sealer.seal(value) : value));
-        try (Sandbox sandbox = new Sandbox(damaged)) {
+        try (FuzzedServer sandbox = new FuzzedServer(damaged)) {
             return Fixture.INSTANCE.exercise(sandbox).stream().allMatch(answer -> answer.status() == 200);
         } catch (RuntimeException unreadable) {
             return false;

@@ -25,19 +25,19 @@ final class Requests implements Target {
     private static final XMLInputFactory XML = XMLInputFactory.newFactory();
 
     private final Fixture fixture = Fixture.INSTANCE;
-    private Sandbox sandbox;
+    private FuzzedServer sandbox;
 
     @Override
     public boolean take(byte[] input) {
         if (sandbox == null) {
-            sandbox = new Sandbox(fixture.rows);
+            sandbox = new FuzzedServer(fixture.rows);
         }
-        Sandbox.Answer answer = sandbox.send(fixture.expand(new String(input, ISO_8859_1)));
+        FuzzedServer.Answer answer = sandbox.send(fixture.expand(new String(input, ISO_8859_1)));
         check(answer);
         if (sandbox.hasChanged()) {
-            Sandbox changed = sandbox;
+            FuzzedServer changed = sandbox;
             close();
-            try (Sandbox restarted = new Sandbox(changed.rows())) {
+            try (FuzzedServer restarted = new FuzzedServer(changed.rows())) {
                 fixture.exercise(restarted).forEach(Requests::check);
             }
         }
@@ -73,7 +73,7 @@ final class Requests implements Target {
         }
     }
 
-    private static void check(Sandbox.Answer answer) {
+    private static void check(FuzzedServer.Answer answer) {
         assertThat(answer.status()).as(answer::text).isLessThan(500);
         if (answer.text().startsWith("<")) {
             try {

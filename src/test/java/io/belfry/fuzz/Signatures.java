@@ -19,7 +19,7 @@ import java.util.Map;
 /** A request's method, path, query, body and headers, with a bar between them. Nothing but a refusal may be thrown. */
 final class Signatures implements Target {
     private static final int FIRST_HEADER = 4;
-    private static final AccessKey KEY = new AccessKey("AKIAFUZZ", "secret", Sandbox.ROOT);
+    private static final AccessKey KEY = new AccessKey("AKIAFUZZ", "secret", FuzzedServer.ROOT);
 
     private final Authenticator strict = new SigV4Authenticator(id -> id.equals(KEY.id()) ? KEY : null);
     private final BrowserGuard guard = new BrowserGuard(List.of("belfry.invalid"));
@@ -39,8 +39,8 @@ final class Signatures implements Target {
         SignedRequest request = new TestRequest(
                 parts[0], parts[1], parts[2].isEmpty() ? null : parts[2], headers, parts[3].getBytes(ISO_8859_1));
         refusalOf(() -> guard.check(request));
-        refusalOf(() -> new DevAuthenticator().authenticate(request, Sandbox.START_MILLIS));
-        return refusalOf(() -> assertThat(strict.authenticate(request, Sandbox.START_MILLIS))
+        refusalOf(() -> new DevAuthenticator().authenticate(request, FuzzedServer.START_MILLIS));
+        return refusalOf(() -> assertThat(strict.authenticate(request, FuzzedServer.START_MILLIS))
                         .as("forged")
                         .isNull())
                 .contains("we calculated");

@@ -3,7 +3,7 @@ package io.belfry.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.trial.Kills;
-import io.belfry.trial.Ledger;
+import io.belfry.trial.TrialLedger;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A little of {@link Kills}, and proof that its ledger notices what it is there for. */
 class KillsTest {
-    private final Ledger ledger = new Ledger();
+    private final TrialLedger ledger = new TrialLedger();
 
     @Test
     void mixedTrafficSurvivesKills(@TempDir Path home) throws Exception {

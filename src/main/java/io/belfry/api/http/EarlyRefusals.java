@@ -1,6 +1,6 @@
 package io.belfry.api.http;
 
-import io.belfry.api.http.connection.Refusal;
+import io.belfry.api.http.connection.EarlyRefusal;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Ids;
 import io.belfry.common.wire.Dialect;
@@ -16,23 +16,23 @@ import org.jspecify.annotations.Nullable;
  * Answers a request that is refused before it reaches a handler. It uses that handler's error format, so that the
  * client can read the error and retry.
  */
-public final class EarlyRefusals implements Refusal.Format {
+public final class EarlyRefusals implements EarlyRefusal.Format {
     private static final String CONTENT_TYPE = "content-type";
 
     @Override
-    public Refusal of(String path, Function<String, @Nullable String> header, ApiException error) {
+    public EarlyRefusal of(String path, Function<String, @Nullable String> header, ApiException error) {
         int status = error.code().status();
         return switch (Route.of(path)) {
             case AWS -> forAws(AwsServices.addressOf(path, header).dialect(), error);
             case ADMIN ->
-                new Refusal(
+                new EarlyRefusal(
                         status, Map.of(CONTENT_TYPE, "application/json"), Buffer.buffer(AdminHandler.bodyOf(error)));
             default ->
-                new Refusal(status, Map.of(CONTENT_TYPE, "text/plain"), Buffer.buffer(error.getMessage() + "\n"));
+                new EarlyRefusal(status, Map.of(CONTENT_TYPE, "text/plain"), Buffer.buffer(error.getMessage() + "\n"));
         };
     }
 
-    private static Refusal forAws(Dialect dialect, ApiException error) {
+    private static EarlyRefusal forAws(Dialect dialect, ApiException error) {
         String requestId = Ids.random(ThreadLocalRandom.current()).toString();
         Map<String, String> headers = new HashMap<>(AwsResponse.errorHeaders(dialect, error.code()));
         headers.put(CONTENT_TYPE, dialect.codec().contentType());
@@ -40,7 +40,7 @@ public final class EarlyRefusals implements Refusal.Format {
         if (dialect == Dialect.CBOR) {
             headers.put(Dialect.CBOR_HEADER, Dialect.CBOR_NAME);
         }
-        return new Refusal(
+        return new EarlyRefusal(
                 error.code().status(), headers, Buffer.buffer(dialect.codec().error(Service.SQS, error, requestId)));
     }
 }

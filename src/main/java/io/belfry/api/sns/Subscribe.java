@@ -19,7 +19,7 @@ final class Subscribe implements Action {
     @Override
     public Future<Result> handle(Call call) {
         Arn arn = Sns.arn(call, "TopicArn");
-        Protocol protocol = Endpoints.protocol(call.params());
+        Protocol protocol = EndpointValidator.protocol(call.params());
         String address = requireNonNullElse(call.params().text("Endpoint"), "");
         Sns.authorized(
                 call,
@@ -35,7 +35,7 @@ final class Subscribe implements Action {
                 cluster == null
                         ? UUID.randomUUID()
                         : cluster.newSubscriptionId(call.transport().connection()),
-                Endpoints.check(call.backend().guard(), call.caller().account(), arn, protocol, address),
+                EndpointValidator.check(call.backend().guard(), call.caller().account(), arn, protocol, address),
                 call.caller(),
                 call.params().textMap(Sns.ATTRIBUTES),
                 call.permit().who().asInitiator());

@@ -125,7 +125,7 @@ final class StatementParser {
     }
 
     private void addPatterns(String element, ContextKey.Reader reader, Function<String, ValueTest> compiler) {
-        Operator operator = new Operator(element.startsWith("Not"), compiler);
+        ConditionOperator operator = new ConditionOperator(element.startsWith("Not"), compiler);
         List<String> patterns = Elements.strings(element, statement.get(element));
         ValueComparison comparison = ValueComparison.of(element, reader, operator, patterns, false);
         clauses.add(guarded(comparison, comparison.variables()));
@@ -136,7 +136,7 @@ final class StatementParser {
         boolean ifExists = fullName.endsWith(IF_EXISTS);
         String name = fullName.substring(
                 qualified ? fullName.indexOf(':') + 1 : 0, fullName.length() - (ifExists ? IF_EXISTS.length() : 0));
-        Operator operator = Operator.named(name, withVariables);
+        ConditionOperator operator = ConditionOperator.named(name, withVariables);
         if (operator == null || (ifExists && name.equals("Null"))) {
             throw new InvalidDocumentException("Unknown condition operator " + fullName);
         }
@@ -171,9 +171,9 @@ final class StatementParser {
                         .allMatch(OF_ANOTHER_SERVICE.asMatchPredicate());
     }
 
-    private static boolean holdsWhenAbsent(String fullName, Operator operator, List<String> values) {
+    private static boolean holdsWhenAbsent(String fullName, ConditionOperator operator, List<String> values) {
         if (fullName.equals("Null")) {
-            return values.stream().anyMatch(Operator::isTrue);
+            return values.stream().anyMatch(ConditionOperator::isTrue);
         }
         return fullName.endsWith(IF_EXISTS)
                 || fullName.startsWith(FOR_ALL)

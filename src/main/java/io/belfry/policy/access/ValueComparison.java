@@ -19,7 +19,11 @@ record ValueComparison(
         implements Clause {
 
     static ValueComparison of(
-            String subject, ContextKey.Reader reader, Operator operator, List<String> values, boolean whenAbsent) {
+            String subject,
+            ContextKey.Reader reader,
+            ConditionOperator operator,
+            List<String> values,
+            boolean whenAbsent) {
         ValueTest[] tests = values.stream().map(operator.compiler()).toArray(ValueTest[]::new);
         return new ValueComparison(subject, reader, values, tests, operator.negated(), whenAbsent);
     }

@@ -1,6 +1,6 @@
 package io.belfry.server.provision;
 
-import io.belfry.api.sns.Endpoints;
+import io.belfry.api.sns.EndpointValidator;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.RemoteStep;
 import io.belfry.broker.shard.ShardEnvironment;
@@ -132,7 +132,7 @@ public final class Provisioner {
     private void subscribe(Arn topic, SubscriptionConfig subscription) {
         Endpoint endpoint = subscription.endpoint();
         try {
-            Endpoints.check(guard, topic.account(), topic, endpoint.protocol(), endpoint.address());
+            EndpointValidator.check(guard, topic.account(), topic, endpoint.protocol(), endpoint.address());
         } catch (ApiException refusal) {
             throw subscription.attributes().error(refusal.getMessage());
         }

@@ -2,10 +2,10 @@ package io.belfry.common.wire;
 
 import static io.belfry.common.model.ErrorCode.INVALID_PARAMETER_VALUE;
 import static io.belfry.common.model.ErrorCode.MALFORMED_INPUT;
-import static io.belfry.common.wire.Fixtures.ENTRIES;
-import static io.belfry.common.wire.Fixtures.FLAT_MAP;
-import static io.belfry.common.wire.Fixtures.NAMES;
-import static io.belfry.common.wire.Fixtures.assertRefused;
+import static io.belfry.common.wire.WireFixtures.ENTRIES;
+import static io.belfry.common.wire.WireFixtures.FLAT_MAP;
+import static io.belfry.common.wire.WireFixtures.NAMES;
+import static io.belfry.common.wire.WireFixtures.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -112,7 +112,7 @@ class JsonCodecTest {
     void damagedBodyIsReadOrRefusedButNeverAFault() {
         SplittableRandom random = new SplittableRandom(1);
         for (int round = 0; round < 5000; round++) {
-            byte[] body = write(Fixtures.EVERY_KIND);
+            byte[] body = write(WireFixtures.EVERY_KIND);
             body[random.nextInt(body.length)] = (byte) random.nextInt(256);
             try {
                 assertThat(JsonCodec.read(body).texts(NAMES)).hasSizeLessThan(3);
@@ -124,10 +124,10 @@ class JsonCodecTest {
 
     @Test
     void resultIsOneObject() {
-        assertThat(written(Fixtures.EVERY_KIND))
+        assertThat(written(WireFixtures.EVERY_KIND))
                 .isEqualTo("{'Text':'a','Blob':'+/8A','Number':1099511627776,'Flag':true,'AttributeNames':['x','y'],"
                         + "'Tags':[{'Key':'k'}],'Settings':{'s':'1'},'Attributes':{'m':{'DataType':'String'}}}");
-        assertThat(written(Fixtures.EMPTY_COLLECTIONS)).isEqualTo("{'AttributeNames':[],'Tags':[],'Settings':{}}");
+        assertThat(written(WireFixtures.EMPTY_COLLECTIONS)).isEqualTo("{'AttributeNames':[],'Tags':[],'Settings':{}}");
         assertThat(written(Result.NONE)).isEqualTo("{}");
     }
 
@@ -135,11 +135,11 @@ class JsonCodecTest {
     void anyTextSurvivesWritingAndReading() {
         SplittableRandom random = new SplittableRandom(2);
         for (int round = 0; round < 100; round++) {
-            String text = Fixtures.awkwardText(random);
+            String text = WireFixtures.awkwardText(random);
             Params params = JsonCodec.read(write(out -> {
                 out.text("Text", text);
-                out.body("Bytes", Fixtures.message(text));
-                Content scanned = Fixtures.message(text);
+                out.body("Bytes", WireFixtures.message(text));
+                Content scanned = WireFixtures.message(text);
                 scanned.scan();
                 out.body("Scanned", scanned);
             }));

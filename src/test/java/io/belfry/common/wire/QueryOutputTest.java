@@ -35,13 +35,13 @@ class QueryOutputTest {
     @Test
     void collectionsAreFlatOrNestedAsTheirFieldSays() {
         assertDocument(
-                Fixtures.EVERY_KIND,
+                WireFixtures.EVERY_KIND,
                 "<ActResult><Text>a</Text><Blob>+/8A</Blob><Number>1099511627776</Number><Flag>true</Flag>"
                         + "<AttributeName>x</AttributeName><AttributeName>y</AttributeName>"
                         + "<Tags><member><Key>k</Key></member></Tags>"
                         + "<Settings><entry><key>s</key><value>1</value></entry></Settings>"
                         + "<Attribute><Name>m</Name><Value><DataType>String</DataType></Value></Attribute></ActResult>");
-        assertDocument(Fixtures.EMPTY_COLLECTIONS, "<ActResult><Tags/><Settings/></ActResult>");
+        assertDocument(WireFixtures.EMPTY_COLLECTIONS, "<ActResult><Tags/><Settings/></ActResult>");
     }
 
     @Test
@@ -54,8 +54,8 @@ class QueryOutputTest {
     void markupAndCarriageReturnsSurviveAParser() throws Exception {
         SplittableRandom random = new SplittableRandom(4);
         for (int round = 0; round < 100; round++) {
-            String text = Fixtures.awkwardText(random);
-            assertThat(textOf("Body", write(out -> out.body("Body", Fixtures.message(text)))))
+            String text = WireFixtures.awkwardText(random);
+            assertThat(textOf("Body", write(out -> out.body("Body", WireFixtures.message(text)))))
                     .isEqualTo(text);
         }
     }

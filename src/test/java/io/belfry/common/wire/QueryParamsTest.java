@@ -4,12 +4,12 @@ import static io.belfry.common.model.ErrorCode.INVALID_PARAMETER_VALUE;
 import static io.belfry.common.model.ErrorCode.MALFORMED_INPUT;
 import static io.belfry.common.model.ErrorCode.MALFORMED_QUERY_STRING;
 import static io.belfry.common.model.ErrorCode.MISSING_PARAMETER;
-import static io.belfry.common.wire.Fixtures.ENTRIES;
-import static io.belfry.common.wire.Fixtures.FLAT_MAP;
-import static io.belfry.common.wire.Fixtures.NAMES;
-import static io.belfry.common.wire.Fixtures.NESTED_MAP;
-import static io.belfry.common.wire.Fixtures.TAGS;
-import static io.belfry.common.wire.Fixtures.assertRefused;
+import static io.belfry.common.wire.WireFixtures.ENTRIES;
+import static io.belfry.common.wire.WireFixtures.FLAT_MAP;
+import static io.belfry.common.wire.WireFixtures.NAMES;
+import static io.belfry.common.wire.WireFixtures.NESTED_MAP;
+import static io.belfry.common.wire.WireFixtures.TAGS;
+import static io.belfry.common.wire.WireFixtures.assertRefused;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -46,7 +46,7 @@ class QueryParamsTest {
     void anyEncodedTextReadsBack() {
         SplittableRandom random = new SplittableRandom(3);
         for (int round = 0; round < 100; round++) {
-            String text = Fixtures.awkwardText(random);
+            String text = WireFixtures.awkwardText(random);
             assertThat(read("Body=" + URLEncoder.encode(text, UTF_8) + "&B=1").text("Body"))
                     .isEqualTo(text);
         }

@@ -1,17 +1,17 @@
 package io.belfry.policy.access;
 
-import static io.belfry.policy.access.Fixtures.ACCOUNT;
-import static io.belfry.policy.access.Fixtures.ALICE;
-import static io.belfry.policy.access.Fixtures.ALLOW_ALL;
-import static io.belfry.policy.access.Fixtures.DELIVERY;
-import static io.belfry.policy.access.Fixtures.QUEUE;
-import static io.belfry.policy.access.Fixtures.ROOT;
-import static io.belfry.policy.access.Fixtures.STRANGER;
-import static io.belfry.policy.access.Fixtures.TOPIC;
-import static io.belfry.policy.access.Fixtures.call;
-import static io.belfry.policy.access.Fixtures.json;
-import static io.belfry.policy.access.Fixtures.policy;
-import static io.belfry.policy.access.Fixtures.statement;
+import static io.belfry.policy.access.PolicyFixtures.ACCOUNT;
+import static io.belfry.policy.access.PolicyFixtures.ALICE;
+import static io.belfry.policy.access.PolicyFixtures.ALLOW_ALL;
+import static io.belfry.policy.access.PolicyFixtures.DELIVERY;
+import static io.belfry.policy.access.PolicyFixtures.QUEUE;
+import static io.belfry.policy.access.PolicyFixtures.ROOT;
+import static io.belfry.policy.access.PolicyFixtures.STRANGER;
+import static io.belfry.policy.access.PolicyFixtures.TOPIC;
+import static io.belfry.policy.access.PolicyFixtures.call;
+import static io.belfry.policy.access.PolicyFixtures.json;
+import static io.belfry.policy.access.PolicyFixtures.policy;
+import static io.belfry.policy.access.PolicyFixtures.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,7 +1,7 @@
 package io.belfry.policy.access;
 
-import static io.belfry.policy.access.Fixtures.ACCOUNT;
-import static io.belfry.policy.access.Fixtures.QUEUE;
+import static io.belfry.policy.access.PolicyFixtures.ACCOUNT;
+import static io.belfry.policy.access.PolicyFixtures.QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -61,7 +61,7 @@ class RefusalTest {
         };
         Policy policy = effect.equals("-")
                 ? null
-                : Fixtures.policy("{'Effect':'" + effect + "','Principal':" + named + ",'Action':'*'}");
+                : PolicyFixtures.policy("{'Effect':'" + effect + "','Principal':" + named + ",'Action':'*'}");
 
         Refusal refusal = Refusal.of(who, request(who), policy);
 
@@ -110,13 +110,18 @@ class RefusalTest {
     }
 
     private static Identity user(String account, String statement) {
-        String json = Fixtures.json("{'Version':'2012-10-17','Statement':[" + statement + "]}");
+        String json = PolicyFixtures.json("{'Version':'2012-10-17','Statement':[" + statement + "]}");
         return Identity.User.of(
                 account, "alice", UserPolicies.parse(Map.of("own", json)), Tags.of(Map.of("team", "red")));
     }
 
     private static AccessRequest request(Identity who) {
         return AccessRequest.from(
-                who, who.in("us-east-1"), "sqs:TagQueue", QUEUE, new CallerConnection("192.0.2.7", true), Fixtures.NOW);
+                who,
+                who.in("us-east-1"),
+                "sqs:TagQueue",
+                QUEUE,
+                new CallerConnection("192.0.2.7", true),
+                PolicyFixtures.NOW);
     }
 }

@@ -28,14 +28,14 @@ public final class ConnectionLimits {
 
     private final Limits limits;
     private final GuardMeters meters;
-    private final Refusal.Format refusals;
+    private final EarlyRefusal.Format refusals;
     private final CallerBudget connections;
     private final CallerBudget halfRead;
     private final CallerBudget unsent;
     private final AdmissionControl admission;
     private final AtomicInteger awaitingRefusal = new AtomicInteger();
 
-    public ConnectionLimits(Limits limits, GuardMeters meters, Refusal.Format refusals) {
+    public ConnectionLimits(Limits limits, GuardMeters meters, EarlyRefusal.Format refusals) {
         this.refusals = refusals;
         this.limits = limits;
         this.meters = meters;
@@ -103,7 +103,7 @@ public final class ConnectionLimits {
         }
     }
 
-    Refusal.Format refusals() {
+    EarlyRefusal.Format refusals() {
         return refusals;
     }
 

@@ -235,8 +235,8 @@ final class ConnectionWatch extends ChannelDuplexHandler {
 
     void refuse(String limit, ApiException error) {
         if (!ended) {
-            Refusal refusal = head == null
-                    ? Refusal.withoutBody(error)
+            EarlyRefusal refusal = head == null
+                    ? EarlyRefusal.withoutBody(error)
                     : limits.refusals().of(new QueryStringDecoder(head.uri()).rawPath(), head.headers()::get, error);
             context.writeAndFlush(refusal.toLastBytes());
         }

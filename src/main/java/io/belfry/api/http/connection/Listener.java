@@ -146,13 +146,13 @@ public final class Listener implements AutoCloseable {
                 .await();
     }
 
-    private Refusal refusalOf(HttpServerRequest request, ApiException error) {
+    private EarlyRefusal refusalOf(HttpServerRequest request, ApiException error) {
         return limits.refusals().of(Objects.requireNonNullElse(request.path(), "/"), request::getHeader, error);
     }
 
     private void refuseInvalid(HttpServerRequest request) {
         Throwable fault = request.decoderResult().cause();
-        Refusal refusal = fault instanceof TooLongFrameException
+        EarlyRefusal refusal = fault instanceof TooLongFrameException
                 ? refusalOf(
                                 request,
                                 ErrorCode.REQUEST_TOO_LARGE.with(

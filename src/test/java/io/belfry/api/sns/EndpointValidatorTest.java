@@ -12,14 +12,14 @@ import java.util.function.Function;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class EndpointsTest {
+class EndpointValidatorTest {
     private static final String OWNER = "000000000000";
     private static final String GUEST = "111111111111";
 
     @ParameterizedTest
     @CsvSource({"LAMBDA, lambda, function:f", "FIREHOSE, firehose, deliverystream/s"})
     void aGuestOfATopicAttachesOnlyItsOwnTargets(Protocol protocol, String service, String resource) {
-        Function<String, Endpoint> attach = account -> Endpoints.check(
+        Function<String, Endpoint> attach = account -> EndpointValidator.check(
                 new AddressGuard(false, List.of()),
                 GUEST,
                 Arn.of("sns", "us-east-1", OWNER, "t"),

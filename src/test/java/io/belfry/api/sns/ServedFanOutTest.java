@@ -25,7 +25,7 @@ import software.amazon.awssdk.services.sns.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sns.model.PublishBatchRequestEntry;
 import software.amazon.awssdk.services.sqs.model.Message;
 
-class FanOutTest extends ServedTest {
+class ServedFanOutTest extends ServedTest {
     private static final SdkBytes BYTES = SdkBytes.fromByteArray(new byte[] {0, -1, 16});
 
     @Test

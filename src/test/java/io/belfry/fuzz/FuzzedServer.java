@@ -77,7 +77,7 @@ import java.util.stream.Stream;
  * The real actions and shards, without a port and without senders, so that no input can make it reach anything. Its
  * clock stands still unless a request waits.
  */
-final class Sandbox implements AutoCloseable {
+final class FuzzedServer implements AutoCloseable {
     static final Keyring KEYS = Keyring.from(new byte[Sealer.KEY_BYTES]);
     static final Caller CALLER = Caller.root(Caller.DEFAULT_ACCOUNT, Caller.DEFAULT_REGION);
     static final CallerConnection CONNECTION = new CallerConnection("127.0.0.1", false);
@@ -111,7 +111,7 @@ final class Sandbox implements AutoCloseable {
         }
     }
 
-    Sandbox(List<Row> rows) {
+    FuzzedServer(List<Row> rows) {
         store.commit(
                 rows.stream().map(row -> new Change(row.key(), row.value())).toList());
         Clock clock = new Clock() {

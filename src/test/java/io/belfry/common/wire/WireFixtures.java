@@ -12,7 +12,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
-final class Fixtures {
+final class WireFixtures {
     static final ListField NAMES = ListField.flat("AttributeNames", "AttributeName");
     static final ListField ENTRIES = ListField.flat("Entries", "Entry");
     static final ListField TAGS = ListField.nested("Tags");
@@ -41,7 +41,7 @@ final class Fixtures {
             "a", "bell", " ", "+", "%", "&", "=", "\"", "\\", "<", ">", "]]>", "\r", "\n", "\t", "é", "\u0085", "語",
             "\uFFFD", "😀", "𠀋");
 
-    private Fixtures() {}
+    private WireFixtures() {}
 
     /** Long enough, at times, to put each kind of character across the edge of a library's buffer. */
     static String awkwardText(SplittableRandom random) {

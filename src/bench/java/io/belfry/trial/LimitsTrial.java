@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /** Tries the stated limits on servers with a heap of 256 MB: each at its edge, and then by many clients at once. */
-public final class Limits {
+public final class LimitsTrial {
     private static final double HEALTH_SECONDS = 5;
 
     /** Short waits, to keep the trial short. */
@@ -28,7 +28,7 @@ public final class Limits {
         void run(Calls calls, Lines lines, Findings findings);
     }
 
-    private Limits() {}
+    private LimitsTrial() {}
 
     /** @param arguments the parts to run; all by default */
     public static void main(String[] arguments) throws IOException {

@@ -15,10 +15,10 @@ import org.jspecify.annotations.Nullable;
  * A condition operator, such as StringLike, without a set qualifier or {@code IfExists}. A negated one holds when no
  * value matches.
  */
-record Operator(boolean negated, Function<String, ValueTest> compiler) {
+record ConditionOperator(boolean negated, Function<String, ValueTest> compiler) {
 
     /** Returns null for a name that is no operator. */
-    static @Nullable Operator named(String name, boolean withVariables) {
+    static @Nullable ConditionOperator named(String name, boolean withVariables) {
         return switch (name) {
             case "StringEquals", "StringNotEquals" -> text(name, Glob.Syntax.EXACT, withVariables);
             case "StringEqualsIgnoreCase", "StringNotEqualsIgnoreCase" ->
@@ -31,10 +31,10 @@ record Operator(boolean negated, Function<String, ValueTest> compiler) {
             case "NumericLessThanEquals", "DateLessThanEquals" -> ordered(name, sign -> sign <= 0);
             case "NumericGreaterThan", "DateGreaterThan" -> ordered(name, sign -> sign > 0);
             case "NumericGreaterThanEquals", "DateGreaterThanEquals" -> ordered(name, sign -> sign >= 0);
-            case "IpAddress", "NotIpAddress" -> of(name, Operator::addressRange);
-            case "Bool" -> of(name, Operator::bool);
-            case "BinaryEquals" -> of(name, Operator::binary);
-            case "Null" -> of(name, Operator::present);
+            case "IpAddress", "NotIpAddress" -> of(name, ConditionOperator::addressRange);
+            case "Bool" -> of(name, ConditionOperator::bool);
+            case "BinaryEquals" -> of(name, ConditionOperator::binary);
+            case "Null" -> of(name, ConditionOperator::present);
             default -> null;
         };
     }
@@ -46,15 +46,15 @@ record Operator(boolean negated, Function<String, ValueTest> compiler) {
         return Boolean.parseBoolean(text);
     }
 
-    private static Operator of(String name, Function<String, ValueTest> compiler) {
-        return new Operator(name.contains("Not"), compiler);
+    private static ConditionOperator of(String name, Function<String, ValueTest> compiler) {
+        return new ConditionOperator(name.contains("Not"), compiler);
     }
 
-    private static Operator text(String name, Glob.Syntax syntax, boolean withVariables) {
+    private static ConditionOperator text(String name, Glob.Syntax syntax, boolean withVariables) {
         return of(name, text -> Template.compile(text, syntax, withVariables));
     }
 
-    private static Operator ordered(String name, IntPredicate accepts) {
+    private static ConditionOperator ordered(String name, IntPredicate accepts) {
         Scale scale = name.startsWith("Date") ? Scale.DATE : Scale.NUMBER;
         return of(name, text -> scale.compile(text, accepts));
     }

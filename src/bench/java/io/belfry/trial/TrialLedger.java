@@ -11,7 +11,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 
 /** What callers were promised and what then arrived, with every broken promise. A message's name is its stream, a dash and a number. */
-public final class Ledger {
+public final class TrialLedger {
     private static final int HEAD = 48;
 
     private final Set<String> attempted = ConcurrentHashMap.newKeySet();

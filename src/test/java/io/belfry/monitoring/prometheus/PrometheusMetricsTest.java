@@ -25,7 +25,7 @@ import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.http.SdkHttpRequest;
 import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 
-class MetricsTest {
+class PrometheusMetricsTest {
     private static final Map<String, String> BEARER = Map.of("Authorization", "Bearer s3cret");
     private static final String WITH_TOKEN = "metrics: {token: s3cret}";
 

@@ -6,7 +6,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** How a number of calls ended. */
-final class Tally {
+final class CallOutcomes {
     private final Map<Integer, Integer> byStatus = new TreeMap<>();
     private double slowestSeconds;
     private long takenBytes;

@@ -17,13 +17,13 @@ import io.belfry.delivery.http.AddressGuard;
 import java.util.regex.Pattern;
 
 /** Validates a subscription's endpoint for its protocol. */
-public final class Endpoints {
+public final class EndpointValidator {
     private static final int MAX_LENGTH = 2048;
     private static final Pattern EMAIL = Pattern.compile("[^\\s\\p{Cntrl}@<>,;]+@[^\\s\\p{Cntrl}@<>,;]+");
     /** Digits, with single separators between them. */
     private static final Pattern PHONE = Pattern.compile("\\+?[0-9](?:[-./]?[0-9]){1,14}");
 
-    private Endpoints() {}
+    private EndpointValidator() {}
 
     static Protocol protocol(Params params) {
         String name = Sns.required(params, "Protocol");

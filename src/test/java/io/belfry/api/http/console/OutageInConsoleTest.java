@@ -16,7 +16,7 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** What an operator sees of an outage, and does about it. */
-class OutageTest extends BrowsedTest {
+class OutageInConsoleTest extends BrowsedTest {
     private static final int PHONE_WIDTH = 390;
 
     @Test

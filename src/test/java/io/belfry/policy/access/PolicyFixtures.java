@@ -4,7 +4,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import java.time.Instant;
 
-final class Fixtures {
+final class PolicyFixtures {
     static final String ACCOUNT = "111122223333";
     static final Arn TOPIC = Arn.of("sns", "us-east-1", ACCOUNT, "orders");
     static final Arn QUEUE = Arn.of("sqs", "us-east-1", ACCOUNT, "billing");
@@ -15,7 +15,7 @@ final class Fixtures {
     static final Caller STRANGER = Caller.root("444455556666", "us-east-1");
     static final String ALLOW_ALL = "{'Effect':'Allow','Principal':'*','Action':'*'}";
 
-    private Fixtures() {}
+    private PolicyFixtures() {}
 
     /** Single quotes stand for double ones, and backticks for single ones. */
     static String json(String text) {

@@ -12,20 +12,20 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The answer to a request that is refused before any handler sees it. */
-public record Refusal(int status, Map<String, String> headers, Buffer body) {
+public record EarlyRefusal(int status, Map<String, String> headers, Buffer body) {
     /** Words an error in the protocol that a request's head shows. */
     public interface Format {
-        Refusal of(String path, Function<String, @Nullable String> header, ApiException error);
+        EarlyRefusal of(String path, Function<String, @Nullable String> header, ApiException error);
     }
 
     /** For a caller whose protocol is not known. SDKs fail on a body that they cannot parse, but retry a 503 without one. */
-    static Refusal withoutBody(ApiException error) {
-        return new Refusal(
+    static EarlyRefusal withoutBody(ApiException error) {
+        return new EarlyRefusal(
                 error.code().status(), Map.of("x-belfry-reason", String.valueOf(error.getMessage())), Buffer.buffer());
     }
 
-    Refusal withStatus(int other) {
-        return new Refusal(other, headers, body);
+    EarlyRefusal withStatus(int other) {
+        return new EarlyRefusal(other, headers, body);
     }
 
     void sendTo(HttpServerResponse response) {
