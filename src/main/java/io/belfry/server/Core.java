@@ -5,6 +5,7 @@ import io.belfry.api.InitiatorAuthorizer;
 import io.belfry.broker.resend.ResendAuthorizer;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.CatalogFollower;
+import io.belfry.broker.shard.DiskShares;
 import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.ShardEnvironment;
 import io.belfry.broker.shard.Shards;
@@ -14,6 +15,7 @@ import io.belfry.common.crypto.Sealer;
 import io.belfry.delivery.Deliveries;
 import io.belfry.monitoring.Monitor;
 import io.belfry.monitoring.logs.StatusLogWriter;
+import io.belfry.storage.DiskRoom;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -77,6 +79,7 @@ record Core(
             StatusLogWriter statusLog,
             ResendAuthorizer authorizer) {
         Catalog catalog = shards.catalog();
+        DiskRoom disk = context.storage().diskRoom(context.clock());
         return new ShardEnvironment(
                 context.storage().cluster() == null ? catalog : catalog.followed(),
                 context.clock(),
@@ -87,6 +90,7 @@ record Core(
                 BODY_CACHE_BYTES / catalog.shardCount(),
                 context.config().trace().bytes() / catalog.shardCount(),
                 context.isLenient(),
-                new ResendSupport(authorizer, context.storage().diskRoom(context.clock()), shards.deadLetters()));
+                new ResendSupport(
+                        authorizer, disk, new DiskShares(disk, catalog, context.clock()), shards.deadLetters()));
     }
 }

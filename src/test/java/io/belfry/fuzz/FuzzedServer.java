@@ -26,6 +26,7 @@ import io.belfry.api.sqs.SqsApi;
 import io.belfry.api.sts.StsApi;
 import io.belfry.broker.kms.OutsideKmsKeys;
 import io.belfry.broker.queue.QueueLimits;
+import io.belfry.broker.resend.ReplayRoom;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.DiskShares;
 import io.belfry.broker.shard.RemoteKmsKeyRegistry;
@@ -264,6 +265,7 @@ final class FuzzedServer implements AutoCloseable {
                                 new ResendSupport(
                                         initiator -> Simulation.ALL_ALLOWED,
                                         DiskRoom.UNLIMITED,
+                                        ReplayRoom.UNLIMITED,
                                         shards.deadLetters())));
     }
 

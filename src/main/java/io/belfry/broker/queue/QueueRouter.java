@@ -1,6 +1,7 @@
 package io.belfry.broker.queue;
 
 import io.belfry.broker.kms.KmsCipher;
+import io.belfry.broker.resend.ReplayRoom;
 import io.belfry.broker.resend.ResendAuthorizer;
 import io.belfry.common.model.Arn;
 import io.belfry.storage.DiskRoom;
@@ -23,6 +24,8 @@ public interface QueueRouter {
     ResendAuthorizer authorizer();
 
     DiskRoom disk();
+
+    ReplayRoom replayRoom();
 
     /** Tells the trace of a topic's copy that its queue has dropped it. */
     void reportDropped(long bodyId, CopyHeader header, String reason);

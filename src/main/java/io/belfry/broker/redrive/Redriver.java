@@ -78,11 +78,15 @@ final class Redriver implements ResendTarget<StoredMessage> {
     @Override
     public Pacing prepare(CallerPermissions caller) {
         requireAllowed(caller);
+        Subscription recipient = recipient(topic, order);
         // A replay adds messages, where a redrive only moves them.
         if (order.source() == Order.Source.ARCHIVE) {
-            router.disk().requireRoom();
+            router.replayRoom()
+                    .requireRoomFor(
+                            recipient == null
+                                    ? topic.info().arn()
+                                    : recipient.endpoint().queue());
         }
-        Subscription recipient = recipient(topic, order);
         if (recipient == null) {
             int slice = MAX_COPIES / (1 + topic.subscriptionCount());
             return new Pacing(Math.min(ShardContext.SLICE, slice), order.perSecond());

@@ -1,6 +1,7 @@
 package io.belfry.broker.shard;
 
 import io.belfry.broker.queue.QueueInfo;
+import io.belfry.broker.resend.ReplayRoom;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.model.ApiException;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Shares out the room for messages by {@link FairShare}. An acknowledged message is never turned away later, so a send
  * or a publish is refused if any queue that the message could end up in is over its share. Safe for any thread.
  */
-public final class DiskShares {
+public final class DiskShares implements ReplayRoom {
     /** A topic may have 100,000 subscriptions, so they are not searched for each publish. */
     private static final long RECHECK_MILLIS = 50;
 
@@ -72,6 +73,17 @@ public final class DiskShares {
         Optional<Arn> full = searches.fullQueues.computeIfAbsent(topic, absent -> fullQueueBehind(topic, free));
         if (full.isPresent()) {
             throw refusalFor(full.orElseThrow(), topic);
+        }
+    }
+
+    @Override
+    public void requireRoomFor(@Nullable Arn target) {
+        if (target == null) {
+            room.requireRoom();
+        } else if (target.service().equals("sqs")) {
+            requireRoomInQueue(target);
+        } else {
+            requireRoomInTopic(target);
         }
     }
 

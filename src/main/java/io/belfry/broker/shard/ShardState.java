@@ -14,6 +14,7 @@ import io.belfry.broker.queue.QueueRouter;
 import io.belfry.broker.queue.Queues;
 import io.belfry.broker.redrive.Redrives;
 import io.belfry.broker.resend.Disposition;
+import io.belfry.broker.resend.ReplayRoom;
 import io.belfry.broker.resend.ResendAuthorizer;
 import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.FirstFormatCharges;
@@ -146,6 +147,11 @@ public final class ShardState implements QueueRouter {
     @Override
     public DiskRoom disk() {
         return resending.disk();
+    }
+
+    @Override
+    public ReplayRoom replayRoom() {
+        return resending.replayRoom();
     }
 
     @Override

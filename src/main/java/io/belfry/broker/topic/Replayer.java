@@ -70,7 +70,7 @@ final class Replayer implements ResendTarget<StoredMessage> {
     @Override
     public Pacing prepare(CallerPermissions caller) {
         caller.requireReplay(subscription.topic(), subscription.id());
-        services.router().disk().requireRoom();
+        services.router().replayRoom().requireRoomFor(subscription.endpoint().queue());
         return new Pacing(SLICE, 0);
     }
 

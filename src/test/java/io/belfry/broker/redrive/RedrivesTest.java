@@ -126,6 +126,20 @@ class RedrivesTest {
     }
 
     @Test
+    void aReplayWaitsWhileItsQueueIsOverItsShareOfTheDisk() {
+        SubscriptionName name = subscriptionThatMissed(List.of("m"), Order.Source.ARCHIVE);
+        String large = "x".repeat(100_000);
+        queue.send(null, List.of(large));
+        sim.freeDiskBytes = 10_000;
+        start(name, Order.Source.ARCHIVE, 0);
+        sim.run(ofSeconds(5));
+        assertThat(queue.drain()).containsExactly(large);
+
+        sim.run(ofSeconds(5));
+        assertThat(queue.drain()).containsExactly("m");
+    }
+
+    @Test
     void aReplayWaitsWhileTheDiskIsFull() {
         SubscriptionName name = subscriptionThatMissed(List.of("m"), Order.Source.ARCHIVE);
         sim.freeDiskBytes = 0;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.broker.kms.KmsCaller;
 import io.belfry.broker.resend.CallerPermissions;
 import io.belfry.broker.shard.Catalog;
+import io.belfry.broker.shard.DiskShares;
 import io.belfry.broker.shard.HeapBudgets;
 import io.belfry.broker.shard.ResendSupport;
 import io.belfry.broker.shard.Shard;
@@ -217,6 +218,7 @@ public final class Simulation implements AutoCloseable {
 
     private void start() {
         catalog = new Catalog(disks.size(), new Meters(keptBudgetBytes), heapBudgets);
+        DiskRoom room = new DiskRoom(() -> freeDiskBytes, 1, clock);
         ShardEnvironment environment = new ShardEnvironment(
                 catalog,
                 clock,
@@ -229,7 +231,8 @@ public final class Simulation implements AutoCloseable {
                 false,
                 new ResendSupport(
                         initiator -> ALL_ALLOWED,
-                        new DiskRoom(() -> freeDiskBytes, 1, clock),
+                        room,
+                        new DiskShares(room, catalog, clock),
                         request -> running.deadLetters().send(request)));
         for (Disk disk : disks) {
             shards.add(new Shard(shards.size(), disk::open, random.split(), environment));
