@@ -185,6 +185,28 @@ class DiskSharingTest {
     }
 
     @Test
+    void anotherAccountsFullQueueDoesNotStopATopicAndItsCopyIsKept() throws IOException {
+        start(CAPPED);
+        String topic = aws.createTopic("shared", Map.of());
+        aws.sns()
+                .addPermission(call -> call.topicArn(topic)
+                        .label("guest")
+                        .awsAccountIds("111111111111")
+                        .actionNames("Subscribe"));
+        String own = aws.createQueueFor(topic, "own");
+        aws.subscribe(topic, "sqs", aws.arnOf(own), Map.of());
+        String foreign = guest.createQueueFor(topic, "foreign");
+        guest.subscribe(topic, "sqs", guest.arnOf(foreign), Map.of());
+        assertThat(fill(() -> send(guest, foreign, LARGE), "the queue " + guest.arnOf(foreign)))
+                .isPositive();
+
+        publish(aws, topic, "order 17");
+
+        assertThat(aws.take(own, 1)).hasSize(1);
+        admin.awaitKept(topic, 1);
+    }
+
+    @Test
     void aBodyThatOneQueueIsLeftWithIsChargedToThatQueue() throws IOException {
         start(CAPPED);
         String topic = aws.createTopic("shared", Map.of());

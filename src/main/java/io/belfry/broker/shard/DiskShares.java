@@ -20,8 +20,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares out the room for messages by {@link FairShare}. An acknowledged message is never turned away later, so a send
- * or a publish is refused if any queue that the message could end up in is over its share. Safe for any thread.
+ * Shares out the room for messages by {@link FairShare}. A send or a publish is refused if a queue of the same account
+ * that the message could end up in is over its share. Another account's queue must not be able to stop a topic, so it
+ * refuses its copy instead, and the topic keeps that. Safe for any thread.
  */
 public final class DiskShares implements ReplayRoom {
     /** A topic may have 100,000 subscriptions, so they are not searched for each publish. */
@@ -87,6 +88,12 @@ public final class DiskShares implements ReplayRoom {
         }
     }
 
+    /** Whether the queue, or a dead-letter queue behind it, is over its share. */
+    boolean isFull(Arn queue) {
+        long free = room.freeBytes();
+        return !held.isPlentiful(free) && firstFullFrom(queue, free) != null;
+    }
+
     private Optional<Arn> fullQueueBehind(Arn topic, long free) {
         TopicView view = catalog.topics().get(topic);
         return Stream.ofNullable(view)
@@ -94,6 +101,7 @@ public final class DiskShares implements ReplayRoom {
                 .filter(subscription -> subscription.status() == Subscription.Status.CONFIRMED)
                 .flatMap(subscription -> Stream.of(
                         subscription.endpoint().queue(), subscription.settings().deadLetterQueue()))
+                .filter(queue -> queue != null && queue.account().equals(topic.account()))
                 .map(queue -> firstFullFrom(queue, free))
                 .filter(Objects::nonNull)
                 .findFirst();
@@ -118,12 +126,8 @@ public final class DiskShares implements ReplayRoom {
     private ApiException refusalFor(Arn fullQueue, Arn target) {
         String route =
                 fullQueue.equals(target) ? "" : "Messages for " + target + " can end up in a queue that is full. ";
-        // The caller may use the target, which gives it no right to know about another account's queues.
         return ErrorCode.SERVICE_UNAVAILABLE.with(
-                fullQueue.account().equals(target.account())
-                        ? route + overShare("queue", fullQueue) + " Consume or purge its messages."
-                        : route + "It belongs to the account " + fullQueue.account()
-                                + ", which has to consume or purge its messages. 'belfry doctor' names it.");
+                route + overShare("queue", fullQueue) + " Consume or purge its messages.");
     }
 
     private String overShare(String kind, Arn resource) {

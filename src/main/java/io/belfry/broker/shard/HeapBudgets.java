@@ -7,11 +7,14 @@ package io.belfry.broker.shard;
  * @param attemptBytes for the bodies of delivery attempts that are under way
  */
 public record HeapBudgets(long leaseBytes, long attemptBytes) {
+    /** Enough for two queues at SQS's limit of messages in flight, with a FIFO group for each message. */
+    private static final long LEASE_BYTES_OF_TWO_QUEUES = 120L << 20;
+
     /**
-     * In a heap of 256 MB, the leases suffice for two queues at SQS's limit of messages in flight, with a FIFO group for
-     * each message. An attempt takes several times its body: sealed, opened, in its envelope, and on the wire.
+     * Leases get a quarter of the heap, and up to half of a small one. An attempt takes several times its body: sealed, opened, in its envelope, and on the wire.
      */
     public static HeapBudgets ofHeap(long heapBytes) {
-        return new HeapBudgets(heapBytes / 100 * 48, heapBytes / 16);
+        long leaseBytes = Math.min(heapBytes / 100 * 48, Math.max(LEASE_BYTES_OF_TWO_QUEUES, heapBytes / 4));
+        return new HeapBudgets(leaseBytes, heapBytes / 16);
     }
 }

@@ -26,6 +26,7 @@ import io.belfry.broker.topic.Topics;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Form;
 import io.belfry.common.model.Invariant;
+import io.belfry.policy.access.Refusal;
 import io.belfry.storage.DiskRoom;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -51,6 +52,7 @@ public final class ShardState implements QueueRouter {
     private final KmsWaitList waitList;
     private final FirstFormatCharges firstFormatCharges;
     private final ResendSupport resending;
+    private final DiskShares disk;
     private final Redrives redrives;
     private final Map<Integer, Outbox> outboxes = new HashMap<>();
     private long batchesReceived;
@@ -60,6 +62,7 @@ public final class ShardState implements QueueRouter {
         this.context = context;
         this.catalog = environment.catalog();
         this.resending = environment.resending();
+        this.disk = new DiskShares(resending.disk(), catalog, environment.clock());
         this.redrives = new Redrives(context, this, this::topics, resending.deadLetters());
         this.queues = new Queues(
                 context,
@@ -203,7 +206,7 @@ public final class ShardState implements QueueRouter {
     private Acceptance offer(QueueCopy copy) {
         ResendTicket ticket = copy.ticket();
         if (ticket == null || !ticket.stopsAtFailure()) {
-            return queues.accept(copy);
+            return acceptIfRoom(copy);
         }
         // A group id cannot contain a space, so this scope never collides with that of a deduplication id.
         var stopped = new RecentAnswers.Id(
@@ -211,7 +214,7 @@ public final class ShardState implements QueueRouter {
         if (context.recentAnswers().find(stopped) != null) {
             return Acceptance.NOT_TRIED;
         }
-        Acceptance acceptance = queues.accept(copy);
+        Acceptance acceptance = acceptIfRoom(copy);
         if (acceptance instanceof Acceptance.Refused refused && !refused.isTransient()) {
             context.recentAnswers().remember(stopped, nothing -> {});
         }
@@ -321,5 +324,13 @@ public final class ShardState implements QueueRouter {
 
     private Outbox outboxFor(Arn arn) {
         return requireNonNull(outboxes.get(catalog.shardOf(arn)));
+    }
+
+    /** A copy from the queue's own account was checked for room when it was sent or published. */
+    private Acceptance acceptIfRoom(QueueCopy copy) {
+        Arn queue = copy.queue();
+        return !copy.origin().arn().account().equals(queue.account()) && disk.isFull(queue)
+                ? new Acceptance.Refused(Refusal.ofAnotherAccount(queue.toString()))
+                : queues.accept(copy);
     }
 }
