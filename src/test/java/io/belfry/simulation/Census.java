@@ -1,5 +1,6 @@
 package io.belfry.simulation;
 
+import io.belfry.broker.queue.CopyHeader;
 import io.belfry.broker.queue.QueueCopy;
 import io.belfry.broker.queue.QueueCounts;
 import io.belfry.broker.queue.StoredEntry;
@@ -24,22 +25,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.IntSupplier;
 
 /** Lists the messages that stores hold, and checks that their records agree with each other. */
 final class Census {
     /**
      * @param copy null for a confirmation
-     * @param queue null, like the message id, unless it is in a queue
+     * @param time what its record is sorted by, such as when a delivery is due
+     * @param queue null, like the header, unless it is in a queue
      */
-    record Found(Kind kind, CopyId copy, UUID subscription, Arn queue, UUID messageId, long visibleAt) {}
+    record Found(Kind kind, CopyId copy, UUID subscription, long time, Arn queue, CopyHeader header, long visibleAt) {}
+
+    /** Tells which note a record holds, given the lock in the record's header, if that has one. */
+    private interface NoteReader {
+        int numberUnder(byte[] lock);
+    }
 
     private final List<MemoryStore> stores;
+    private final Keyring keyring;
 
     /** By shard and body id. A committed id is never used again. */
     private final List<Map<Long, Integer>> noteNumbers;
 
-    Census(List<MemoryStore> stores) {
+    Census(List<MemoryStore> stores, Keyring keyring) {
+        this.keyring = keyring;
         this.stores = stores;
         this.noteNumbers = stores.stream()
                 .<Map<Long, Integer>>map(store -> new HashMap<>())
@@ -47,7 +55,7 @@ final class Census {
     }
 
     /** What a queue holds in the midst of a turn. */
-    static List<Found> within(ShardState state, Arn queue) {
+    static List<Found> within(ShardState state, Arn queue, Keyring keyring) {
         long generation = state.queues().require(queue).info().generation();
         List<Found> found = new ArrayList<>();
         for (Kind kind : List.of(Kind.ENTRY, Kind.DELAYED)) {
@@ -58,7 +66,8 @@ final class Census {
                             row -> found.add(inQueue(
                                     queue,
                                     row,
-                                    () -> Note.numberOf(state.context().bodies().get(bodyIdOf(row))))));
+                                    lock -> Note.numberOf(keyring.open(
+                                            state.context().bodies().get(bodyIdOf(row)), lock)))));
         }
         return found;
     }
@@ -82,8 +91,8 @@ final class Census {
     /** Of a server that has no queues or topics left. */
     void checkNothingIsLeft() {
         for (MemoryStore store : stores) {
-            for (Kind kind :
-                    EnumSet.complementOf(EnumSet.of(Kind.SHARD, Kind.CLOCK, Kind.SHARD_FORMAT, Kind.INBOX_MARK))) {
+            for (Kind kind : EnumSet.complementOf(EnumSet.of(
+                    Kind.SHARD, Kind.CLOCK, Kind.SHARD_FORMAT, Kind.INBOX_MARK, Kind.KMS_KEY, Kind.OUTSIDE_KEY))) {
                 Violation.unless(rows(store, kind).isEmpty(), "a drained store holds orphans", kind);
             }
         }
@@ -110,7 +119,9 @@ final class Census {
                     found.add(read(
                             row,
                             queuesByGeneration,
-                            () -> noteNumbers.get(shard).computeIfAbsent(bodyId, id -> noteNumberOf(store, id))));
+                            lock -> noteNumbers
+                                    .get(shard)
+                                    .computeIfAbsent(bodyId, id -> noteNumberOf(store, id, lock))));
                 }
             }
         }
@@ -118,39 +129,42 @@ final class Census {
         ChargeAudit.check(store);
     }
 
-    private static Found read(Row row, Map<Long, Arn> queuesByGeneration, IntSupplier note) {
+    private static Found read(Row row, Map<Long, Arn> queuesByGeneration, NoteReader note) {
         Kind kind = Kind.of(row.key());
         if (kind == Kind.ENTRY || kind == Kind.DELAYED) {
             Arn queue = queuesByGeneration.get(StoreKeys.generationOf(row.key()));
             Violation.unless(queue != null, "a message belongs to no queue", kind);
             return inQueue(queue, row, note);
         }
-        Form form = switch (kind) {
-            case OUTBOX ->
-                QueueCopy.read(new RecordReader(row.value()), Simulation.SEALER)
+        CopyHeader travelling = kind == Kind.OUTBOX || kind == Kind.AWAITING_KEY
+                ? QueueCopy.read(new RecordReader(row.value()), Simulation.SEALER)
                         .header()
-                        .form();
+                : null;
+        Form form = switch (kind) {
+            case OUTBOX, AWAITING_KEY -> travelling.form();
             case DELIVERY, REDRIVEN -> StoredForms.ofWaiting(row);
             case KEPT -> StoredForms.ofKept(row);
             default -> Form.DIRECT;
         };
-        return new Found(kind, kind == Kind.ARCHIVED ? null : copyOf(form, note), form.subscriptionId(), null, null, 0);
+        CopyId copy = kind == Kind.ARCHIVED ? null : copyOf(form, note, travelling == null ? null : travelling.lock());
+        return new Found(kind, copy, form.subscriptionId(), timeOf(row), null, null, 0);
     }
 
-    private static Found inQueue(Arn queue, Row row, IntSupplier note) {
+    private static Found inQueue(Arn queue, Row row, NoteReader note) {
         StoredEntry entry = StoredEntry.of(row);
         Form form = entry.header().form();
         return new Found(
                 Kind.of(row.key()),
-                copyOf(form, note),
+                copyOf(form, note, entry.header().lock()),
                 form.subscriptionId(),
+                timeOf(row),
                 queue,
-                entry.header().id(),
+                entry.header(),
                 entry.visibleAt());
     }
 
-    private static CopyId copyOf(Form form, IntSupplier note) {
-        return form.isConfirmation() ? null : new CopyId(note.getAsInt(), form.subscriptionId());
+    private static CopyId copyOf(Form form, NoteReader note, byte[] lock) {
+        return form.isConfirmation() ? null : new CopyId(note.numberUnder(lock), form.subscriptionId());
     }
 
     private static void checkBodies(MemoryStore store, Map<Long, Integer> holders) {
@@ -181,8 +195,7 @@ final class Census {
             return false;
         }
         byte[] mark = stores.get((int) StoreKeys.generationOf(row.key())).get(Kind.INBOX_MARK.key(source));
-        return mark != null
-                && StoreKeys.numberAt(row.key(), row.key().length - Long.BYTES) <= new RecordReader(mark).number();
+        return mark != null && numberOf(row) <= new RecordReader(mark).number();
     }
 
     private static boolean covers(Row garbage, byte[] key) {
@@ -190,10 +203,10 @@ final class Census {
                 && StoreKeys.ORDER.compare(key, garbage.value()) < 0;
     }
 
-    private static int noteNumberOf(MemoryStore store, long bodyId) {
+    private int noteNumberOf(MemoryStore store, long bodyId, byte[] lock) {
         byte[] sealed = store.get(Kind.BODY.key(bodyId));
         Violation.unless(sealed != null, "a message has lost its body", bodyId);
-        return Note.numberOf(Body.stored(sealed, Simulation.SEALER));
+        return Note.numberOf(keyring.open(Body.stored(sealed, Simulation.SEALER), lock));
     }
 
     private static long bodyIdOf(Row row) {
@@ -201,6 +214,19 @@ final class Census {
     }
 
     static List<Row> rows(MemoryStore store, Kind kind) {
-        return store.scan(kind.prefix(), StoreKeys.endOf(kind.prefix()), Integer.MAX_VALUE);
+        return rows(store, kind.prefix());
+    }
+
+    static List<Row> rows(MemoryStore store, byte[] prefix) {
+        return store.scan(prefix, StoreKeys.endOf(prefix), Integer.MAX_VALUE);
+    }
+
+    /** The key of a record that holds a body ends in a time and a number. */
+    static long timeOf(Row row) {
+        return StoreKeys.numberAt(row.key(), row.key().length - 2 * Long.BYTES);
+    }
+
+    static long numberOf(Row row) {
+        return StoreKeys.numberAt(row.key(), row.key().length - Long.BYTES);
     }
 }

@@ -42,6 +42,9 @@ final class Copy {
     /** Its retention in a queue cannot have begun before this. */
     long queuedSince;
 
+    /** It had not reached a queue before this turn. */
+    long onItsWayAtTurn;
+
     boolean uncounted;
     boolean reachedQueue;
     boolean receivedTooOften;
@@ -56,6 +59,7 @@ final class Copy {
         this.bornAt = world.agingMillis();
         this.queuedSince = bornAt;
         this.reloadsBefore = world.reloads;
+        this.onItsWayAtTurn = world.turns();
     }
 
     /** A redrive delivers at least once, and late. */

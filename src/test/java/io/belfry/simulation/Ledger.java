@@ -1,5 +1,6 @@
 package io.belfry.simulation;
 
+import io.belfry.broker.queue.CopyHeader;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Arn;
 import io.belfry.storage.Body;
@@ -21,6 +22,8 @@ import java.util.function.Consumer;
 final class Ledger {
     private static final long KEPT_MILLIS = Duration.ofDays(14).toMillis();
 
+    final Keyring keyring;
+
     private final World world;
     private final Layout layout;
     private final Map<CopyId, Copy> copies = new LinkedHashMap<>();
@@ -32,7 +35,8 @@ final class Ledger {
     /** Is asked about a copy that has no account yet. It may open one. */
     Consumer<CopyId> explain = id -> {};
 
-    Ledger(World world, Layout layout) {
+    Ledger(World world, Layout layout, Keyring keyring) {
+        this.keyring = keyring;
         this.world = world;
         this.layout = layout;
     }
@@ -67,10 +71,13 @@ final class Ledger {
         return copy;
     }
 
-    void sightedIn(Arn queue, Copy copy, UUID messageId) {
+    void sightedIn(Arn queue, Copy copy, CopyHeader header) {
         Violation.unless(mayBeIn(queue, copy), "a message is in the wrong queue", copy, queue);
-        Violation.unless(!copy.gone.contains(messageId), "a deleted message came back", copy, queue);
+        Violation.unless(!copy.gone.contains(header.id()), "a deleted message came back", copy, queue);
         Violation.unless(!isHeldByPause(copy) || !queue.equals(copy.queue), "a pause let a message through", copy);
+        if (!keyring.all().isEmpty()) {
+            checkKeys(queue, copy, header);
+        }
         copy.reachedQueue = true;
     }
 
@@ -117,20 +124,41 @@ final class Ledger {
 
     private void checkPlace(Copy copy, Census.Found found) {
         if (found.queue() != null) {
-            sightedIn(found.queue(), copy, found.messageId());
-        } else if (found.kind() != Kind.OUTBOX && copy.allowed == 1 && !copy.mayRepeat()) {
-            copy.queuedSince = world.agingMillis();
+            sightedIn(found.queue(), copy, found.header());
+        } else if (copy.allowed == 1 && !copy.mayRepeat()) {
+            copy.onItsWayAtTurn = world.turns();
+            if (found.kind() != Kind.OUTBOX && found.kind() != Kind.AWAITING_KEY) {
+                copy.queuedSince = world.agingMillis();
+            }
         }
         Violation.unless(found.kind() != Kind.KEPT || mayHaveFailed(copy), "a message was kept for no reason", copy);
     }
 
+    private void checkKeys(Arn queue, Copy copy, CopyHeader header) {
+        Arn oldQueue = header.deadLetterSource();
+        keyring.checkLayers(header, of(queue).keys, oldQueue == null ? Set.of(keyring.none) : of(oldQueue).keys);
+        boolean cameFromTopic = copy.recipient != null && !copy.reachedQueue && !mayHaveDetoured(copy);
+        if (cameFromTopic && copy.order > 0 && !copy.mayRepeat() && !copy.recipient.hasReplayed) {
+            Violation.unless(
+                    !keyring.ofTopic(copy.note).refusesSince(copy.onItsWayAtTurn, Key.User.SERVER),
+                    "a message left its topic though its key refuses",
+                    copy);
+            Violation.unless(
+                    keyring.layersOf(header.lock()).stream()
+                            .noneMatch(key -> key.refusesSince(copy.onItsWayAtTurn, Key.User.SNS)),
+                    "a queue took a copy though its key refuses SNS",
+                    copy,
+                    queue);
+        }
+    }
+
     private boolean isExcused(Copy copy) {
         Recipient recipient = copy.recipient;
-        if (mayHaveExpired(copy) || lostBothEnds(copy)) {
+        if (mayHaveExpired(copy) || lostBothEnds(copy) || mayHaveLostItsKey(copy)) {
             return true;
         }
         return recipient != null
-                && ((recipient.handedBack && mayHaveFailed(copy))
+                && (((recipient.handedBack || mayDropKept(recipient)) && mayHaveFailed(copy))
                         || (recipient.topicDeleted && (!copy.reachedQueue || copy.allowed > 1 || copy.mayRepeat()))
                         || (copy.queue != null
                                 && copy.queue.isFifo()
@@ -145,6 +173,21 @@ final class Ledger {
                 || familyOf(copy).queues().stream()
                         .anyMatch(queue -> mayBeIn(queue, copy)
                                 && now - copy.queuedSince >= 1000L * of(queue).shortestRetentionSeconds);
+    }
+
+    /** Only a queue, a schedule and a replay drop what a deleted key has locked. Any other delivery is kept. */
+    private boolean mayHaveLostItsKey(Copy copy) {
+        boolean sentLater =
+                copy.recipient != null && (copy.order == 0 || copy.recipient.hasReplayed || copy.mayRepeat());
+        return (sentLater && keyring.ofTopic(copy.note).deleted)
+                || familyOf(copy).queues().stream()
+                        .anyMatch(queue ->
+                                mayBeIn(queue, copy) && of(queue).keys.stream().anyMatch(key -> key.deleted));
+    }
+
+    /** However much another account keeps, one that has had few messages loses none. */
+    private boolean mayDropKept(Recipient recipient) {
+        return recipient.dropsOldestKept && copies.size() > Neighbour.FEW_RECORDS;
     }
 
     /** It may have been on its way between two queues that were both deleted. */
@@ -173,7 +216,15 @@ final class Ledger {
                 && (copy.failedAtWebhook
                         || (copy.mayRepeat() && copy.queue == null)
                         || copy.recipient.interrupted
-                        || (copy.queue != null && of(copy.queue).hasRefused));
+                        || (copy.queue != null && of(copy.queue).hasRefused)
+                        || mayHaveMetRefusingKey(copy));
+    }
+
+    /** A redriven dead letter is under other keys than the one that it was published under. */
+    private boolean mayHaveMetRefusingKey(Copy copy) {
+        return keyring.ofTopic(copy.note).hasRefused(Key.User.SERVER)
+                || (copy.recipient.redriven && keyring.anyHasRefused(Key.User.SERVER))
+                || (copy.queue != null && of(copy.queue).keys.stream().anyMatch(key -> key.hasRefused(Key.User.SNS)));
     }
 
     private static boolean isHeldByPause(Copy copy) {

@@ -26,10 +26,9 @@ record Note(int number, String colour, String group, String deduplicationId) {
         return OPENING + number + (colour == null ? ",\"plain\":true}" : ",\"colour\":\"" + colour + "\"}");
     }
 
-    Body body(Publication publication) {
+    Content content(Publication publication) {
         List<MessageAttribute> attributes =
                 colour == null ? List.of() : List.of(new MessageAttribute.Text("colour", "String", colour));
-        return Body.seal(
-                new Content(text().getBytes(UTF_8), attributes, "sender", null, publication), Simulation.SEALER);
+        return new Content(text().getBytes(UTF_8), attributes, "sender", null, publication);
     }
 }

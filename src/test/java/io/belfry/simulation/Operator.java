@@ -1,6 +1,5 @@
 package io.belfry.simulation;
 
-import io.belfry.broker.queue.MoveTask;
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
 import io.belfry.broker.resend.ResendProgress;
@@ -11,9 +10,6 @@ import io.belfry.broker.topic.KeptDeliveries;
 import io.belfry.broker.topic.KeptDelivery;
 import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.common.model.Arn;
-import io.belfry.storage.Kind;
-import io.belfry.storage.MemoryStore;
-import io.belfry.storage.Row;
 import io.vertx.core.Future;
 import java.util.HashMap;
 import java.util.List;
@@ -71,7 +67,8 @@ final class Operator {
             KeptDeliveries kept = state.topics().kept();
             List<KeptDelivery> listed = kept.list(owner, all ? Integer.MAX_VALUE : 2);
             List<CopyId> copies = listed.stream()
-                    .map(each -> CopyId.of(state.context().bodies().get(each.bodyId()), each.form()))
+                    .map(each -> CopyId.of(
+                            ledger.keyring.open(state.context().bodies().get(each.bodyId()), null), each.form()))
                     .toList();
             long discarded = all
                     ? kept.discardAll(owner)
@@ -86,26 +83,6 @@ final class Operator {
                 copies.forEach(copy -> ledger.sighted(copy, null).discarded++);
             };
         });
-    }
-
-    /** Once the faults are over and the queues are empty, no redrive or move task has anything to wait for. */
-    static void checkAllEnded(World world) {
-        for (MemoryStore store : world.stores) {
-            for (Row row : Census.rows(store, Kind.REDRIVE)) {
-                SubscriptionName name = SubscriptionName.of(Arn.parse(Kind.nameIn(row.key())));
-                Redrive redrive =
-                        world.sim.ask(name.topic(), state -> state.redrives().find(name));
-                Violation.unless(redrive.state() != ResendProgress.State.RUNNING, "a redrive never ends", name);
-            }
-            for (Row row : Census.rows(store, Kind.QUEUE)) {
-                Arn queue = Arn.parse(Kind.nameIn(row.key()));
-                List<MoveTask> latest = world.sim.ask(
-                        queue,
-                        state -> state.queues().require(queue).moveTasks().newest(1));
-                Violation.unless(
-                        latest.stream().allMatch(task -> task.progress().isOver()), "a move task never ends", queue);
-            }
-        }
     }
 
     private void follow(TopicRules topic, Recipient recipient, int looksLeft) {

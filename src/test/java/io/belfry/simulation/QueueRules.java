@@ -25,6 +25,7 @@ final class QueueRules {
     private final Map<String, Set<Stay>> receivedByGroup = new HashMap<>();
     private final Map<String, Long> lastOrderByStream = new HashMap<>();
     private final Map<String, Attempt> attempts = new HashMap<>();
+    private final ReturnOrder returnOrder;
     private int retentionSeconds;
 
     /** A receive that its caller may repeat. */
@@ -48,6 +49,7 @@ final class QueueRules {
         this.layout = layout;
         this.ledger = ledger;
         this.queue = queue;
+        this.returnOrder = new ReturnOrder(queue);
     }
 
     void retains(int seconds) {
@@ -66,8 +68,12 @@ final class QueueRules {
         }
     }
 
-    /** A repeated attempt gives the same messages with the same receipts, as long as nothing has happened to them. */
-    void received(ReceiveRequest request, List<Received> messages, long now) {
+    /**
+     * A repeated attempt gives the same messages with the same receipts, as long as nothing has happened to them.
+     *
+     * @param places as the receive left them, or none if the order of returned messages is not to be checked
+     */
+    void received(ReceiveRequest request, List<Received> messages, List<Place> places, long now) {
         long leaseEnd = now + 1000L * request.visibilitySeconds();
         Attempt earlier = attempts.get(request.attemptId());
         if (messages.isEmpty()) {
@@ -81,6 +87,7 @@ final class QueueRules {
             messages.forEach(message -> stayOf(message).hiddenUntil = leaseEnd);
         } else {
             handedOut(messages, request.visibilitySeconds(), now);
+            returnOrder.received(messages, places, now);
         }
         if (request.attemptId() != null) {
             attempts.put(request.attemptId(), new Attempt(messages, now, leaseEnd));
@@ -163,9 +170,9 @@ final class QueueRules {
     void emptied(List<Census.Found> held) {
         for (Census.Found found : held) {
             if (found.copy() != null) {
-                ledger.sightedIn(queue, ledger.sighted(found.copy(), null), found.messageId());
+                ledger.sightedIn(queue, ledger.sighted(found.copy(), null), found.header());
             }
-            end(found.copy(), found.messageId(), true);
+            end(found.copy(), found.header().id(), true);
         }
         deduplication.forget();
         stays.clear();
@@ -175,7 +182,7 @@ final class QueueRules {
     private void account(Received message) {
         CopyHeader header = message.header();
         Copy copy = ledger.sighted(CopyId.of(message.body(), header.form()), message.body());
-        ledger.sightedIn(queue, copy, header.id());
+        ledger.sightedIn(queue, copy, header);
         boolean ordered = queue.isFifo()
                 && queue.equals(copy.queue)
                 && copy.order > 0
@@ -214,8 +221,10 @@ final class QueueRules {
     }
 
     private boolean deadLetters() {
+        QueueHistory target = ledger.of(layout.familyOf(queue).dead());
         return !layout.isDeadLetterQueue(queue)
-                && ledger.of(layout.familyOf(queue).dead()).deletedAtFact == 0;
+                && target.deletedAtFact == 0
+                && target.keys.stream().noneMatch(key -> key.hasRefused(Key.User.SERVER));
     }
 
     private Stay stayOf(Received message) {

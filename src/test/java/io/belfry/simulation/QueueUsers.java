@@ -6,20 +6,29 @@ import io.belfry.broker.queue.CopyHeader;
 import io.belfry.broker.queue.MoveTask;
 import io.belfry.broker.queue.MoveTasks;
 import io.belfry.broker.queue.QueueCounts;
+import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.queue.ReceiptOutcome;
 import io.belfry.broker.queue.ReceiveRequest;
 import io.belfry.broker.queue.Received;
 import io.belfry.broker.shard.ShardState;
+import io.belfry.broker.state.Reply;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Accepted;
+import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Form;
 import io.belfry.common.model.Tags;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import io.belfry.storage.LockedBody;
+import io.belfry.storage.Row;
 import io.belfry.storage.SealedText;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,16 +41,21 @@ final class QueueUsers {
         {"Statement":[{"Effect":"Allow","Principal":"*","Action":"sqs:SendMessage","Resource":"*"}]}""";
     private static final int LONGEST_RETENTION_SECONDS = 1_209_600;
 
+    final Arn queue;
+
     private final World world;
     private final Dice dice;
     private final Layout layout;
     private final Ledger ledger;
     private final Notes notes;
-    private final Arn queue;
+    private final Keyring keyring;
+    private final Key firstKey;
     private final QueueRules rules;
 
     /** The latest receipts, some of them stale or used. */
     private final List<Received> held = new ArrayList<>();
+    /** The receives that wait and will not hang up, each with the number of reloads before it. A reload ends them. */
+    private final Map<Reply<Runnable>, Integer> waiting = new HashMap<>();
 
     QueueUsers(World world, Layout layout, Ledger ledger, Notes notes, Arn queue) {
         this.world = world;
@@ -51,11 +65,15 @@ final class QueueUsers {
         this.notes = notes;
         this.queue = queue;
         this.rules = new QueueRules(world, layout, ledger, queue);
+        this.keyring = ledger.keyring;
+        this.firstKey = keyring.pick();
+        ledger.of(queue).keys.add(firstKey);
     }
 
     void create() {
         Map<String, String> attributes = new LinkedHashMap<>();
         attributes.put("Policy", OPEN_POLICY);
+        attributes.put("KmsMasterKeyId", firstKey.name);
         attributes.put("MessageRetentionPeriod", Integer.toString(LONGEST_RETENTION_SECONDS));
         if (!layout.isDeadLetterQueue(queue)) {
             attributes.put(
@@ -73,17 +91,25 @@ final class QueueUsers {
     }
 
     void send(int count) {
-        for (int i = 0; i < count; i++) {
+        QueueInfo info = world.sim.catalog.queues().get(queue);
+        for (int i = 0; i < count && info != null; i++) {
             Note note = notes.next(queue);
+            Body encrypted =
+                    keyring.encrypt(note, null, info.settings().encryption().kmsKeyId(), queue);
+            if (encrypted == null) {
+                return;
+            }
+            Body body = encrypted instanceof LockedBody locked ? locked.withoutLock() : encrypted;
             Integer delay = !queue.isFifo() && dice.oneIn(5) ? Integer.valueOf(dice.oneOf(0, 1, 120)) : null;
             CopyHeader header = CopyHeader.fresh(
-                    dice.id(),
-                    Form.DIRECT,
-                    world.sim.clock.wallMillis(),
-                    note.group(),
-                    SealedText.ofNullable(note.deduplicationId(), Simulation.SEALER));
+                            dice.id(),
+                            Form.DIRECT,
+                            world.sim.clock.wallMillis(),
+                            note.group(),
+                            SealedText.ofNullable(note.deduplicationId(), Simulation.SEALER))
+                    .withLock(encrypted instanceof LockedBody locked ? locked.lock() : null);
             world.call(queue, note, state -> {
-                Accepted answer = in(state).send(header, note.body(null), delay);
+                Accepted answer = in(state).send(header, body, delay);
                 long now = state.context().now();
                 return () -> rules.sent(note, header.id(), answer, requireNonNullElse(delay, 0), now);
             });
@@ -94,29 +120,49 @@ final class QueueUsers {
         // A redrive takes dead letters even while they are leased.
         String attemptId =
                 queue.isFifo() && !layout.isDeadLetterQueue(queue) && dice.oneIn(3) ? "attempt" + dice.below(2) : null;
+        Key.User consumer = dice.oneIn(3) ? Key.User.GUEST : Key.User.OWNER;
         receive(
+                consumer,
                 new ReceiveRequest(
                         dice.oneOf(1, 3, 10),
                         dice.oneOf(0, 0, 5, 30, 200),
                         dice.oneOf(0, 0, 0, 20),
                         attemptId,
-                        null,
+                        Keyring.kmsCallerOf(consumer, queue),
                         bytes -> dice.below(100) >= world.crowdedPercent),
                 dice.oneIn(8) ? world.sim.clock.monotonicMillis() + dice.oneOf(0, 500) : Long.MAX_VALUE,
-                messages -> {
-                    held.addAll(messages);
-                    held.subList(0, Math.max(0, held.size() - 20)).clear();
-                });
+                this::hold,
+                refusal -> {});
+    }
+
+    /** For an account that holds so few leases that another's must not matter. */
+    void receiveWithinShare() {
+        receive(
+                Key.User.SERVER,
+                new ReceiveRequest(1, 5, 0, null),
+                Long.MAX_VALUE,
+                this::hold,
+                refusal -> Violation.unless(
+                        refusal.code() != ErrorCode.OVER_LIMIT, "an account that holds few leases was refused", queue));
+    }
+
+    boolean hasWaitingReceiver() {
+        return waiting.containsValue(world.reloads);
     }
 
     /** Receives and deletes until an answer is empty. */
     void consume() {
-        receive(new ReceiveRequest(10, 30, 0, null), Long.MAX_VALUE, messages -> {
-            if (!messages.isEmpty()) {
-                messages.forEach(this::delete);
-                consume();
-            }
-        });
+        receive(
+                Key.User.SERVER,
+                new ReceiveRequest(10, 30, 0, null),
+                Long.MAX_VALUE,
+                messages -> {
+                    if (!messages.isEmpty()) {
+                        messages.forEach(this::delete);
+                        consume();
+                    }
+                },
+                refusal -> {});
     }
 
     void deleteSome() {
@@ -139,8 +185,8 @@ final class QueueUsers {
     void count() {
         world.call(queue, "count", state -> {
             QueueCounts said = in(state).counts();
-            QueueCounts stored =
-                    Census.count(Census.within(state, queue), state.context().now());
+            QueueCounts stored = Census.count(
+                    Census.within(state, queue, keyring), state.context().now());
             return () -> Violation.unless(said.equals(stored), "a queue's counts are wrong", queue, said, stored);
         });
     }
@@ -159,9 +205,14 @@ final class QueueUsers {
         set("Policy", open ? OPEN_POLICY : "", () -> ledger.of(queue).hasRefused |= !open);
     }
 
+    void changeKey() {
+        Key key = keyring.pick();
+        set("KmsMasterKeyId", key.name, () -> ledger.of(queue).keys.add(key));
+    }
+
     void purge() {
         world.call(queue, "purge", state -> {
-            List<Census.Found> taken = Census.within(state, queue);
+            List<Census.Found> taken = Census.within(state, queue, keyring);
             state.queues().purge(queue);
             return () -> rules.emptied(taken);
         });
@@ -169,7 +220,7 @@ final class QueueUsers {
 
     void remove() {
         world.call(queue, "delete the queue", state -> {
-            List<Census.Found> taken = Census.within(state, queue);
+            List<Census.Found> taken = Census.within(state, queue, keyring);
             state.queues().delete(queue);
             return () -> {
                 rules.emptied(taken);
@@ -202,7 +253,17 @@ final class QueueUsers {
         });
     }
 
-    private void receive(ReceiveRequest request, long hangsUpAt, Consumer<List<Received>> then) {
+    private void hold(List<Received> messages) {
+        held.addAll(messages);
+        held.subList(0, Math.max(0, held.size() - 20)).clear();
+    }
+
+    private void receive(
+            Key.User consumer,
+            ReceiveRequest request,
+            long hangsUpAt,
+            Consumer<List<Received>> then,
+            Consumer<ApiException> ifRefused) {
         BooleanSupplier hungUp = () -> world.sim.clock.monotonicMillis() >= hangsUpAt;
         world.await(
                 queue,
@@ -215,28 +276,59 @@ final class QueueUsers {
                 (state, reply) -> {
                     long askedAt = state.context().now();
                     Consumer<List<Received>> answered = messages -> {
+                        waiting.remove(reply);
                         long now = state.context().now();
                         Violation.unless(
                                 messages.isEmpty() || !hungUp.getAsBoolean(), "a caller that had hung up got messages");
                         if (messages.isEmpty() && now == askedAt && !hungUp.getAsBoolean()) {
                             checkNothingIsVisible(state);
                         }
+                        messages.forEach(message ->
+                                keyring.checkMayRead(consumer, message.header().lock()));
+                        List<Place> places = messages.isEmpty() ? List.of() : placesToCheck(state);
                         reply.succeed(() -> {
                             messages.forEach(message -> world.tell(
                                     "  gives", Simulation.textOf(message.body()), message.receipt(), message.header()));
-                            rules.received(request, messages, now);
+                            rules.received(request, messages, places, now);
                             then.accept(messages);
                         });
                     };
-                    in(state).receive(request, Replies.of(answered, reply::fail, hungUp));
+                    Consumer<ApiException> refused = refusal -> {
+                        waiting.remove(reply);
+                        ifRefused.accept(refusal);
+                        reply.fail(refusal);
+                    };
+                    if (hangsUpAt == Long.MAX_VALUE) {
+                        waiting.put(reply, world.reloads);
+                    }
+                    try {
+                        in(state).receive(request, Replies.of(answered, refused, hungUp));
+                    } catch (ApiException refusal) {
+                        refused.accept(refusal);
+                    }
                 });
+    }
+
+    /** Without memory for another lease, only returned messages are offered. After a burst the check would be slow. */
+    private List<Place> placesToCheck(ShardState state) {
+        List<Row> entries = new ArrayList<>();
+        if (!hasHadBurst() && !Neighbour.limitsLeases(world)) {
+            state.context()
+                    .transaction()
+                    .forEach(Kind.ENTRY.key(in(state).info().generation()), entries::add);
+        }
+        return Place.of(queue, entries);
+    }
+
+    private boolean hasHadBurst() {
+        return notes.made() >= ShardContext.SLICE / 4;
     }
 
     /** A FIFO group may be blocked, and after a burst a receive may have spent its slice on expired messages. */
     private void checkNothingIsVisible(ShardState state) {
-        if (!queue.isFifo() && notes.made() < ShardContext.SLICE / 4) {
-            QueueCounts stored =
-                    Census.count(Census.within(state, queue), state.context().now());
+        if (!queue.isFifo() && !hasHadBurst()) {
+            QueueCounts stored = Census.count(
+                    Census.within(state, queue, keyring), state.context().now());
             Violation.unless(stored.visible() == 0, "a receive was empty though a message was visible", queue);
         }
     }

@@ -38,6 +38,9 @@ final class Recipient {
     /** Whether it has ever been anything but confirmed, when a message is kept without having failed. */
     boolean interrupted;
 
+    boolean hasBreaker;
+
+    boolean dropsOldestKept;
     boolean topicDeleted;
     boolean hasReplayed;
     boolean redriven;

@@ -25,6 +25,11 @@ final class Scenario {
     private final Notes notes;
     private final Webhooks webhooks;
     private final Faults faults;
+    private final KeyServices keyServices;
+    private final Progress progress;
+    /** Null in a run with one account. */
+    private final Neighbour neighbour;
+
     private final List<Layout.Family> families;
     private final List<QueueUsers> queues = new ArrayList<>();
     private final List<QueueUsers> deadLetterQueues = new ArrayList<>();
@@ -41,8 +46,10 @@ final class Scenario {
         steps = seed % 100 == 0 ? 1000 : 40 + dice.below(80);
         burst = seed % 250 == 125 ? dice.oneOf(600, 1300) : 0;
         layout = Layout.of(dice);
-        ledger = new Ledger(world, layout);
-        census = new Census(world.stores);
+        Keyring keyring = new Keyring(world);
+        keyServices = new KeyServices(world, keyring);
+        ledger = new Ledger(world, layout, keyring);
+        census = new Census(world.stores, keyring);
         notes = new Notes(dice, burst > 0 ? dice.oneOf(2, 5000) : dice.oneOf(1, 3));
         webhooks = new Webhooks(world, ledger);
         faults = new Faults(world);
@@ -50,6 +57,13 @@ final class Scenario {
         families = dice.pick(
                 List.of(List.of(layout.standard()), List.of(layout.fifo()), List.of(layout.standard(), layout.fifo())));
         world.sim.dispatcher = webhooks;
+        neighbour = dice.oneIn(6)
+                ? new Neighbour(
+                        world,
+                        dice.pick(List.of(Neighbour.Greed.values())),
+                        families.get(0).topic())
+                : null;
+        progress = new Progress(world, webhooks, queues, topics);
         ledger.explain = copy -> topics.forEach(topic -> topic.rules.explain(copy));
     }
 
@@ -59,6 +73,11 @@ final class Scenario {
         mixQueueWork();
         mixTopicWork();
         mixOperations();
+        mixKeyWork();
+        if (neighbour != null) {
+            mix.always(4, this::compete);
+        }
+        mix.often(1, this::calm);
         mix.always(10, () -> pass(dice.oneOf(1, 100, 1000, 1000, 5000, 31_000)));
         mix.often(2, () -> pass(dice.oneOf(100_000, 299_999, 300_000, 700_000)));
         mix.sometimes(
@@ -82,6 +101,12 @@ final class Scenario {
     }
 
     private void setUp() {
+        // The budgets and the outside KMS of this run hold from a start on.
+        world.sim.restart();
+        keyServices.create();
+        if (neighbour != null) {
+            neighbour.moveIn();
+        }
         for (Layout.Family family : families) {
             for (Arn queue : family.queues()) {
                 QueueUsers users = new QueueUsers(world, layout, ledger, notes, queue);
@@ -100,6 +125,7 @@ final class Scenario {
             }
         }
         world.settle();
+        world.atRest = progress::checkAtRest;
     }
 
     private void mixQueueWork() {
@@ -162,6 +188,30 @@ final class Scenario {
         mix.sometimes(1, onSubscription((topic, recipient) -> operator.discard(recipient)));
     }
 
+    private void mixKeyWork() {
+        keyServices.addTo(mix);
+        if (!ledger.keyring.all().isEmpty()) {
+            mix.sometimes(2, onQueue(QueueUsers::changeKey));
+            mix.sometimes(1, onTopic(TopicUsers::changeKey));
+        }
+    }
+
+    private void compete() {
+        neighbour.grab();
+        world.settle();
+        neighbour.checkOthersHaveRoom(audit(), dice.pick(queues), dice.pick(topics).topic);
+    }
+
+    /** A stretch without faults, in which the server must catch up. */
+    private void calm() {
+        world.tell("a calm begins");
+        faults.heal();
+        webhooks.heal();
+        keyServices.endFaults();
+        progress.checkCalm(this::audit);
+        keyServices.checkAfterCalm();
+    }
+
     private void burst() {
         if (dice.oneIn(2)) {
             dice.pick(queues).send(burst);
@@ -180,7 +230,9 @@ final class Scenario {
 
     private List<Census.Found> audit() {
         world.tell("audit");
+        keyServices.audit();
         List<Census.Found> found = census.take();
+        found.removeIf(each -> each.copy() != null && each.copy().note() == Neighbour.NOTE);
         Set<Integer> scheduled = found.stream()
                 .filter(each -> each.kind() == Kind.SCHEDULED)
                 .map(each -> each.copy().note())
@@ -198,10 +250,8 @@ final class Scenario {
     /** Once nothing fails any more, consumers get every message that is not kept, and every call has its answer. */
     private void drain() {
         world.tell("all faults end");
-        faults.heal();
-        webhooks.heal();
-        world.pass(5000);
-        world.settle();
+        calm();
+        keyServices.endRefusals();
         world.restoreClock();
         for (TopicUsers topic : topics) {
             topic.recipients.stream().filter(each -> each.pausedAtFact != 0).forEach(each -> topic.pause(each, false));
@@ -224,7 +274,7 @@ final class Scenario {
         topics.forEach(topic -> topic.rules.checkReplaysEnded());
         world.pass(250_000, 200);
         world.settle();
-        Operator.checkAllEnded(world);
+        progress.checkAllRunsEnded();
         Violation.unless(world.unanswered == 0, "a call was never answered");
     }
 
@@ -242,6 +292,9 @@ final class Scenario {
             topic.remove();
         }
         queues.forEach(QueueUsers::remove);
+        if (neighbour != null) {
+            neighbour.moveOut();
+        }
         world.settle();
         world.sim.clock.pass(Duration.ofMinutes(10).toMillis());
         world.settle();

@@ -169,6 +169,8 @@ final class TopicRules {
                 if (recipient.replay.goesLive()) {
                     replays(recipient, null);
                 }
+            } else if (shown != null && shown.replay().status() == ReplayProgress.Status.FAILED && keyMayStopReplay()) {
+                replays(recipient, null);
             }
         }
     }
@@ -187,6 +189,11 @@ final class TopicRules {
     void republishes() {
         republishing = true;
         recipients.values().forEach(recipient -> recipient.redriven = true);
+    }
+
+    /** Live delivery then goes on, from a moment that the checker does not know. */
+    private boolean keyMayStopReplay() {
+        return ledger.keyring.anyHasRefused(Key.User.SNS) || ledger.keyring.anyHasRefused(Key.User.OWNER);
     }
 
     private void releaseDue(int number) {
@@ -222,6 +229,9 @@ final class TopicRules {
             boolean settled = recipient.changedAtFact <= seenFact;
             if (recipient.replay != null && order != 0) {
                 cover(recipient, recipient.replay, archived);
+                if (keyMayStopReplay()) {
+                    copyFor(recipient, note).allowed++;
+                }
             } else if (!settled
                     || recipient.replay != null
                     || (recipient.standing != Standing.ENDED && recipient.sieve.passes(note))) {

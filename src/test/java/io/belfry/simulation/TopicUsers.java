@@ -40,6 +40,8 @@ final class TopicUsers {
     private final Dice dice;
     private final Layout layout;
     private final Notes notes;
+    private final Keyring keyring;
+    private final Key firstKey;
     private final List<Layout.Family> families;
 
     TopicUsers(World world, Layout layout, Ledger ledger, Notes notes, Arn topic, List<Layout.Family> families) {
@@ -49,13 +51,17 @@ final class TopicUsers {
         this.layout = layout;
         this.notes = notes;
         this.topic = topic;
+        this.keyring = ledger.keyring;
+        this.firstKey = keyring.pick();
         this.rules = new TopicRules(world, layout, ledger, topic);
     }
 
     void create() {
-        Map<String, String> attributes = topic.isFifo() && layout.deduplicatesPerGroup()
-                ? Map.of("FifoThroughputScope", "MessageGroup")
-                : Map.of();
+        Map<String, String> attributes = new LinkedHashMap<>();
+        attributes.put("KmsMasterKeyId", firstKey.name);
+        if (topic.isFifo() && layout.deduplicatesPerGroup()) {
+            attributes.put("FifoThroughputScope", "MessageGroup");
+        }
         world.call(topic, "create", state -> {
             state.topics().create(topic, attributes, Tags.NONE);
             return World.NO_FACT;
@@ -79,6 +85,14 @@ final class TopicUsers {
         });
     }
 
+    void changeKey() {
+        Map<String, String> change = Map.of("KmsMasterKeyId", keyring.pick().name);
+        world.call(topic, change, state -> {
+            in(state).configure(in(state).info().settings().with(change));
+            return World.NO_FACT;
+        });
+    }
+
     /** Stamps and matches each message at once, as an event loop does. Its shard may see it much later. */
     void publish(int count) {
         TopicView view = world.sim.catalog.topics().get(topic);
@@ -86,7 +100,10 @@ final class TopicUsers {
         for (int i = 0; i < count && view != null; i++) {
             Note note = notes.next(topic);
             Publication publication = publicationOf(note);
-            Body body = note.body(publication);
+            Body body = encrypt(note, publication, view);
+            if (body == null) {
+                return;
+            }
             TopicView.Matches matches = view.match(body.content());
             world.call(topic, note, state -> {
                 Accepted answer = in(state).publish(body, matches);
@@ -99,9 +116,14 @@ final class TopicUsers {
     void schedule() {
         Note note = notes.next(topic);
         Publication publication = publicationOf(note);
+        TopicView view = world.sim.catalog.topics().get(topic);
+        Body body = view == null ? null : encrypt(note, publication, view);
+        if (body == null) {
+            return;
+        }
         long dueAt = publication.timestampMillis() + dice.oneOf(1, 2000, 90_000);
         world.call(topic, List.of("schedule", note, dueAt), state -> {
-            in(state).publishAt(note.body(publication), dueAt);
+            in(state).publishAt(body, dueAt);
             return () -> rules.scheduled(note, publication.timestampMillis(), dueAt);
         });
     }
@@ -122,10 +144,13 @@ final class TopicUsers {
         if (deadLetterQueue != null) {
             attributes.put("RedrivePolicy", "{\"deadLetterTargetArn\":\"" + deadLetterQueue + "\"}");
         }
+        boolean breaker = webhook && dice.oneIn(4);
+        boolean dropsOldestKept = world.sim.keptBudgetBytes < Long.MAX_VALUE && dice.oneIn(2);
+        attributes.put(DeliveryOptions.WHEN_KEPT_IS_FULL, dropsOldestKept ? DeliveryOptions.DROP_OLDEST : "");
         if (webhook) {
             attributes.put("DeliveryPolicy", dice.oneIn(2) ? QUICK_RETRIES : "");
             attributes.put("Belfry.RetrySeconds", dice.oneIn(4) ? "600" : "");
-            attributes.put("Belfry.CircuitBreaker", dice.oneIn(4) ? "true" : "");
+            attributes.put("Belfry.CircuitBreaker", breaker ? "true" : "");
         }
         TopicView view = world.sim.catalog.topics().get(topic);
         boolean replaying = view != null && view.info().settings().archive() != null && dice.oneIn(2);
@@ -140,6 +165,8 @@ final class TopicUsers {
                     ? World.NO_FACT
                     : () -> {
                         Recipient recipient = rules.subscribed(id, endpoint, deadLetterQueue, sieve);
+                        recipient.hasBreaker = breaker;
+                        recipient.dropsOldestKept = dropsOldestKept;
                         recipients.add(recipient);
                         if (replaying) {
                             rules.replays(recipient, new Replay(0, Long.MAX_VALUE, world.facts()));
@@ -212,6 +239,10 @@ final class TopicUsers {
     private static String replayPolicy(long start, long end) {
         return "{\"PointType\":\"Timestamp\",\"StartingPoint\":\"" + Instant.ofEpochMilli(start)
                 + (end == Long.MAX_VALUE ? "" : "\",\"EndingPoint\":\"" + Instant.ofEpochMilli(end)) + "\"}";
+    }
+
+    private Body encrypt(Note note, Publication publication, TopicView view) {
+        return keyring.encrypt(note, publication, view.info().settings().kmsKeyId(), topic);
     }
 
     private Publication publicationOf(Note note) {

@@ -10,6 +10,7 @@ import io.belfry.common.model.Caller;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.MemoryStore;
+import io.belfry.storage.RecordReader;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -48,11 +50,20 @@ final class World {
     /** How often an answer has no room for a message. */
     int crowdedPercent;
 
+    /** Runs whenever the server has done all that it can without time passing. */
+    Runnable atRest = () -> {};
+    /** Runs whenever the catalog shows all that the first shard has committed. */
+    Runnable firstShardPublished = () -> {};
+
     private final PrintStream story;
     private final List<Runnable> uncommitted = new ArrayList<>();
     private final NavigableMap<Long, List<Runnable>> timers = new TreeMap<>();
     private final long beginning;
     private final long[] publishedUpTo;
+    /** By shard, how far its steady time is ahead of the monotonic clock. */
+    private final long[] steadyOffsets;
+
+    private long turns;
     private long facts;
     private long fingerprint;
     private long mistakenMillis;
@@ -72,7 +83,9 @@ final class World {
                 dice.random().nextLong(),
                 dice.oneOf(1 << 10, 4 << 10, 32 << 10),
                 stores.stream().map(store -> new Disk(() -> store)).toList());
-        sim.disks.forEach(disk -> disk.applied = this::applied);
+        steadyOffsets = new long[stores.size()];
+        IntStream.range(0, stores.size())
+                .forEach(shard -> sim.disks.get(shard).applied = changes -> applied(shard, changes));
         sim.afterTurn = this::afterTurn;
         beginning = sim.clock.monotonicMillis();
         publishedUpTo = new long[stores.size()];
@@ -82,8 +95,17 @@ final class World {
         await(resource, what, (state, finish) -> finish.succeed(step.apply(state)));
     }
 
+    /** For what belongs to the whole server, as a key does. */
+    void callFirstShard(Arn resource, Object what, Function<ShardState, Runnable> step) {
+        await(0, resource, what, (state, finish) -> finish.succeed(step.apply(state)));
+    }
+
     /** For a step that may give its fact in a later turn. */
     void await(Arn resource, Object what, Shard.Step<Runnable> step) {
+        await(sim.catalog.shardOf(resource), resource, what, step);
+    }
+
+    private void await(int shard, Arn resource, Object what, Shard.Step<Runnable> step) {
         unanswered++;
         Reply<Runnable> caller = Replies.of(fact -> answered(), refusal -> {
             tell("refused:", what, refusal.getMessage());
@@ -93,7 +115,7 @@ final class World {
                 unanswered--;
             }
         });
-        sim.shard(sim.catalog.shardOf(resource))
+        sim.shard(shard)
                 .submit(
                         (state, reply) -> step.run(
                                 state,
@@ -113,6 +135,20 @@ final class World {
     /** How many facts there have been. It orders them. */
     long facts() {
         return facts;
+    }
+
+    /** How many turns the shards have finished. It orders what happens without a fact. */
+    long turns() {
+        return turns;
+    }
+
+    MemoryStore storeOf(Arn resource) {
+        return stores.get(sim.catalog.shardOf(resource));
+    }
+
+    /** The steady time of the resource's shard, if that is at rest. */
+    long steadyMillis(Arn resource) {
+        return sim.clock.monotonicMillis() + steadyOffsets[sim.catalog.shardOf(resource)];
     }
 
     /** The last fact about this resource that the catalog is sure to show. */
@@ -172,10 +208,17 @@ final class World {
             runTimers();
             sim.settle();
         } while (untilNextTimer() <= 0);
+        atRest.run();
     }
 
     void pass(long millis) {
         pass(millis, WAKINGS_PER_WAIT);
+    }
+
+    /** Wakes each shard whenever it asks to be woken, and ends at rest. */
+    void passWithoutStalls(long millis) {
+        pass(millis, Integer.MAX_VALUE);
+        settle();
     }
 
     void pass(long millis, int mostWakings) {
@@ -227,12 +270,19 @@ final class World {
         establishFacts();
     }
 
-    private void applied(List<Change> changes) {
+    private void applied(int shard, List<Change> changes) {
         for (Change change : changes) {
             Kind kind = Kind.of(change.key());
-            // Nonces are the one thing that does not come from the seed.
+            if (kind == Kind.SHARD) {
+                RecordReader in = new RecordReader(change.value());
+                var unusedCounter = in.number();
+                steadyOffsets[shard] = in.number() - sim.clock.monotonicMillis();
+            }
+            // Nonces and secrets are all that does not come from the seed.
             boolean sealed = kind == Kind.BODY
                     || kind == Kind.SUBSCRIPTION
+                    || kind == Kind.KMS_KEY
+                    || kind == Kind.OUTSIDE_KEY
                     || kind == Kind.REDRIVE
                     || kind == Kind.MOVE_TASK
                     || kind.holdsBody();
@@ -244,9 +294,13 @@ final class World {
     }
 
     private void afterTurn(int shard) {
+        turns++;
         if (sim.shard(shard).isReady()) {
             establishFacts();
             publishedUpTo[shard] = facts;
+            if (shard == 0) {
+                firstShardPublished.run();
+            }
         } else {
             tell("shard", shard, "is down");
             uncommitted.clear();
