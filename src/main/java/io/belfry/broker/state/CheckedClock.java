@@ -56,7 +56,7 @@ public final class CheckedClock {
     /**
      * A difference from the wall clock that is not yet believed.
      *
-     * @param began the running time at which the clocks parted
+     * @param began the first running time after the clocks parted
      * @param unchangedSince the running time since which the difference has had this size
      * @param downtime how much of it arose while the server was stopped
      */
@@ -97,7 +97,8 @@ public final class CheckedClock {
 
     /** The running time at which a request got this timestamp from the wall clock, a moment ago. */
     public long runningAt(long timestampMillis) {
-        return running - Math.max(0, Math.min(time.wall() - timestampMillis, OLDEST_TIMESTAMP_MILLIS));
+        long stampedAt = running - Math.max(0, Math.min(time.wall() - timestampMillis, OLDEST_TIMESTAMP_MILLIS));
+        return jump == null ? stampedAt : Math.max(stampedAt, jump.began);
     }
 
     /** For measuring a long delay: the running time, plus the long stops that have been believed. */
@@ -192,8 +193,9 @@ public final class CheckedClock {
                     size > 0 ? "later" : "earlier",
                     PROBATION.toMinutes());
         }
+        // The present millisecond may have messages from before the jump, such as the last ones before a stop.
         jump = jump == null
-                ? new Jump(running, size, running, downtime)
+                ? new Jump(running + 1, size, running, downtime)
                 : new Jump(jump.began, size, running, jump.downtime + downtime);
         changed = true;
     }

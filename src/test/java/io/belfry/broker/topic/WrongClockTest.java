@@ -191,6 +191,18 @@ class WrongClockTest {
     }
 
     @Test
+    void theLastMessageBeforeALongStopKeepsItsTime() {
+        topic.publish("before");
+        sim.restartAfter(() -> sim.clock.pass(ofDays(1).toMillis()));
+        Instant resumed = now();
+        topic.publish("after");
+        sim.run(SETTLED);
+
+        assertThat(replayed(beginning, beginning.plusSeconds(60))).containsExactly("before");
+        assertThat(replayed(resumed, now())).containsExactly("after");
+    }
+
+    @Test
     void aShortStopCountsAtOnce() {
         topic.subscribe(queue, Map.of());
         topic.publishAfter("delay", ofMinutes(2));
