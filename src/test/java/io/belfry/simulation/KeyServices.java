@@ -25,7 +25,7 @@ final class KeyServices {
         owners.forEach(KeyOwner::create);
     }
 
-    void addTo(Mix mix) {
+    void addTo(Mix mix, Runnable publish) {
         if (!owners.isEmpty()) {
             mix.often(5, () -> dice.pick(owners).setEnabled(!dice.oneIn(3)));
             mix.often(5, () -> dice.pick(owners).changePolicy());
@@ -34,6 +34,7 @@ final class KeyServices {
         if (outside != null) {
             outside.changeWeather();
             mix.always(4, outside::changeWeather);
+            mix.always(2, () -> outside.missAStart(publish));
             mix.sometimes(3, () -> outside.setDisabled(dice.oneIn(3)));
         }
     }

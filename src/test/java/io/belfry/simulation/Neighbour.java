@@ -49,7 +49,7 @@ final class Neighbour {
     private static final int STORAGE_BYTES = 512 << 10;
     private static final int LARGE_MESSAGE_BYTES = STORAGE_BYTES / 16;
 
-    enum Greed {
+    private enum Greed {
         ATTEMPTS,
         LEASES,
         DISK,
@@ -60,12 +60,18 @@ final class Neighbour {
     private final Greed greed;
     private final Arn queue;
     private final Arn topic;
+    /** What it fills the disk or the kept budget through. */
+    private final Arn filled;
+
     private long hangsUntil = Long.MIN_VALUE;
 
     /** Sets the budget, which holds from the server's next start on. */
-    Neighbour(World world, Greed greed, Arn firstAccountsTopic) {
+    Neighbour(World world, Arn firstAccountsTopic) {
         this.world = world;
-        this.greed = greed;
+        // A FIFO topic has no webhooks, and so makes no attempts.
+        greed = world.dice.pick(Stream.of(Greed.values())
+                .filter(each -> each != Greed.ATTEMPTS || !firstAccountsTopic.isFifo())
+                .toList());
         Simulation sim = world.sim;
         queue = CALLER.own("sqs", "greedy" + world.dice.below(4));
         // Each shard has its own room for attempts.
@@ -74,6 +80,7 @@ final class Neighbour {
                 .filter(arn -> sim.catalog.shardOf(arn) == sim.catalog.shardOf(firstAccountsTopic))
                 .findFirst()
                 .orElseThrow();
+        filled = greed == Greed.DISK && world.dice.oneIn(2) ? queue : topic;
         sim.heapBudgets = new HeapBudgets(
                 greed == Greed.LEASES ? LEASE_BYTES : sim.heapBudgets.leaseBytes(),
                 greed == Greed.ATTEMPTS
@@ -115,12 +122,14 @@ final class Neighbour {
         world.tell("the neighbour grabs", greed);
         switch (greed) {
             case ATTEMPTS -> {
-                for (int i = 0; i < 2 && hangsUntil < world.sim.clock.monotonicMillis(); i++) {
+                // The first fills the room for first attempts. The second leaves no gap in the rest that another fits.
+                if (hangsUntil < world.sim.clock.monotonicMillis()) {
+                    publish(120);
                     publish(0);
                 }
             }
             case LEASES -> leaseAll();
-            case DISK, KEPT -> fill(greed == Greed.DISK && world.stores.size() % 2 == 0 ? queue : topic);
+            case DISK, KEPT -> fill();
         }
     }
 
@@ -154,12 +163,12 @@ final class Neighbour {
     }
 
     /** One message at a time, so that each is charged before the next is admitted. */
-    private void fill(Arn resource) {
+    private void fill() {
         world.settle();
         for (int i = 0;
-                i <= STORAGE_BYTES / LARGE_MESSAGE_BYTES && world.isAtRest(resource) && refusalAt(resource) == null;
+                i <= STORAGE_BYTES / LARGE_MESSAGE_BYTES && world.isAtRest(filled) && refusalAt(filled) == null;
                 i++) {
-            if (resource.equals(topic)) {
+            if (filled.equals(topic)) {
                 publish(LARGE_MESSAGE_BYTES);
             } else {
                 world.call(queue, "send", state -> {
@@ -213,7 +222,9 @@ final class Neighbour {
             attempt.report().accept(Outcome.DELIVERED);
         } else if (greed == Greed.ATTEMPTS) {
             hangsUntil = world.sim.clock.monotonicMillis() + Webhooks.TIMEOUT_MILLIS;
-            world.after(Webhooks.TIMEOUT_MILLIS, () -> attempt.report().accept(new Outcome.Retry("no answer")));
+            // Those that fail are charged apart from those that only are slow, so the account takes two shares.
+            Outcome outcome = world.dice.oneIn(4) ? new Outcome.Retry("no answer") : Outcome.DELIVERED;
+            world.after(Webhooks.TIMEOUT_MILLIS, () -> attempt.report().accept(outcome));
         } else {
             attempt.report().accept(new Outcome.Rejected(404, "not found"));
         }

@@ -66,7 +66,7 @@ public final class PlantedFaults {
             String failure = classes == null ? null : search(classes);
             caught += failure == null ? 0 : 1;
             System.out.printf(
-                    "%-56s %s%n",
+                    "%-60s %s%n",
                     fault.name,
                     classes == null
                             ? "NO LONGER APPLIES"

@@ -275,13 +275,16 @@ final class QueueUsers {
                         request.attemptId()),
                 (state, reply) -> {
                     long askedAt = state.context().now();
+                    long askedInTurn = world.turns();
                     Consumer<List<Received>> answered = messages -> {
                         waiting.remove(reply);
                         long now = state.context().now();
                         Violation.unless(
                                 messages.isEmpty() || !hungUp.getAsBoolean(), "a caller that had hung up got messages");
                         if (messages.isEmpty() && now == askedAt && !hungUp.getAsBoolean()) {
-                            checkNothingIsVisible(state);
+                            // One that waited for room may be served together with another, whose lease of no time has
+                            // yet to end.
+                            checkNothingIsVisible(state, world.turns() == askedInTurn ? now : now - 1);
                         }
                         messages.forEach(message ->
                                 keyring.checkMayRead(consumer, message.header().lock()));
@@ -325,10 +328,9 @@ final class QueueUsers {
     }
 
     /** A FIFO group may be blocked, and after a burst a receive may have spent its slice on expired messages. */
-    private void checkNothingIsVisible(ShardState state) {
+    private void checkNothingIsVisible(ShardState state, long at) {
         if (!queue.isFifo() && !hasHadBurst()) {
-            QueueCounts stored = Census.count(
-                    Census.within(state, queue, keyring), state.context().now());
+            QueueCounts stored = Census.count(Census.within(state, queue, keyring), at);
             Violation.unless(stored.visible() == 0, "a receive was empty though a message was visible", queue);
         }
     }

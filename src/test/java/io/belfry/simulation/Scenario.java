@@ -57,12 +57,7 @@ final class Scenario {
         families = dice.pick(
                 List.of(List.of(layout.standard()), List.of(layout.fifo()), List.of(layout.standard(), layout.fifo())));
         world.sim.dispatcher = webhooks;
-        neighbour = dice.oneIn(6)
-                ? new Neighbour(
-                        world,
-                        dice.pick(List.of(Neighbour.Greed.values())),
-                        families.get(0).topic())
-                : null;
+        neighbour = dice.oneIn(6) ? new Neighbour(world, families.get(0).topic()) : null;
         progress = new Progress(world, webhooks, queues, topics);
         ledger.explain = copy -> topics.forEach(topic -> topic.rules.explain(copy));
     }
@@ -189,7 +184,7 @@ final class Scenario {
     }
 
     private void mixKeyWork() {
-        keyServices.addTo(mix);
+        keyServices.addTo(mix, onTopic(topic -> topic.publish(notes.few())));
         if (!ledger.keyring.all().isEmpty()) {
             mix.sometimes(2, onQueue(QueueUsers::changeKey));
             mix.sometimes(1, onTopic(TopicUsers::changeKey));

@@ -27,6 +27,10 @@ final class SimulatedKms implements OutsideKms {
     private final Keyring keyring;
     private final Key key;
     private int latencyMillis;
+    /** How many of its next answers are followed at once by a publish. */
+    private int answersToFollow;
+
+    private Runnable publish;
     private boolean away;
     private boolean disabled;
     /** Whether the server's last request for the secret was refused. Null if it has had no answer since its start. */
@@ -46,7 +50,22 @@ final class SimulatedKms implements OutsideKms {
         world.tell("the outside KMS is", away ? "away" : "there", latencyMillis);
     }
 
+    /**
+     * The server starts without the key, so copies and unfinished deliveries wait for it. More come just as the key does, before the server has
+     * looked at those that wait.
+     */
+    void missAStart(Runnable publisher) {
+        publish = publisher;
+        publish.run();
+        world.sim.turn();
+        away = true;
+        world.crash(() -> {});
+        publish.run();
+        answersToFollow = 2;
+    }
+
     void heal() {
+        answersToFollow = 0;
         latencyMillis = 0;
         away = false;
     }
@@ -95,6 +114,10 @@ final class SimulatedKms implements OutsideKms {
         if (disabled) {
             key.changesToAllow(Set.of());
             throw KmsRefusal.Cause.DISABLED.because("the outside key is disabled");
+        }
+        if (answersToFollow > 0) {
+            answersToFollow--;
+            world.after(0, publish);
         }
     }
 
