@@ -8,12 +8,22 @@ import io.belfry.broker.state.Reply;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.topic.KeptDeliveries;
 import io.belfry.broker.topic.KeptDelivery;
+import io.belfry.broker.topic.StoredForms;
 import io.belfry.broker.topic.SubscriptionName;
+import io.belfry.broker.topic.Topic;
+import io.belfry.broker.topic.WaitingDeliveries;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.Form;
+import io.belfry.storage.Body;
+import io.belfry.storage.Kind;
+import io.belfry.storage.RecordReader;
 import io.vertx.core.Future;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** Does what the commands {@code redrive}, {@code replay} and {@code undelivered --discard} do. */
 final class Operator {
@@ -83,6 +93,44 @@ final class Operator {
                 copies.forEach(copy -> ledger.sighted(copy, null).discarded++);
             };
         });
+    }
+
+    void discardWaiting(Recipient recipient) {
+        UUID id = nameOf(recipient).id();
+        world.call(recipient.topic, List.of("discard waiting", recipient), state -> {
+            Topic topic = state.topics().find(recipient.topic);
+            WaitingDeliveries waiting = topic == null ? null : topic.waitingFor(id);
+            if (waiting == null) {
+                return () -> {};
+            }
+            Map<ByteBuffer, CopyId> gone = waitingIn(state);
+            int discarded = waiting.discard(WaitingDeliveries.Position.START, null)
+                    .deliveries()
+                    .size();
+            gone.keySet().removeAll(waitingIn(state).keySet());
+            return () -> {
+                Violation.unless(
+                        discarded == gone.size(),
+                        "a count of waiting deliveries is wrong",
+                        recipient,
+                        discarded,
+                        gone.size());
+                gone.values().forEach(copy -> ledger.sighted(copy, null).discarded++);
+            };
+        });
+    }
+
+    /** By key, without confirmations. */
+    private Map<ByteBuffer, CopyId> waitingIn(ShardState state) {
+        Map<ByteBuffer, CopyId> copies = new LinkedHashMap<>();
+        state.context().transaction().forEach(Kind.DELIVERY.prefix(), row -> {
+            Form form = StoredForms.ofWaiting(row);
+            if (!form.isConfirmation()) {
+                Body body = state.context().bodies().get(new RecordReader(row.value()).number());
+                copies.put(ByteBuffer.wrap(row.key()), CopyId.of(ledger.keyring.open(body, null), form));
+            }
+        });
+        return copies;
     }
 
     private void follow(TopicRules topic, Recipient recipient, int looksLeft) {

@@ -181,6 +181,7 @@ final class Scenario {
             mix.often(1, onSubscription((topic, recipient) -> operator.cancel(recipient)));
         }
         mix.sometimes(1, onSubscription((topic, recipient) -> operator.discard(recipient)));
+        mix.sometimes(1, onSubscription((topic, recipient) -> operator.discardWaiting(recipient)));
     }
 
     private void mixKeyWork() {
