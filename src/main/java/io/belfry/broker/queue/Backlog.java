@@ -120,6 +120,16 @@ final class Backlog {
         groups.append(entry);
     }
 
+    /** See {@link Groups#insert}. */
+    boolean insert(QueueEntry entry) {
+        boolean inserted = groups.insert(entry);
+        if (inserted) {
+            context.bodies().hold(entry.bodyId, holder);
+            undelayedCount++;
+        }
+        return inserted;
+    }
+
     /** @param time what the delayed messages are sorted by */
     void delay(QueueEntry entry, long time) {
         context.bodies().hold(entry.bodyId, holder);
@@ -271,8 +281,12 @@ final class Backlog {
         }
     }
 
+    static long numberIn(byte[] key) {
+        return StoreKeys.numberAt(key, key.length - Long.BYTES);
+    }
+
     private static QueueEntry entryIn(byte[] key, byte[] value) {
-        return QueueEntry.decode(StoreKeys.numberAt(key, key.length - Long.BYTES), new RecordReader(value));
+        return QueueEntry.decode(numberIn(key), new RecordReader(value));
     }
 
     /** Writes nothing: the stored deadline already says that these leases are over. */

@@ -118,6 +118,40 @@ final class Groups {
         }
     }
 
+    /**
+     * Puts a message of a named group back under the number that it had before. It returns false and does nothing if the
+     * group has a lease, because received messages must come before all fresh ones.
+     */
+    boolean insert(QueueEntry entry) {
+        String name = entry.groupName();
+        Group group = inMemory.get(name);
+        if (group != null && group.hasLeases()) {
+            return false;
+        }
+        // The message may become the group's first, so the group gets a new ticket.
+        PagedRange<QueueEntry> stored = storedEntriesOf(name);
+        long first = entry.number();
+        if (group != null) {
+            first = Math.min(first, group.freshRank);
+            unload(group);
+        } else {
+            for (QueueEntry waiting : stored.read(0, firstWaiting, 1)) {
+                first = Math.min(first, waiting.number());
+                tickets.removeIfStored(new Ticket(waiting.number(), name));
+            }
+        }
+        stored.addAside(entry);
+        if (first >= firstWaiting) {
+            tickets.add(new Ticket(first, name));
+        } else {
+            tickets.addAside(new Ticket(first, name));
+            Group reopened = open(name, first);
+            reopened.resumeAt = first;
+            rank(reopened);
+        }
+        return true;
+    }
+
     /** Deletes a fresh message from anywhere in its group. */
     void removeFresh(QueueEntry entry) {
         String name = entry.groupName();
@@ -184,11 +218,8 @@ final class Groups {
         }
         boolean surplus = withFresh.size() > MAX_READY_IN_MEMORY && freshRank >= firstWaiting;
         if (!group.hasLeases() && (fresh == null || surplus)) {
-            tickets.delete(0, group.ticket);
-            inMemory.remove(group.name);
-            close(group);
+            unload(group);
             if (fresh != null) {
-                withFresh.remove(group);
                 tickets.add(new Ticket(freshRank, group.name));
             }
         } else if (fresh == null && group.entries != null && !group.entries.isWorthKeeping()) {
@@ -200,6 +231,14 @@ final class Groups {
     void close() {
         tickets.close();
         inMemory.values().forEach(Groups::close);
+    }
+
+    /** Takes a group without leases out of memory, and deletes its ticket. */
+    private void unload(Group group) {
+        tickets.delete(0, group.ticket);
+        inMemory.remove(group.name);
+        withFresh.remove(group);
+        close(group);
     }
 
     private static void close(Group group) {

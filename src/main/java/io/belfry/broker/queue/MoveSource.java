@@ -47,6 +47,11 @@ final class MoveSource implements ResendSource<Backlog.Located> {
         this.horizon = horizon;
     }
 
+    /** The number of the message that was read at this position. */
+    static long numberAt(byte[] position) {
+        return Backlog.numberIn(Cursor.decode(position).after);
+    }
+
     @Override
     public Page<Backlog.Located> read(byte[] from, int limit) {
         Cursor cursor = Cursor.decode(from);

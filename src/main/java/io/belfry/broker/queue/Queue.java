@@ -3,6 +3,7 @@ package io.belfry.broker.queue;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.RecentAnswers;
 import io.belfry.broker.state.Reply;
 import io.belfry.broker.state.ShardContext;
@@ -92,6 +93,20 @@ public final class Queue {
             meter.sent(sentBytes);
         }
         return accepted.messageId().equals(header.id()) ? Acceptance.TAKEN : new Acceptance.Duplicate();
+    }
+
+    /** For a message that left this queue and was refused. A moved FIFO message gets its old place again if it can. */
+    void takeBack(QueueCopy refused) {
+        QueueCopy copy = refused.returned();
+        ResendTicket ticket = refused.ticket();
+        if (ticket != null && info.arn().isFifo()) {
+            long number = MoveSource.numberAt(ticket.position());
+            if (backlog.insert(new QueueEntry(number, copy.bodyId(), context.now(), number, copy.header()))) {
+                changed.run();
+                return;
+            }
+        }
+        accept(copy, 0, null);
     }
 
     private Accepted enqueue(

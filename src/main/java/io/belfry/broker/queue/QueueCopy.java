@@ -82,7 +82,7 @@ public record QueueCopy(
     }
 
     /** Restores the copy to what it was in its source queue, after the destination refused it. */
-    public QueueCopy returned() {
+    QueueCopy returned() {
         CopyHeader original = origin instanceof FromQueue from ? from.header : null;
         return original == null ? this : new QueueCopy(bodyId, origin.arn(), original, ageMillis, origin);
     }

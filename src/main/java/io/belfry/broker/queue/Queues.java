@@ -179,7 +179,7 @@ public final class Queues {
     public void takeBack(QueueCopy copy) {
         Queue source = byArn.get(copy.origin().arn());
         if (source != null) {
-            source.accept(copy, 0, null);
+            source.takeBack(copy);
         }
     }
 

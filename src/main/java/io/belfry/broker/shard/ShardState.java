@@ -296,7 +296,7 @@ public final class ShardState implements QueueRouter {
             outboxFor(origin).add(copy, answer);
         } else if (!(copy.origin() instanceof QueueCopy.FromTopic topic)) {
             if (!answer.equals(OutboxEntry.TAKEN)) {
-                queues.takeBack(copy.returned());
+                queues.takeBack(copy);
             }
             Queue source = queues.find(origin);
             if (ticket != null && source != null) {

@@ -13,10 +13,13 @@ import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
 import io.belfry.storage.StoreKeys;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MoveTaskTest {
@@ -94,20 +97,53 @@ class MoveTaskTest {
     @Test
     void aMessageThatAnotherShardBouncesStillKnowsItsSource() {
         SimQueue source = deadLetterAllFrom(0);
-        SimQueue destination = SimQueue.createOn(sim, 1, "destination.fifo");
-        sim.link.cut = true;
-        start(destination.arn(), 0);
-        destination.remove();
-        sim.link.cut = false;
-        sim.run(ofSeconds(10));
+        startTaskThatBounces(() -> {});
         MoveTask bounced = task();
 
         start(null, 0);
 
         assertThat(task().status()).isEqualTo(MoveTask.Status.COMPLETED);
-        assertThat(source.drain()).hasSameSizeAs(texts).hasSameElementsAs(texts);
+        assertThat(source.drain()).isEqualTo(texts);
         assertThat(bounced.status()).isEqualTo(MoveTask.Status.FAILED);
         assertThat(bounced.moved()).isZero();
+    }
+
+    /** With 1,100 groups ahead of them, the groups that a task moves first are not in memory. */
+    @ParameterizedTest
+    @CsvSource({"0, 1", "0, 499", "0, 1200", "1100, 1", "1100, 499", "1100, 1200"})
+    void fifoMessagesThatBounceKeepTheirPlaces(int groupsAhead, int lengthOfFirstGroup) {
+        List<String> ahead = numbered("z", groupsAhead);
+        sim.tell(dead.arn(), state -> ahead.forEach(text -> dead.send(state, text, text, text, null)));
+        List<String> first = numbered("a", lengthOfFirstGroup);
+        List<String> second = numbered("b", 600);
+        dead.send("a", first);
+        dead.send("b", second);
+        startTaskThatBounces(() -> {});
+        assertThat(task().status()).isEqualTo(MoveTask.Status.FAILED);
+
+        List<Received> beforeRestart = dead.receive(10, 30);
+        dead.delete(beforeRestart);
+        sim.restart();
+
+        assertThat(Stream.concat(texts(beforeRestart).stream(), dead.drain().stream()))
+                .containsExactlyElementsOf(
+                        Stream.of(ahead, first, second).flatMap(List::stream).toList());
+        sim.assertNoMessageIsStored();
+    }
+
+    @Test
+    void fifoMessagesThatBounceGoBehindOneThatWasReceivedMeanwhile() {
+        dead.send("group", texts);
+        List<Received> received = new ArrayList<>();
+        startTaskThatBounces(() -> received.addAll(dead.receive(1, 30)));
+        sim.restart();
+
+        assertThat(dead.receive(1, 30)).isEmpty();
+        dead.delete(received);
+        assertThat(dead.drain())
+                .hasSize(1199)
+                .startsWith("m501")
+                .endsWith(texts.subList(0, 500).toArray(String[]::new));
     }
 
     @Test
@@ -174,6 +210,17 @@ class MoveTaskTest {
             source.receive(10, 0);
         }
         return source;
+    }
+
+    /** The destination is deleted while the first slice is on its way. */
+    private void startTaskThatBounces(Runnable meanwhile) {
+        SimQueue destination = SimQueue.createOn(sim, 1, "destination.fifo");
+        sim.link.cut = true;
+        start(destination.arn(), 0);
+        meanwhile.run();
+        destination.remove();
+        sim.link.cut = false;
+        sim.run(ofSeconds(10));
     }
 
     private MoveTask start(Arn destination, int perSecond) {
