@@ -79,8 +79,8 @@ final class Redriver implements ResendTarget<StoredMessage> {
     public Pacing prepare(CallerPermissions caller) {
         requireAllowed(caller);
         Subscription recipient = recipient(topic, order);
-        // A replay adds messages, where a redrive only moves them.
-        if (order.source() == Order.Source.ARCHIVE) {
+        // These add messages, where a redrive to one subscription only moves them.
+        if (order.source() == Order.Source.ARCHIVE || order.toTopic()) {
             router.replayRoom()
                     .requireRoomFor(
                             recipient == null
@@ -122,11 +122,9 @@ final class Redriver implements ResendTarget<StoredMessage> {
         Subscription recipient = recipient(topic, order);
         if (recipient == null) {
             return topic.republish(
-                            underTopicKey(body, caller),
-                            message.sequenceNumber(),
-                            order.subscription().id())
-                    ? Disposition.DELIVERED
-                    : Disposition.rejected("no confirmed subscription of the topic would take it");
+                    underTopicKey(body, caller),
+                    message.sequenceNumber(),
+                    order.subscription().id());
         }
         // The filter has had its say on a kept or dead-lettered copy, but not yet on an archived message.
         if (replayed && !recipient.passes(body.content())) {

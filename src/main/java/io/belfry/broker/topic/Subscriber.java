@@ -146,8 +146,12 @@ final class Subscriber {
 
     /** Whether so much is on its way to the endpoint that a replay should wait. */
     boolean isBackedUp() {
-        return (deliveries != null && deliveries.isBackedUp())
-                || (queue != null && services.router().isBackedUp(queue));
+        return (deliveries != null && deliveries.isBackedUp()) || isWayToQueueBackedUp();
+    }
+
+    /** Whether copies for its queue pile up inside the server, where they hold up other messages. */
+    boolean isWayToQueueBackedUp() {
+        return queue != null && services.router().isBackedUp(queue);
     }
 
     /** Reports that a message is lost because its KMS key has been deleted. */

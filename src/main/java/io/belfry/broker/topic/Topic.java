@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.kms.KmsRefusal;
+import io.belfry.broker.resend.Disposition;
 import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.Holder;
 import io.belfry.broker.state.RecentAnswers;
@@ -145,20 +146,24 @@ public final class Topic {
      * Offers a message to every subscription again, with the same id and without deduplication.
      *
      * @param from the subscription that did not get it
-     * @return false if no confirmed subscription would take it, in which case nothing has happened
+     * @return what became of it; nothing has happened unless it is delivered
      */
-    public boolean republish(Body body, long sequenceNumber, UUID from) {
+    public Disposition republish(Body body, long sequenceNumber, UUID from) {
         Publication publication = body.content().requirePublication();
         List<Subscriber> recipients = recipients(body.content(), view.match(body.content()));
         if (recipients.stream().noneMatch(each -> each.subscription().status() == Subscription.Status.CONFIRMED)) {
-            return false;
+            return Disposition.rejected("no confirmed subscription of the topic would take it");
+        }
+        // It does not wait for an endpoint, since one that is down or paused would hold up all the others.
+        if (recipients.stream().anyMatch(Subscriber::isWayToQueueBackedUp)) {
+            return Disposition.NOT_YET;
         }
         traces.stepped(publication, from, context.wallTime(), TraceStep.of(Stage.REPUBLISHED, "to the whole topic"));
         // A direct topic reads each message's destination without the KMS cipher, so it holds nothing under a KMS key.
         long bodyId =
                 context.bodies().add(DirectTopic.is(info.arn()) ? Body.seal(body.content(), context.sealer()) : body);
         recipients.forEach(subscriber -> subscriber.offer(bodyId, publication, sequenceNumber, true));
-        return true;
+        return Disposition.DELIVERED;
     }
 
     /** Null unless the subscription is pending or confirmed. */

@@ -7,6 +7,7 @@ import io.belfry.broker.queue.MoveTask;
 import io.belfry.broker.queue.QueueCounts;
 import io.belfry.broker.queue.ReceiveRequest;
 import io.belfry.broker.redrive.Order;
+import io.belfry.broker.resend.Disposition;
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.testing.Answer;
 import io.belfry.broker.testing.SimQueue;
@@ -95,9 +96,9 @@ class LockedBodyTest {
         sim.tell(direct.arn(), state -> state.mobile().text(Body.seal(text, Simulation.SEALER)));
         sim.endpoints.script = address -> new Outcome.Rejected("no such number");
 
-        boolean taken = sim.ask(direct.arn(), state -> direct.in(state).republish(lock(text), 0, id));
+        Disposition outcome = sim.ask(direct.arn(), state -> direct.in(state).republish(lock(text), 0, id));
 
-        assertThat(taken).isTrue();
+        assertThat(outcome).isEqualTo(Disposition.DELIVERED);
         assertThat(direct.keptTexts(id)).containsExactly("hello");
     }
 

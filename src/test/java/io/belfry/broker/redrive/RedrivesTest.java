@@ -152,6 +152,35 @@ class RedrivesTest {
         assertThat(queue.drain()).containsExactly("m");
     }
 
+    @Test
+    void aRedriveToTheTopicWaitsWhileTheWayToAQueueIsBackedUp() {
+        List<String> texts = numbered("m", 6000);
+        SubscriptionName name = subscriptionThatMissed(texts, Order.Source.KEPT);
+        sim.link.cut = true;
+        startToTopic(name);
+        sim.run(ofSeconds(10));
+        assertThat(sim.stored(Kind.OUTBOX)).isEqualTo(5000);
+        assertThat(find(name).state()).isEqualTo(ResendProgress.State.RUNNING);
+
+        sim.link.cut = false;
+        sim.run(ofSeconds(10));
+        assertThat(find(name).state()).isEqualTo(ResendProgress.State.COMPLETED);
+        assertThat(queue.drain()).isEqualTo(texts);
+    }
+
+    @Test
+    void aRedriveToTheTopicWaitsWhileTheDiskIsFull() {
+        SubscriptionName name = subscriptionThatMissed(List.of("m"), Order.Source.KEPT);
+        sim.freeDiskBytes = 0;
+        startToTopic(name);
+        sim.run(ofSeconds(5));
+        assertThat(queue.drain()).isEmpty();
+
+        sim.freeDiskBytes = Long.MAX_VALUE;
+        sim.run(ofSeconds(1));
+        assertThat(queue.drain()).containsExactly("m");
+    }
+
     @ParameterizedTest
     @EnumSource
     void oneThatFormatOneStoredAsRunningGoesOn(Order.Source source) {
@@ -202,6 +231,11 @@ class RedrivesTest {
         Answer<Redrive> started = begin(name, source, perSecond);
         sim.settle();
         assertThat(started.get().state()).isEqualTo(ResendProgress.State.RUNNING);
+    }
+
+    private void startToTopic(SubscriptionName name) {
+        var order = new Order(name, Order.Source.KEPT, 0, Long.MAX_VALUE, 0, true, false);
+        sim.tell(topic.arn(), state -> state.redrives().start(order, SimQueue.INITIATOR));
     }
 
     private Redrive find(SubscriptionName name) {
