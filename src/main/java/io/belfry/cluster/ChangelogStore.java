@@ -58,7 +58,8 @@ final class ChangelogStore implements Store {
         }
         committingSince = now;
         try {
-            List<Change> net = changes.isEmpty() ? List.of(new Change(Kind.LEASE.prefix(), new byte[0])) : changes;
+            List<Change> net =
+                    changes.isEmpty() ? List.of(new Change(Kind.OWNER_CHECK.prefix(), new byte[0])) : changes;
             ChangelogWriter.Reached reached = writer.commit(net);
             confirmedAt = now;
             replica.applyOwn(net, reached);

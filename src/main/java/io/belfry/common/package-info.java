@@ -1,6 +1,6 @@
 /**
- * What every other package uses, and that knows nothing of queues or topics: ARNs, messages and errors in {@code model},
- * encryption in {@code crypto}, addresses and URLs in {@code net}, AWS's JSON and Query encodings in {@code wire}, and
- * counters in {@code meter}.
+ * What every other package uses: ARNs, messages and errors in {@code model},
+ * encryption in {@code crypto}, addresses and URLs in {@code net}, AWS's JSON and Query encodings in {@code wire},
+ * counters in {@code meter}, and the rule by which anything finite is shared in {@code share}.
  */
 package io.belfry.common;

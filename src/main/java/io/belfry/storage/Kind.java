@@ -29,7 +29,7 @@ public enum Kind implements Versioned {
     /** In a cluster, empty: written by a new owner, to find the end of the changelog. */
     BARRIER('|'),
     /** In a cluster, empty: written by an idle owner, to learn that it still owns the shard. */
-    LEASE('~'),
+    OWNER_CHECK('~'),
     /** The shard's clock and its counter. */
     SHARD('#'),
     /** The jumps of the wall clock that the shard has seen. */

@@ -66,7 +66,7 @@ class StoredFolderTest {
     void theFolderHoldsEveryKindOfRecordOfItsFormat() throws IOException {
         Folders.copy(FrozenData.FOLDER, data);
         // No machine's folder has these: they are in Kafka, or in a node's cache, which is rebuilt when in doubt.
-        Set<Kind> missing = EnumSet.complementOf(EnumSet.of(Kind.CACHE_POSITION, Kind.BARRIER, Kind.LEASE));
+        Set<Kind> missing = EnumSet.complementOf(EnumSet.of(Kind.CACHE_POSITION, Kind.BARRIER, Kind.OWNER_CHECK));
         missing.removeIf(kind -> kind.since() > 1);
         for (int shard = 0; shard < FrozenData.SHARDS; shard++) {
             try (Store store = DiskStore.open(data.resolve("shard-" + shard), false, 1)) {

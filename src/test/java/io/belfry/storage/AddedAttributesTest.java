@@ -8,11 +8,13 @@ import io.belfry.broker.queue.QueueSettings;
 import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicSettings;
 import io.belfry.common.model.ApiException;
+import io.belfry.storage.AddedAttributes.Resource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,10 +29,10 @@ class AddedAttributesTest {
     void everyAttributeThatTheFirstReleaseLacksIsDeclared() throws IOException {
         Set<String> undeclared = new TreeSet<>();
         for (boolean fifo : new boolean[] {false, true}) {
-            collect("queue", QueueSettings.defaults(fifo)::with, undeclared);
-            collect("topic", TopicSettings.defaults(fifo)::with, undeclared);
+            collect(Resource.QUEUE, QueueSettings.defaults(fifo)::with, undeclared);
+            collect(Resource.TOPIC, TopicSettings.defaults(fifo)::with, undeclared);
         }
-        collect("subscription", SubscriptionSettings.DEFAULTS::with, undeclared);
+        collect(Resource.SUBSCRIPTION, SubscriptionSettings.DEFAULTS::with, undeclared);
 
         List<String> released = Files.readAllLines(FIRST_FORMAT);
         assertThat(released.stream().filter(name -> !undeclared.remove(name)))
@@ -42,9 +44,18 @@ class AddedAttributesTest {
     }
 
     @Test
+    void noAttributeIsNewerThanTheBuild() {
+        assertThat(AddedAttributes.DECLARED.versions())
+                .as("Raise Format.VERSION, as CONTRIBUTING.md says.")
+                .allMatch(since -> since <= Format.VERSION);
+    }
+
+    @Test
     void aNewAttributeIsRefusedWhileOlderNodesRun() {
-        AddedAttributes added = new AddedAttributes(Map.of("Belfry.Colour", Format.VERSION));
-        Runnable setsIt = () -> added.requireWritable(Map.of("DisplayName", "a", "Belfry.Colour", "red"));
+        AddedAttributes added =
+                new AddedAttributes(Map.of(new AddedAttributes.Name(Resource.TOPIC, "Belfry.Colour"), Format.VERSION));
+        Runnable setsIt =
+                () -> added.requireWritable(Resource.TOPIC, Map.of("DisplayName", "a", "Belfry.Colour", "red"));
         WritableFormat format = new WritableFormat();
         assertThatCode(() -> format.enforceDuring(setsIt)).doesNotThrowAnyException();
 
@@ -56,12 +67,12 @@ class AddedAttributesTest {
     }
 
     /** Notes the names that a parser of settings asks for. */
-    private static void collect(String resource, Consumer<Map<String, String>> parser, Set<String> undeclared) {
+    private static void collect(Resource resource, Consumer<Map<String, String>> parser, Set<String> undeclared) {
         parser.accept(new HashMap<>() {
             @Override
             public String get(Object name) {
-                if (AddedAttributes.DECLARED.since((String) name) == Format.FIRST) {
-                    undeclared.add(resource + " " + name);
+                if (AddedAttributes.DECLARED.since(resource, (String) name) == Format.FIRST) {
+                    undeclared.add(resource.name().toLowerCase(Locale.ROOT) + " " + name);
                 }
                 return null;
             }

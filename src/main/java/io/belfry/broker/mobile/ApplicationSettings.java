@@ -53,7 +53,7 @@ record ApplicationSettings(
     }
 
     ApplicationSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = AddedAttributes.parse(attributes);
+        AttributeChanges changes = AddedAttributes.parse(AddedAttributes.Resource.PLATFORM_APPLICATION, attributes);
         Map<Report, Arn> changedReports = new EnumMap<>(Report.class);
         for (Report report : Report.values()) {
             Arn target = PushAttributes.arn(changes, report.attribute, reports.get(report), report.service);

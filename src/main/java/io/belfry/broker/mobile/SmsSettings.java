@@ -42,7 +42,7 @@ public record SmsSettings(Map<Setting, String> values) {
     }
 
     SmsSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = AddedAttributes.parse(attributes);
+        AttributeChanges changes = AddedAttributes.parse(AddedAttributes.Resource.SMS_ACCOUNT, attributes);
         Map<Setting, String> changed = new EnumMap<>(Setting.class);
         for (Setting setting : Setting.values()) {
             String value = changes.takeOptional(setting.attribute, values.get(setting), setting::check);

@@ -75,7 +75,7 @@ public record QueueSettings(
 
     /** @throws ApiException for an unknown name or a bad value */
     public QueueSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = AddedAttributes.parse(attributes);
+        AttributeChanges changes = AddedAttributes.parse(AddedAttributes.Resource.QUEUE, attributes);
         QueueSettings changed = new QueueSettings(
                 number(changes, "DelaySeconds", delaySeconds, 0, QueueLimits.MAX_DELAY_SECONDS),
                 number(changes, "MaximumMessageSize", maximumMessageSize, 1024, QueueLimits.MAX_MESSAGE_BYTES),

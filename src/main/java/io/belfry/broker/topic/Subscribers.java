@@ -13,6 +13,7 @@ import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Form;
+import io.belfry.common.model.Protocol;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
@@ -150,6 +151,8 @@ public final class Subscribers {
     private Subscription create(Request request, boolean declared) {
         Arn arn = topic.info().arn();
         String account = request.caller.account().intern();
+        Protocol protocol = request.endpoint.protocol();
+        context.format().require(protocol, "The protocol " + protocol.awsName());
         checkLargeMessages(topic.info().settings(), request.endpoint);
         SubscriptionSettings settings = SnsErrors.readingAttributes(() -> checkReplay(
                 SubscriptionSettings.DEFAULTS.with(request.attributes).checkedFor(arn, request.endpoint, account)));

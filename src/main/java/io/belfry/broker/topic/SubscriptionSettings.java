@@ -41,7 +41,7 @@ public record SubscriptionSettings(
     /** @throws InvalidDocumentException for an unknown name or a bad value */
     public SubscriptionSettings with(Map<String, String> attributes) {
         // The filter depends on the scope and the delivery policy on raw delivery, so both are checked again.
-        AttributeChanges changes = AddedAttributes.parse(attributes);
+        AttributeChanges changes = AddedAttributes.parse(AddedAttributes.Resource.SUBSCRIPTION, attributes);
         changes.parseAgain(FILTER, filter, FilterPolicy::json);
         changes.parseAgain(DELIVERY, deliveryPolicy, SubscriptionDeliveryPolicy::json);
         boolean newRaw = AttributeValues.flag(changes, "RawMessageDelivery", raw);

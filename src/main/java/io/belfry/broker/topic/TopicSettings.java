@@ -71,7 +71,7 @@ public record TopicSettings(
 
     /** @throws InvalidDocumentException for an unknown name or a bad value */
     public TopicSettings with(Map<String, String> attributes) {
-        AttributeChanges changes = AddedAttributes.parse(attributes);
+        AttributeChanges changes = AddedAttributes.parse(AddedAttributes.Resource.TOPIC, attributes);
         TopicSettings changed = new TopicSettings(
                 changes.take("DisplayName", displayName, TopicSettings::parseDisplayName),
                 optional(changes, "Policy", policy, TopicSettings::parsePolicy),
