@@ -44,7 +44,7 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
 
     /** As {@link RequestBody#read}. */
     void readBody(Runnable complete, Consumer<ApiException> refuse) {
-        request.response().closeHandler(closed -> abandon()).endHandler(over -> body.release());
+        request.response().closeHandler(closed -> abandon()).endHandler(over -> releaseRequest());
         request.exceptionHandler(broken -> abandon());
         body.read(complete, refuse);
     }
@@ -111,6 +111,14 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
     @Override
     public void onAbandoned(Runnable action) {
         onAbandoned = action;
+    }
+
+    /** The charge goes first, or the next large body could get this one's turn and then be refused for lack of room. */
+    private void releaseRequest() {
+        if (ticket != null) {
+            ticket.releaseRequest();
+        }
+        body.release();
     }
 
     /** Vert.x does not call the end handler of an answer whose connection has closed. */

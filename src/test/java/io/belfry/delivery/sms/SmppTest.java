@@ -173,6 +173,7 @@ class SmppTest extends ProvidedTest {
         return """
                 sms:
                   from: +12025550100
+                  accounts: ['111122223333', '444455556666']
                   transactional-from: 24680
                   smpp: {server: 'smpps://127.0.0.1:%d', system-id: belfry, password: %s, ca-file: certificate.pem, opt-out-errors: [0x40A]}
                 """.formatted(centre.port(), password);

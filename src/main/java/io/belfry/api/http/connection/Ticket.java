@@ -75,9 +75,14 @@ public final class Ticket {
         return bytes -> admission.takeMessage(messages, bytes);
     }
 
+    /** Gives back what the request took, but not yet what its answer takes. */
+    public void releaseRequest() {
+        call.set(0);
+    }
+
     /** A second call does nothing. */
     public void release() {
-        call.set(0);
+        releaseRequest();
         messages.set(0);
         if (longPollTimer != null) {
             longPollTimer.cancel(false);
