@@ -29,7 +29,7 @@ final class Backlog {
     private final PagedRange<Delayed> delayed;
     private final Leases leases;
 
-    private Tally tally = new Tally(0, 0, 0);
+    private StoredCounts storedCounts = new StoredCounts(0, 0, 0);
     private long undelayedCount;
     private long delayedCount;
 
@@ -62,7 +62,7 @@ final class Backlog {
     }
 
     /** These counts are stored, so that a restart need not count the backlog. */
-    private record Tally(long undelayed, long delayed, long firstWaitingGroup) {}
+    private record StoredCounts(long undelayed, long delayed, long firstWaitingGroup) {}
 
     Backlog(ShardContext context, Arn queue, long generation, Budget.Share leaseMemory) {
         this.context = context;
@@ -82,14 +82,14 @@ final class Backlog {
             return;
         }
         RecordReader in = new RecordReader(stored);
-        tally = new Tally(in.number(), in.number(), in.number());
-        undelayedCount = tally.undelayed;
-        delayedCount = tally.delayed;
+        storedCounts = new StoredCounts(in.number(), in.number(), in.number());
+        undelayedCount = storedCounts.undelayed;
+        delayedCount = storedCounts.delayed;
         if (delayedCount > 0) {
             delayed.resumeFrom(0, 0);
         }
         if (undelayedCount > 0) {
-            groups.restore(tally.firstWaitingGroup).forEach(this::restoreLeases);
+            groups.restore(storedCounts.firstWaitingGroup).forEach(this::restoreLeases);
         }
     }
 
@@ -190,10 +190,12 @@ final class Backlog {
     }
 
     /** When the retention of {@link #oldest} began, or {@link Timers#NEVER}. It reads no lease from the store. */
-    long oldestBornAt() {
+    long oldestRetentionStart() {
         Lease returned = returnedIfOldest();
         Group fresh = groups.nextWithFresh(0);
-        return returned != null ? returned.bornAt : fresh == null ? Timers.NEVER : freshIn(fresh).entry.bornAt;
+        return returned != null
+                ? returned.retentionStart
+                : fresh == null ? Timers.NEVER : freshIn(fresh).entry.retentionStart;
     }
 
     /** Hands a message out. The caller must then call {@link Groups#rank} for its group. */
@@ -297,9 +299,9 @@ final class Backlog {
     }
 
     void saveCounts() {
-        Tally current = new Tally(undelayedCount, delayedCount, groups.firstWaiting());
-        if (!current.equals(tally)) {
-            tally = current;
+        StoredCounts current = new StoredCounts(undelayedCount, delayedCount, groups.firstWaiting());
+        if (!current.equals(storedCounts)) {
+            storedCounts = current;
             RecordWriter out = new RecordWriter(32).number(undelayedCount).number(delayedCount);
             context.transaction()
                     .put(

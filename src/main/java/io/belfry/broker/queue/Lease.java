@@ -15,7 +15,7 @@ final class Lease {
 
     final long number;
     final long bodyId;
-    final long bornAt;
+    final long retentionStart;
     final Group group;
 
     int receiveCount;
@@ -34,7 +34,7 @@ final class Lease {
     Lease(QueueEntry entry, Group group) {
         this.number = entry.number();
         this.bodyId = entry.bodyId;
-        this.bornAt = entry.bornAt;
+        this.retentionStart = entry.retentionStart;
         this.group = group;
     }
 

@@ -296,10 +296,10 @@ public final class Queue {
         timer.noLaterThan(Math.min(backlog.leases().firstEnd(), Math.min(firstDelayEnd(), firstExpiry())));
         backlog.saveCounts();
         backlog.leases().settle();
-        long bornAt = backlog.oldestBornAt();
+        long retentionStart = backlog.oldestRetentionStart();
         meter.setGauges(
                 backlog.counts(),
-                bornAt == Timers.NEVER ? 0 : context.wallTime() - (context.now() - bornAt),
+                retentionStart == Timers.NEVER ? 0 : context.wallTime() - (context.now() - retentionStart),
                 backlog.leases().groupsInFlight());
     }
 
@@ -312,10 +312,10 @@ public final class Queue {
     }
 
     private long firstExpiry() {
-        long bornAt = backlog.oldestBornAt();
-        return bornAt == Timers.NEVER
+        long retentionStart = backlog.oldestRetentionStart();
+        return retentionStart == Timers.NEVER
                 ? Timers.NEVER
-                : bornAt + 1000L * info.settings().retentionSeconds();
+                : retentionStart + 1000L * info.settings().retentionSeconds();
     }
 
     /** An empty answer would wrongly say that the queue has nothing to receive. */

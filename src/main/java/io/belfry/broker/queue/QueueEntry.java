@@ -12,7 +12,7 @@ final class QueueEntry implements Positioned {
     private final long number;
     final long bodyId;
     /** When its retention began, which for a dead letter may be before it came here. */
-    final long bornAt;
+    final long retentionStart;
     /** What a FIFO sender was told; 0 in a standard queue. */
     final long sequenceNumber;
 
@@ -22,10 +22,10 @@ final class QueueEntry implements Positioned {
     /** When its lease ends or ended. */
     long visibleAt;
 
-    QueueEntry(long number, long bodyId, long bornAt, long sequenceNumber, CopyHeader header) {
+    QueueEntry(long number, long bodyId, long retentionStart, long sequenceNumber, CopyHeader header) {
         this.number = number;
         this.bodyId = bodyId;
-        this.bornAt = bornAt;
+        this.retentionStart = retentionStart;
         this.sequenceNumber = sequenceNumber;
         this.header = header;
     }
@@ -41,7 +41,7 @@ final class QueueEntry implements Positioned {
     public byte[] encode(Sealer sealer) {
         RecordWriter out = new RecordWriter(header.deduplicationId() == null ? 128 : 256)
                 .number(bodyId)
-                .number(bornAt)
+                .number(retentionStart)
                 .number(sequenceNumber);
         return header.writeTo(out).number(receivedAt).number(visibleAt).toBytes();
     }
@@ -56,7 +56,7 @@ final class QueueEntry implements Positioned {
     }
 
     long expiresAt(QueueSettings settings) {
-        return bornAt + 1000L * settings.retentionSeconds();
+        return retentionStart + 1000L * settings.retentionSeconds();
     }
 
     boolean wasReceived() {
@@ -64,6 +64,6 @@ final class QueueEntry implements Positioned {
     }
 
     QueueEntry renumbered(long changed) {
-        return new QueueEntry(changed, bodyId, bornAt, sequenceNumber, header);
+        return new QueueEntry(changed, bodyId, retentionStart, sequenceNumber, header);
     }
 }

@@ -198,7 +198,7 @@ final class ReceiveOperation {
             return false;
         }
         CopyHeader header = entry.header.deadLettered(queue.arn(), context.wallTime());
-        long age = queue.arn().isFifo() ? 0 : context.now() - entry.bornAt;
+        long age = queue.arn().isFifo() ? 0 : context.now() - entry.retentionStart;
         router.send(new QueueCopy(
                 entry.bodyId,
                 redrive.deadLetterQueue(),

@@ -23,7 +23,7 @@ final class Outbox {
     private static final int BACKED_UP = 10 * ShardContext.SLICE;
 
     private final ShardContext context;
-    private final OutboxTransport link;
+    private final OutboxTransport transport;
     private final int source;
     private final int target;
     private final Meters meters;
@@ -32,11 +32,11 @@ final class Outbox {
     private final Timers.Timer repeat;
     private final List<CopyLine.Item> underWay = new ArrayList<>();
     private List<OutboxEntry> lastBatch = List.of();
-    private long patience = REPEAT_MILLIS;
+    private long repeatMillis = REPEAT_MILLIS;
 
-    Outbox(ShardContext context, OutboxTransport link, Meters meters, int source, int target) {
+    Outbox(ShardContext context, OutboxTransport transport, Meters meters, int source, int target) {
         this.context = context;
-        this.link = link;
+        this.transport = transport;
         this.meters = meters;
         this.source = source;
         this.target = target;
@@ -98,9 +98,9 @@ final class Outbox {
     private void send() {
         List<OutboxEntry> batch = lastBatch;
         long first = batch.get(0).number();
-        repeat.noLaterThan(context.now() + patience);
-        patience = Math.min(2 * patience, MAX_REPEAT_MILLIS);
-        context.afterCommit(() -> link.send(source, target, batch, () -> context.later(() -> finishBatch(first))));
+        repeat.noLaterThan(context.now() + repeatMillis);
+        repeatMillis = Math.min(2 * repeatMillis, MAX_REPEAT_MILLIS);
+        context.afterCommit(() -> transport.send(source, target, batch, () -> context.later(() -> finishBatch(first))));
     }
 
     private void finishBatch(long first) {
@@ -109,7 +109,7 @@ final class Outbox {
         }
         underWay.forEach(copies::delete);
         underWay.clear();
-        patience = REPEAT_MILLIS;
+        repeatMillis = REPEAT_MILLIS;
         repeat.cancel();
         wake.run();
     }
