@@ -19,15 +19,15 @@ import io.belfry.config.Resources;
  * @param providers the config file's providers, which list the accounts that they serve
  */
 public record Access(
-        AccessKeys keys,
+        AccessKeys accessKeys,
         Quotas quotas,
         AuditLog audit,
         Clock clock,
         boolean lenient,
         Resources resources,
         ProviderConfig providers) {
-    public Access(AccessKeys keys, Quotas quotas, AuditLog audit, Clock clock, boolean lenient) {
-        this(keys, quotas, audit, clock, lenient, Config.DEFAULT.resources(), Config.DEFAULT.providers());
+    public Access(AccessKeys accessKeys, Quotas quotas, AuditLog audit, Clock clock, boolean lenient) {
+        this(accessKeys, quotas, audit, clock, lenient, Config.DEFAULT.resources(), Config.DEFAULT.providers());
     }
 
     /** Whether the server reads the queue for a function, as its account's root. */

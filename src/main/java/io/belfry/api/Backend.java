@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record Backend(
         Shards shards,
         Monitor monitor,
-        Keyring keys,
+        Keyring keyring,
         Clock clock,
         Envelopes envelopes,
         SigningKeyManager signingKeys,

@@ -42,7 +42,7 @@ public final class InitiatorAuthorizer implements ResendAuthorizer {
             throw ErrorCode.SERVICE_UNAVAILABLE.with("The server is starting.");
         }
         String keyId = initiator.accessKeyId();
-        AccessKey key = keyId == null ? null : access.keys().find(keyId);
+        AccessKey key = keyId == null ? null : access.accessKeys().find(keyId);
         if (keyId != null && key == null) {
             throw ErrorCode.INVALID_CLIENT_TOKEN_ID.with("The access key that started it has been revoked.");
         }
@@ -98,8 +98,8 @@ public final class InitiatorAuthorizer implements ResendAuthorizer {
         }
 
         @Override
-        public KmsCaller asKeyUser(Arn via) {
-            return who.asKeyUser(via);
+        public KmsCaller asKmsCaller(Arn via) {
+            return who.asKmsCaller(via);
         }
 
         private PolicyResource find(Arn resource) {

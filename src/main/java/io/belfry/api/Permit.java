@@ -155,13 +155,13 @@ public final class Permit {
     @SuppressWarnings("ReferenceEquality") // A key that has not changed stays the same object.
     public boolean hasLapsed() {
         AccessKey key = who.key();
-        return key != null && access.keys().find(key.id()) != key;
+        return key != null && access.accessKeys().find(key.id()) != key;
     }
 
     /** Checks the access key again, for a request that has waited. */
     public void requireUnrevoked() {
         AccessKey key = who.key();
-        if (key != null && access.keys().find(key.id()) == null) {
+        if (key != null && access.accessKeys().find(key.id()) == null) {
             throw ErrorCode.INVALID_CLIENT_TOKEN_ID.with("The access key has been revoked.");
         }
     }

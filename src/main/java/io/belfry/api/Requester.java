@@ -49,7 +49,7 @@ public record Requester(
                 key == null ? null : key.id(), identity.account(), caller.region(), transport.connection());
     }
 
-    public KmsCaller asKeyUser(Arn via) {
+    public KmsCaller asKmsCaller(Arn via) {
         return KmsCaller.caller(identity, caller, transport.connection(), via, clock.wallMillis());
     }
 

@@ -132,7 +132,7 @@ public record SubscribeRecheck(
         if (name == null) {
             return new Identity.Root(by.account());
         }
-        Identity.User known = access.keys().findUser(by.account(), name);
+        Identity.User known = access.accessKeys().findUser(by.account(), name);
         return known != null ? known : Identity.User.of(by.account(), name, UserPolicies.NONE, Tags.NONE);
     }
 }

@@ -68,7 +68,7 @@ public final class Cluster implements OtherNodes, AutoCloseable {
     private final MeterGathering gathering = new MeterGathering(this::addUpMeters);
 
     /** @param views are told of every change to the settings of any shard */
-    public record Parts(Vertx vertx, Clock clock, Shards shards, Keyring keys, List<SettingsSink> views) {}
+    public record Parts(Vertx vertx, Clock clock, Shards shards, Keyring keyring, List<SettingsSink> views) {}
 
     Cluster(ClusterStorage storage, Parts parts) {
         int count = storage.topics().shards();
@@ -77,8 +77,8 @@ public final class Cluster implements OtherNodes, AutoCloseable {
         this.shards = parts.shards;
         this.version = new ClusterVersion(shards.catalog().format(), storage.version());
         this.raiser = new VersionRaiser(clock);
-        this.codec = new PeerCodec(parts.keys.sealer(), version);
-        this.identity = new NodeIdentity(parts.keys.nodeSeed());
+        this.codec = new PeerCodec(parts.keyring.sealer(), version);
+        this.identity = new NodeIdentity(parts.keyring.nodeSeed());
         this.settings = new SettingsFollower(storage.kafka(), count, clock, (shard, change) -> {
             version.apply(shard, change);
             parts.views.forEach(view -> view.apply(shard, change));

@@ -34,7 +34,7 @@ record Core(
             Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 8);
 
     static Core start(ServerContext context, Shards shards, Outbound outbound, ShutdownOrder shutdown) {
-        Sealer sealer = context.keys().sealer();
+        Sealer sealer = context.keyring().sealer();
         StatusLogWriter statusLog = new StatusLogWriter(
                 shards, sealer, context.clock(), context.storage().diskRoom(context.clock()));
         shutdown.push(shards::close);
@@ -50,14 +50,14 @@ record Core(
         Cluster cluster = null;
         if (kafka == null) {
             shards.host().start(context.storage()::open, environment);
-            access.keys().load();
+            access.accessKeys().load();
         } else {
             cluster = kafka.assemble(new Cluster.Parts(
                     context.vertx(),
                     context.clock(),
                     shards,
-                    context.keys(),
-                    List.of(new CatalogFollower(shards.catalog(), sealer), access.keys(), outbound.signingKeys())));
+                    context.keyring(),
+                    List.of(new CatalogFollower(shards.catalog(), sealer), access.accessKeys(), outbound.signingKeys())));
             shutdown.push(cluster::close);
             shards.startAmong(cluster, environment);
             cluster.readSettings();
@@ -83,7 +83,7 @@ record Core(
         return new ShardEnvironment(
                 context.storage().cluster() == null ? catalog : catalog.followed(),
                 context.clock(),
-                context.keys().sealer(),
+                context.keyring().sealer(),
                 deliveries,
                 shards.link(),
                 statusLog,

@@ -36,7 +36,7 @@ record Inbound(Backend backend, Routes routes) {
                 new AdminHandler(backend, backups, authorizer),
                 new MetricsHandler(prometheus, authorizer, config.metrics().token()),
                 outbound.providers().webhook(),
-                new MailPages(shards, context.keys().tokens(), backend.access(), authorizer),
+                new MailPages(shards, context.keyring().tokens(), backend.access(), authorizer),
                 new ConsoleHandler(authorizer, context.clock()),
                 context.publicUrl());
         return new Inbound(backend, routes);
@@ -47,7 +47,7 @@ record Inbound(Backend backend, Routes routes) {
         return new Backend(
                 core.shards(),
                 core.monitor(),
-                context.keys(),
+                context.keyring(),
                 context.clock(),
                 outbound.envelopes(),
                 outbound.signingKeys(),

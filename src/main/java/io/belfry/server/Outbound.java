@@ -48,7 +48,7 @@ record Outbound(
                 links,
                 SubscriberLinks.of(config, links, shards),
                 signer,
-                context.keys().tokens());
+                context.keyring().tokens());
 
         AddressGuard guard = Addresses.guardFor(context.address(), config);
         Path caBundle = config.delivery().caBundle();

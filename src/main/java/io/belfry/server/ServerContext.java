@@ -30,7 +30,7 @@ record ServerContext(
         return listener.vertx();
     }
 
-    Keyring keys() {
+    Keyring keyring() {
         return storage.secrets().keyring();
     }
 

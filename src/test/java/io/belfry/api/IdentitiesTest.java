@@ -1,9 +1,9 @@
 package io.belfry.api;
 
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.deny;
+import static io.belfry.testing.AccessKeyClient.policy;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.deny;
-import static io.belfry.testing.Keyed.policy;
 import static io.belfry.testing.Refusals.assertRefused;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,8 +24,8 @@ import io.belfry.api.admin.Trace;
 import io.belfry.broker.redrive.Order;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.Json;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.PlainHttp.Reply;
 import io.belfry.testing.ServedTest;
@@ -49,9 +49,9 @@ class IdentitiesTest extends ServedTest {
     private static final String PARTNER = "111111111111";
     private static final String ANYONE = "{'Effect':'Allow','Principal':'*','Action':'sqs:*','Resource':'*'}";
 
-    private Keyed root;
-    private Keyed partner;
-    private Keyed bucket;
+    private AccessKeyClient root;
+    private AccessKeyClient partner;
+    private AccessKeyClient bucket;
 
     @Override
     protected String config() {
@@ -81,9 +81,9 @@ class IdentitiesTest extends ServedTest {
 
     @BeforeAll
     void makeKeys() {
-        root = Keyed.rootOf(server);
+        root = AccessKeyClient.rootOf(server);
         partner = root.newRoot(PARTNER);
-        bucket = new Keyed(server.url(), "bucket", "bucket-secret");
+        bucket = new AccessKeyClient(server.url(), "bucket", "bucket-secret");
     }
 
     @Test
@@ -134,7 +134,7 @@ class IdentitiesTest extends ServedTest {
         String queue = aws.createQueue(
                 uniqueName(),
                 Map.of("Policy", policy("{'Sid':'Shut','Effect':'Deny','Principal':'*','Action':'sqs:*'}")));
-        Keyed user = root.newUser(uniqueName(), allow("*", "*"));
+        AccessKeyClient user = root.newUser(uniqueName(), allow("*", "*"));
 
         assertDenied(
                 user.query(
@@ -155,8 +155,8 @@ class IdentitiesTest extends ServedTest {
     @Test
     void anotherAccountsUserNeedsBothPoliciesAndConfirmsItsSubscription() {
         String topic = newTopic();
-        Keyed allowed = partner.newUser(uniqueName(), allow("*", "*"));
-        Keyed bare = partner.newUser(uniqueName());
+        AccessKeyClient allowed = partner.newUser(uniqueName(), allow("*", "*"));
+        AccessKeyClient bare = partner.newUser(uniqueName());
         assertDenied(allowed.query("sns", "Publish", "TopicArn", topic, "Message", "x"), "no resource-based policy");
         sns.addPermission(
                 call -> call.topicArn(topic).label("p").awsAccountIds(PARTNER).actionNames("Publish"));
@@ -181,12 +181,12 @@ class IdentitiesTest extends ServedTest {
     @Test
     void tagsDecideForAUserOfTheConfigFile() {
         String queue = newQueue();
-        Keyed carol = new Keyed(server.url(), "carol", "carol-secret");
+        AccessKeyClient carol = new AccessKeyClient(server.url(), "carol", "carol-secret");
         assertDenied(sendAs(carol, queue), "aws:ResourceTag/team");
         sqs.tagQueue(call -> call.queueUrl(queue).tags(Map.of("team", "red")));
         assertThat(sendAs(carol, queue).status()).isEqualTo(200);
 
-        Keyed maker = root.newUser(
+        AccessKeyClient maker = root.newUser(
                 uniqueName(),
                 allow("sns:CreateTopic", "*"),
                 "{'Effect':'Allow','Action':'sns:TagResource','Resource':'*','Condition':{'ForAllValues:StringEquals':{'aws:TagKeys':'cost'}}}");
@@ -274,9 +274,9 @@ class IdentitiesTest extends ServedTest {
                 .at("/KeyMetadata/Arn")
                 .asText();
         String queue = aws.createQueue(uniqueName(), Map.of("KmsMasterKeyId", key));
-        Keyed sqsOnly = root.newUser(uniqueName(), allow("sqs:*", "*"), allow("belfry:Peek", "*"));
-        Keyed withKey = root.newUser(uniqueName(), allow("sqs:*", "*"), allow("kms:*", key));
-        Keyed named = root.newUser(name, allow("sqs:*", "*"), deny("kms:DisableKey", "*"));
+        AccessKeyClient sqsOnly = root.newUser(uniqueName(), allow("sqs:*", "*"), allow("belfry:Peek", "*"));
+        AccessKeyClient withKey = root.newUser(uniqueName(), allow("sqs:*", "*"), allow("kms:*", key));
+        AccessKeyClient named = root.newUser(name, allow("sqs:*", "*"), deny("kms:DisableKey", "*"));
 
         assertThat(sendAs(sqsOnly, queue).body())
                 .contains("KMS.AccessDeniedException", "no identity-based policy allows the kms:GenerateDataKey");
@@ -297,20 +297,20 @@ class IdentitiesTest extends ServedTest {
                 .contains("explicit deny in an identity-based policy");
     }
 
-    private static Reply kms(Keyed key, String action, Map<String, String> request) {
+    private static Reply kms(AccessKeyClient key, String action, Map<String, String> request) {
         return key.post(
                 "kms", "/", Map.of("x-amz-target", "TrentService." + action), new String(Json.unbind(request), UTF_8));
     }
 
     @Test
     void aPolicyForAllTopicsAllowsNoTextMessage() {
-        Keyed user = root.newUser(uniqueName(), allow("sns:Publish", "arn:aws:sns:*"));
+        AccessKeyClient user = root.newUser(uniqueName(), allow("sns:Publish", "arn:aws:sns:*"));
         assertDenied(user.query("sns", "Publish", "PhoneNumber", "+15555550100", "Message", "x"), "arn:aws:sms:");
     }
 
     @Test
     void alarmsAndLogGroupsAreResources() {
-        Keyed user = root.newUser(
+        AccessKeyClient user = root.newUser(
                 uniqueName(),
                 allow("*", "*"),
                 deny("cloudwatch:*", "arn:*:alarm:prod-*"),
@@ -355,8 +355,8 @@ class IdentitiesTest extends ServedTest {
         String deadLetters = aws.arnOf(newQueue());
         Inbox inbox = newInbox(topic, Map.of("RedrivePolicy", json("{'deadLetterTargetArn':'" + deadLetters + "'}")));
         String id = publish(topic, "private");
-        Keyed adminOnly = root.newUser(uniqueName(), allow("belfry:*", "*"));
-        Keyed topicOnly =
+        AccessKeyClient adminOnly = root.newUser(uniqueName(), allow("belfry:*", "*"));
+        AccessKeyClient topicOnly =
                 root.newUser(uniqueName(), allow("belfry:*", topic), allow("sns:*", topic), deny("sns:Publish", "*"));
 
         assertDenied(adminOnly.tryAdmin(Peek.OPERATION, new Peek.Request(inbox.url(), null)), "sqs:ReceiveMessage");
@@ -420,7 +420,7 @@ class IdentitiesTest extends ServedTest {
             aws.subscribe(topic, "sqs", aws.arnOf(newQueue()), RAW);
             publish(topic, "refused by the queue");
         }
-        Keyed user = root.newUser(uniqueName(), allow("belfry:*", "*"), allow("sns:*", topics.get(0)));
+        AccessKeyClient user = root.newUser(uniqueName(), allow("belfry:*", "*"), allow("sns:*", topics.get(0)));
 
         assertThat(user.admin(ListUndelivered.OPERATION, new ListUndelivered.Request(null, null, true, null, null))
                         .deliveries())
@@ -438,7 +438,7 @@ class IdentitiesTest extends ServedTest {
 
     @Test
     void aPresignedUrlActsAsItsKeyUntilItExpiresOrTheKeyIsRevoked() {
-        Keyed user = root.newUser(uniqueName(), allow("sqs:SendMessage", "*"));
+        AccessKeyClient user = root.newUser(uniqueName(), allow("sqs:SendMessage", "*"));
         String send = URI.create(newQueue()).getPath() + "?Action=SendMessage&MessageBody=hello";
 
         assertThat(get(send, user, Duration.ofMinutes(-50)).status()).isEqualTo(200);
@@ -450,7 +450,7 @@ class IdentitiesTest extends ServedTest {
     }
 
     /** By a URL that the SDK presigns for an hour, on a clock that is off by so much. */
-    private Reply get(String target, Keyed key, Duration off) {
+    private Reply get(String target, AccessKeyClient key, Duration off) {
         return PlainHttp.get(AwsV4HttpSigner.create()
                 .sign(signing -> signing.identity(AwsCredentialsIdentity.create(key.id(), key.secret()))
                         .request(SdkHttpRequest.builder()
@@ -472,7 +472,7 @@ class IdentitiesTest extends ServedTest {
         return new StartRedrive.Request(inbox.subscription(), source, null, null, null, toTopic);
     }
 
-    private static Reply sendAs(Keyed key, String queue) {
+    private static Reply sendAs(AccessKeyClient key, String queue) {
         return key.query("sqs", "SendMessage", "QueueUrl", queue, "MessageBody", "x");
     }
 

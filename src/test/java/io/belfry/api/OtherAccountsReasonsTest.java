@@ -1,8 +1,8 @@
 package io.belfry.api;
 
+import static io.belfry.testing.AccessKeyClient.policy;
 import static io.belfry.testing.Admin.eventually;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
@@ -10,9 +10,9 @@ import io.belfry.api.admin.Doctor;
 import io.belfry.api.admin.ListUndelivered;
 import io.belfry.api.admin.Trace;
 import io.belfry.common.model.Caller;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.ServedTest;
 import java.util.HashSet;
 import java.util.List;
@@ -34,8 +34,8 @@ class OtherAccountsReasonsTest extends ServedTest {
     private static final String OWN_ROOT =
             "{'Effect':'Allow','Principal':{'AWS':'" + PARTNER + "'},'Action':'kms:*','Resource':'*'}";
 
-    private Keyed root;
-    private Keyed partner;
+    private AccessKeyClient root;
+    private AccessKeyClient partner;
     private Clients theirs;
     private KmsClient theirKms;
     private Admin admin;
@@ -55,7 +55,7 @@ class OtherAccountsReasonsTest extends ServedTest {
 
     @BeforeAll
     void openPartner() {
-        root = Keyed.rootOf(server);
+        root = AccessKeyClient.rootOf(server);
         partner = root.newRoot(PARTNER);
         theirs = partner.clients();
         theirKms =

@@ -1,7 +1,7 @@
 package io.belfry.api;
 
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.deny;
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.deny;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -16,7 +16,7 @@ import io.belfry.common.model.Tags;
 import io.belfry.policy.access.CallerConnection;
 import io.belfry.policy.access.Identity;
 import io.belfry.policy.access.UserPolicies;
-import io.belfry.testing.Keyed;
+import io.belfry.testing.AccessKeyClient;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
@@ -88,7 +88,10 @@ class PermitTest {
     private static String outcome(Function<Permit, String> action, String... statements) {
         GuardMeters meters = new GuardMeters();
         Identity user = Identity.User.of(
-                Caller.DEFAULT_ACCOUNT, "u", UserPolicies.parse(Map.of("own", Keyed.policy(statements))), Tags.NONE);
+                Caller.DEFAULT_ACCOUNT,
+                "u",
+                UserPolicies.parse(Map.of("own", AccessKeyClient.policy(statements))),
+                Tags.NONE);
         Permit permit = new Permit(
                 new Access(
                         null,

@@ -1,9 +1,9 @@
 package io.belfry.api;
 
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.deny;
 import static io.belfry.testing.Admin.eventually;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.deny;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.GetRedrive;
@@ -15,8 +15,8 @@ import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
 import io.belfry.broker.resend.ResendProgress;
 import io.belfry.common.model.Caller;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.TestServer;
 import java.time.Instant;
@@ -49,7 +49,7 @@ class ResendPermissionsTest extends ServedTest {
 
     @BeforeAll
     void createKey() {
-        String policy = Keyed.policy(
+        String policy = AccessKeyClient.policy(
                 "{'Effect':'Allow','Principal':{'AWS':'arn:aws:iam::000000000000:root'},'Action':'kms:*','Resource':'*'}",
                 "{'Effect':'Allow','Principal':{'Service':'sns.amazonaws.com'},'Action':'kms:*','Resource':'*'}");
         try (KmsClient kms = Clients.build(
@@ -76,7 +76,7 @@ class ResendPermissionsTest extends ServedTest {
             setQueue(source, Map.of("KmsMasterKeyId", ""));
         }
         String own = newQueue();
-        Keyed user = newUser(ALL, NO_KMS);
+        AccessKeyClient user = newUser(ALL, NO_KMS);
 
         startMove(user, dead, own, null);
 
@@ -129,7 +129,7 @@ class ResendPermissionsTest extends ServedTest {
         String dead = newQueue();
         String destination = feederOf(dead, key);
         IntStream.range(0, 70).forEach(i -> send(dead, "m"));
-        Keyed user = newUser(ALL);
+        AccessKeyClient user = newUser(ALL);
         startMove(user, dead, destination, 1);
 
         takeAway(user, lost);
@@ -146,7 +146,7 @@ class ResendPermissionsTest extends ServedTest {
         if (source != Order.Source.DEAD_LETTER_QUEUE) {
             setTopic(topic, "KmsMasterKeyId", "");
         }
-        Keyed user = newUser(ALL, NO_KMS);
+        AccessKeyClient user = newUser(ALL, NO_KMS);
 
         for (boolean toTopic : List.of(false, true)) {
             startRedrive(user, inbox, source, null, toTopic);
@@ -172,7 +172,7 @@ class ResendPermissionsTest extends ServedTest {
             })
     void aRedriveStopsWhenItsCallerLoses(String lost) {
         Inbox inbox = inboxThatMissed(archivedTopic(key), Order.Source.DEAD_LETTER_QUEUE, 70);
-        Keyed user = newUser(ALL);
+        AccessKeyClient user = newUser(ALL);
         startRedrive(user, inbox, Order.Source.DEAD_LETTER_QUEUE, 1, false);
 
         takeAway(user, lost);
@@ -188,7 +188,7 @@ class ResendPermissionsTest extends ServedTest {
         String topic = archivedTopic("");
         publish(topic, "secret");
         String queue = aws.createQueueFor(topic, uniqueName());
-        Keyed user = newUser(ALL);
+        AccessKeyClient user = newUser(ALL);
         String subscription;
         try (Clients as = user.clients()) {
             subscription = as.subscribe(topic, "sqs", aws.arnOf(queue), RAW);
@@ -203,7 +203,7 @@ class ResendPermissionsTest extends ServedTest {
     @Test
     void theReplayCommandStopsWhenItsCallerMayNoLongerSubscribe() {
         Inbox inbox = inboxThatMissed(archivedTopic(""), Order.Source.ARCHIVE, 20);
-        Keyed user = newUser(ALL);
+        AccessKeyClient user = newUser(ALL);
         startRedrive(user, inbox, Order.Source.ARCHIVE, 1, false);
 
         takeAway(user, "sns:Subscribe");
@@ -218,7 +218,7 @@ class ResendPermissionsTest extends ServedTest {
         publish(topic, "secret");
         setTopic(topic, "KmsMasterKeyId", "");
         String queue = aws.createQueueFor(topic, uniqueName());
-        Keyed user = newUser(ALL, NO_KMS);
+        AccessKeyClient user = newUser(ALL, NO_KMS);
 
         String subscription;
         try (Clients as = user.clients()) {
@@ -244,7 +244,7 @@ class ResendPermissionsTest extends ServedTest {
     @ValueSource(strings = {"the access key", "sns:*"})
     void aReplayPolicyFailsWhenItsCallerLoses(String lost) {
         Inbox inbox = newInbox(archivedTopic(""), RAW);
-        Keyed user = newUser(ALL);
+        AccessKeyClient user = newUser(ALL);
         String untilTomorrow = json("{'PointType':'Timestamp','StartingPoint':'2020-01-01T00:00:00Z','EndingPoint':'"
                 + Instant.now().plusSeconds(86_400) + "'}");
         setReplayPolicy(user, inbox.subscription(), untilTomorrow);
@@ -254,21 +254,21 @@ class ResendPermissionsTest extends ServedTest {
         assertThat(endOfReplay(inbox.subscription())).isEqualTo("Failed");
     }
 
-    private Keyed root() {
-        return Keyed.rootOf(server);
+    private AccessKeyClient root() {
+        return AccessKeyClient.rootOf(server);
     }
 
-    private Keyed newUser(String... statements) {
+    private AccessKeyClient newUser(String... statements) {
         return root().newUser(userName, statements);
     }
 
     private void setPolicy(String... statements) {
         root().admin(
                         PutUserPolicies.OPERATION,
-                        new PutUserPolicies.Request(null, userName, Map.of("own", Keyed.policy(statements))));
+                        new PutUserPolicies.Request(null, userName, Map.of("own", AccessKeyClient.policy(statements))));
     }
 
-    private void takeAway(Keyed user, String what) {
+    private void takeAway(AccessKeyClient user, String what) {
         if (what.equals("the access key")) {
             root().admin(RevokeAccessKey.OPERATION, new RevokeAccessKey.Request(user.id()));
         } else {
@@ -296,7 +296,7 @@ class ResendPermissionsTest extends ServedTest {
         return Long.parseLong(queueAttributes(queue).get("ApproximateNumberOfMessages"));
     }
 
-    private void startMove(Keyed user, String dead, String destination, Integer perSecond) {
+    private void startMove(AccessKeyClient user, String dead, String destination, Integer perSecond) {
         try (Clients as = user.clients()) {
             as.sqs()
                     .startMessageMoveTask(call -> call.sourceArn(aws.arnOf(dead))
@@ -337,7 +337,8 @@ class ResendPermissionsTest extends ServedTest {
         return new Inbox(queue, subscription);
     }
 
-    private static void startRedrive(Keyed user, Inbox inbox, Order.Source source, Integer perSecond, boolean toTopic) {
+    private static void startRedrive(
+            AccessKeyClient user, Inbox inbox, Order.Source source, Integer perSecond, boolean toTopic) {
         user.admin(
                 StartRedrive.OPERATION,
                 new StartRedrive.Request(inbox.subscription(), source, null, null, perSecond, toTopic));
@@ -349,7 +350,7 @@ class ResendPermissionsTest extends ServedTest {
                 redrive -> redrive.state() != ResendProgress.State.RUNNING);
     }
 
-    private static void setReplayPolicy(Keyed user, String subscription, String policy) {
+    private static void setReplayPolicy(AccessKeyClient user, String subscription, String policy) {
         try (Clients as = user.clients()) {
             as.sns()
                     .setSubscriptionAttributes(call -> call.subscriptionArn(subscription)

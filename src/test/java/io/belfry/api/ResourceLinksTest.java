@@ -1,19 +1,19 @@
 package io.belfry.api;
 
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.deny;
+import static io.belfry.testing.AccessKeyClient.policy;
 import static io.belfry.testing.Admin.eventually;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.deny;
-import static io.belfry.testing.Keyed.policy;
 import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.common.model.Caller;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.ServedTest;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -199,7 +199,9 @@ class ResourceLinksTest extends ServedTest {
         String topic = aws.createTopic(ownName(), Map.of());
         sns.addPermission(call ->
                 call.topicArn(topic).label("g").awsAccountIds("111111111111").actionNames("Subscribe"));
-        open(Keyed.rootOf(server).newRoot("111111111111")).clients.subscribe(topic, "sms", "+12025550142", Map.of());
+        open(AccessKeyClient.rootOf(server).newRoot("111111111111"))
+                .clients
+                .subscribe(topic, "sms", "+12025550142", Map.of());
         Clients user = confined(allow("sns:Publish", "arn:aws:sms:*:*:*")).clients;
 
         assertRefused(
@@ -386,14 +388,14 @@ class ResourceLinksTest extends ServedTest {
     }
 
     private User user(String... statements) {
-        return open(Keyed.rootOf(server).newUser(uniqueName(), statements));
+        return open(AccessKeyClient.rootOf(server).newUser(uniqueName(), statements));
     }
 
     private User root() {
-        return open(Keyed.rootOf(server));
+        return open(AccessKeyClient.rootOf(server));
     }
 
-    private User open(Keyed key) {
+    private User open(AccessKeyClient key) {
         User user = new User(
                 key.clients(),
                 Clients.build(CloudWatchClient.builder(), key.url(), key.id(), key.secret(), Caller.DEFAULT_REGION));

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.common.model.Json;
-import io.belfry.testing.Keyed;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.TestServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,13 +21,14 @@ class AccessKeyCommandTest {
     void aScriptCanMakeUseListAndRevokeKeys() throws Exception {
         try (TestServer server = TestServer.start(home.resolve("data"))) {
             JsonNode made = Json.parse(key(server, 0, "create", "--json"));
-            Keyed own = new Keyed(
+            AccessKeyClient own = new AccessKeyClient(
                     server.url(),
                     made.path("accessKeyId").asText(),
                     made.path("secretAccessKey").asText());
             assertThat(own.query("sqs", "ListQueues").status()).isEqualTo(200);
 
-            Files.writeString(home.resolve("read only.json"), Keyed.policy(Keyed.allow("sqs:List*", "*")));
+            Files.writeString(
+                    home.resolve("read only.json"), AccessKeyClient.policy(AccessKeyClient.allow("sqs:List*", "*")));
             assertThat(key(server, 0, "create", "--user", "alice", "--policy", "file://read only.json"))
                     .startsWith("[alice]\naws_access_key_id = AKIA");
             assertThat(key(server, 0, "list"))

@@ -20,10 +20,10 @@ import io.belfry.server.ServerOptions;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.Format;
 import io.belfry.storage.PrivateFiles;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Damage;
 import io.belfry.testing.Folders;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.Webhook;
@@ -199,7 +199,7 @@ class BackupTest {
             assertThat(belfry(1, "backup", backup.toString())).contains("--with-master-key", "--without-master-key");
             assertThat(belfry(2, "backup", backup.toString(), "--with-master-key", "--without-master-key"))
                     .contains("not both");
-            assertThat(Keyed.rootOf(server)
+            assertThat(AccessKeyClient.rootOf(server)
                             .tryAdmin(BackupAction.START.operation(), new BackupAction.Start(null))
                             .body())
                     .contains("set withMasterKey");
@@ -212,9 +212,9 @@ class BackupTest {
         String yaml =
                 "accounts: {'111111111111': {root-keys: [{id: KEPT, secret: kept-secret}, {id: GONE, secret: gone-secret}%s]}}";
         Config config = Config.parse(yaml.formatted(""), name -> null);
-        Keyed first;
-        Keyed wanted;
-        Keyed leaked;
+        AccessKeyClient first;
+        AccessKeyClient wanted;
+        AccessKeyClient leaked;
         try (TestServer server = start(home.resolve("data"), Map.of(), ServerOptions.Mode.PRODUCTION, config)) {
             first = rootIn(home.resolve("data"), server);
             wanted = first.newUser("wanted");
@@ -222,11 +222,11 @@ class BackupTest {
             signAs(first);
             takeBackup(server, "--with-master-key");
         }
-        Keyed kept = new Keyed("", "KEPT", "kept-secret");
-        Keyed gone = new Keyed("", "GONE", "gone-secret");
-        Keyed later = new Keyed("", "LATER", "later-secret");
-        Keyed ofEnvironment = new Keyed("", TestServer.KEY_ID, TestServer.SECRET);
-        List<Keyed> all = List.of(first, wanted, leaked, kept, gone, later, ofEnvironment);
+        AccessKeyClient kept = new AccessKeyClient("", "KEPT", "kept-secret");
+        AccessKeyClient gone = new AccessKeyClient("", "GONE", "gone-secret");
+        AccessKeyClient later = new AccessKeyClient("", "LATER", "later-secret");
+        AccessKeyClient ofEnvironment = new AccessKeyClient("", TestServer.KEY_ID, TestServer.SECRET);
+        List<AccessKeyClient> all = List.of(first, wanted, leaked, kept, gone, later, ofEnvironment);
 
         assertThat(restore(0, "--check")).contains(first.id(), wanted.id(), "user/leaked");
         assertThat(restore(0))
@@ -236,7 +236,7 @@ class BackupTest {
         // A first start by hand, without the usual config file and variables, must not let their keys through later.
         try (TestServer server = start(restored, Map.of(), ServerOptions.Mode.PRODUCTION)) {
             assertThat(working(server, all)).isEmpty();
-            Keyed root = rootIn(restored, server);
+            AccessKeyClient root = rootIn(restored, server);
             signAs(root);
             assertThat(belfry(1, "key", "revoke", root.id())).contains("last root key");
             belfry(1, "key", "enable", leaked.id(), "UNKNOWN");
@@ -252,7 +252,7 @@ class BackupTest {
             belfry(0, "key", "revoke", leaked.id());
             belfry(1, "key", "enable", leaked.id());
 
-            signAs(new Keyed(server.url(), kept.id(), kept.secret()));
+            signAs(new AccessKeyClient(server.url(), kept.id(), kept.secret()));
             assertThat(belfry(1, "key", "enable", "GONE")).contains("only the root of the account 000000000000");
         }
         Config extended = Config.parse(yaml.formatted(", {id: LATER, secret: later-secret}"), name -> null);
@@ -299,11 +299,11 @@ class BackupTest {
     @Test
     void aUserWhoseKeysARestoreDisabledHasNoSubscriptionConfirmed() throws IOException {
         try (Webhook webhook = new Webhook()) {
-            Keyed user;
+            AccessKeyClient user;
             String confirming;
             try (TestServer server = TestServer.start(home.resolve("data"))) {
                 String topic = server.clients().createTopic("news", Map.of());
-                user = Keyed.rootOf(server).newUser("leaked", Keyed.allow("sns:Subscribe", topic));
+                user = AccessKeyClient.rootOf(server).newUser("leaked", AccessKeyClient.allow("sns:Subscribe", topic));
                 try (Clients clients = user.clients()) {
                     clients.subscribe(topic, "http", webhook.url(), Map.of());
                 }
@@ -311,7 +311,7 @@ class BackupTest {
                         webhook.await("SubscriptionConfirmation", 1).get(0).field("SubscribeURL");
                 confirming = link.substring(link.indexOf("/?"));
                 takeBackup(server, "--with-master-key");
-                Keyed.rootOf(server).admin(RevokeAccessKey.OPERATION, new RevokeAccessKey.Request(user.id()));
+                AccessKeyClient.rootOf(server).admin(RevokeAccessKey.OPERATION, new RevokeAccessKey.Request(user.id()));
             }
             restore(0);
 
@@ -411,11 +411,12 @@ class BackupTest {
     @Test
     void onlyTheDefaultAccountsRootTakesOne() throws IOException {
         try (TestServer server = TestServer.start(home.resolve("data"))) {
-            Keyed root = Keyed.rootOf(server);
+            AccessKeyClient root = AccessKeyClient.rootOf(server);
             String id = root.admin(BackupAction.START.operation(), new BackupAction.Start(false))
                     .id();
             environment.put("AWS_ENDPOINT_URL", server.url());
-            for (Keyed other : List.of(root.newUser("admin", Keyed.allow("*", "*")), root.newRoot("111111111111"))) {
+            for (AccessKeyClient other :
+                    List.of(root.newUser("admin", AccessKeyClient.allow("*", "*")), root.newRoot("111111111111"))) {
                 signAs(other);
                 assertThat(belfry(1, "backup", backup.toString()))
                         .contains("only the root of the account 000000000000");
@@ -461,19 +462,20 @@ class BackupTest {
         return start(data, variables, mode, Config.DEFAULT);
     }
 
-    private static Keyed rootIn(Path data, TestServer server) {
+    private static AccessKeyClient rootIn(Path data, TestServer server) {
         Properties key = PrivateFiles.readSection(data.resolve("credentials"), "default");
-        return new Keyed(server.url(), key.getProperty("aws_access_key_id"), key.getProperty("aws_secret_access_key"));
+        return new AccessKeyClient(
+                server.url(), key.getProperty("aws_access_key_id"), key.getProperty("aws_secret_access_key"));
     }
 
-    private void signAs(Keyed key) {
+    private void signAs(AccessKeyClient key) {
         environment.putAll(Map.of(
                 "AWS_ENDPOINT_URL", key.url(), "AWS_ACCESS_KEY_ID", key.id(), "AWS_SECRET_ACCESS_KEY", key.secret()));
     }
 
-    private static List<Keyed> working(TestServer server, List<Keyed> keys) {
+    private static List<AccessKeyClient> working(TestServer server, List<AccessKeyClient> keys) {
         return keys.stream()
-                .filter(key -> new Keyed(server.url(), key.id(), key.secret())
+                .filter(key -> new AccessKeyClient(server.url(), key.id(), key.secret())
                                 .query("sts", "GetCallerIdentity")
                                 .status()
                         == 200)
@@ -481,7 +483,7 @@ class BackupTest {
     }
 
     private static List<String> signingKeysOf(TestServer server) {
-        return Keyed.rootOf(server)
+        return AccessKeyClient.rootOf(server)
                 .admin(SigningKeyAction.LIST.operation(), new SigningKeyAction.Nothing())
                 .keys()
                 .stream()
@@ -490,8 +492,8 @@ class BackupTest {
     }
 
     private static JsonNode kms(TestServer server, String action, String request) {
-        PlainHttp.Reply reply =
-                Keyed.rootOf(server).post("kms", "/", Map.of("x-amz-target", "TrentService." + action), request);
+        PlainHttp.Reply reply = AccessKeyClient.rootOf(server)
+                .post("kms", "/", Map.of("x-amz-target", "TrentService." + action), request);
         assertThat(reply.status()).as(reply.body()).isEqualTo(200);
         return Json.parse(reply.body().isEmpty() ? "{}" : reply.body());
     }

@@ -1,8 +1,8 @@
 package io.belfry.server;
 
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.deny;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.deny;
 import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,8 +11,8 @@ import io.belfry.api.admin.ListInbox;
 import io.belfry.api.admin.ListUndelivered;
 import io.belfry.api.admin.StartRedrive;
 import io.belfry.broker.kms.StandInKms;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.providers.HttpStandIn;
 import io.belfry.testing.providers.ProvidedTest;
@@ -69,7 +69,7 @@ class OperatorServicesTest extends ProvidedTest {
     @Test
     void aUsersDenyHoldsForAnOutsideKey() {
         String queue = aws.createQueue(uniqueName(), Map.of("KmsMasterKeyId", "alias/real"));
-        Keyed root = Keyed.rootOf(server);
+        AccessKeyClient root = AccessKeyClient.rootOf(server);
         try (Clients plain = root.newUser(uniqueName(), allow("sqs:*", "*")).clients();
                 Clients denied = root.newUser(uniqueName(), allow("sqs:*", "*"), deny("kms:*", "*"))
                         .clients()) {
@@ -161,7 +161,7 @@ class OperatorServicesTest extends ProvidedTest {
     @Test
     void theDevelopmentInboxIsOpenToEveryAccount(@TempDir Path home) throws IOException {
         try (TestServer dev = TestServer.configured(home, ServerOptions.Mode.DEV, "shards: 1")) {
-            Keyed key = new Keyed(dev.url(), GUEST, "any");
+            AccessKeyClient key = new AccessKeyClient(dev.url(), GUEST, "any");
             try (Clients guest = key.clients()) {
                 guest.sns().publish(call -> call.phoneNumber(newNumber()).message("x"));
                 guest.subscribe(guest.createTopic("t", Map.of()), "email", "a@example.org", Map.of());
@@ -201,8 +201,8 @@ class OperatorServicesTest extends ProvidedTest {
                 """.formatted(accounts, kms.url(), twilio.url(), relay.port());
     }
 
-    private Keyed guest() {
-        return new Keyed(server.url(), "guest", "guest-secret");
+    private AccessKeyClient guest() {
+        return new AccessKeyClient(server.url(), "guest", "guest-secret");
     }
 
     private static void send(Clients clients, String queue) {

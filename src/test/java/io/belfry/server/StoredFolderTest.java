@@ -23,7 +23,7 @@ import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreKeys;
 import io.belfry.testing.Folders;
-import io.belfry.testing.Keyed;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -127,7 +127,7 @@ class StoredFolderTest {
         assertThat(data.resolve("format")).content().contains("version=" + Format.VERSION);
         Properties root = PrivateFiles.readSection(data.resolve("credentials"), "default");
         try (TestServer server = start(Duration.ZERO)) {
-            ListAccessKeys.Answer listed = new Keyed(
+            ListAccessKeys.Answer listed = new AccessKeyClient(
                             server.url(),
                             root.getProperty("aws_access_key_id"),
                             root.getProperty("aws_secret_access_key"))

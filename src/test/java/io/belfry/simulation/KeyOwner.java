@@ -40,7 +40,7 @@ final class KeyOwner {
 
     void create() {
         world.callFirstShard(arn, "create", state -> {
-            KmsKey.Version made = state.keys()
+            KmsKey.Version made = state.kmsKeys()
                     .create(KmsKey.draft(arn, false, "", policyFor(GRANTEES), Tags.NONE))
                     .versions()
                     .get(0);
@@ -104,7 +104,7 @@ final class KeyOwner {
 
     private void change(Object what, BiFunction<KmsKey, ShardContext, KmsKey> edit, Runnable fact) {
         world.callFirstShard(arn, what, state -> {
-            state.keys().save(edit.apply(state.keys().require(arn), state.context()));
+            state.kmsKeys().save(edit.apply(state.kmsKeys().require(arn), state.context()));
             return () -> {
                 fact.run();
                 key.changesToAllow(allowed());

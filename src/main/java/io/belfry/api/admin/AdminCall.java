@@ -131,7 +131,7 @@ public record AdminCall(Caller caller, Backend backend, Backups backups, Permit 
     }
 
     KmsCaller kmsCaller(Arn via) {
-        return permit.who().asKeyUser(via);
+        return permit.who().asKmsCaller(via);
     }
 
     /** Guards what belongs to the whole server, which only the default account may manage. */

@@ -56,7 +56,7 @@ public final class CreateAccessKey implements AdminAction<CreateAccessKey.Reques
         UserPolicies policies = request.policies == null ? null : AccessKeyOwner.policies(request.policies);
         return call.backend()
                 .access()
-                .keys()
+                .accessKeys()
                 .create(owner.account(), owner.user(), policies)
                 .map(key -> {
                     call.permit().note(key.id());

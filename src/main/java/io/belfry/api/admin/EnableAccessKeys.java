@@ -33,7 +33,7 @@ public final class EnableAccessKeys implements AdminAction<EnableAccessKeys.Requ
             throw AdminCall.invalid("Name the access keys to enable. 'belfry key list' shows their ids.");
         }
         List<String> ids = given.stream().map(String::strip).distinct().toList();
-        return call.backend().access().keys().enable(ids).map(done -> {
+        return call.backend().access().accessKeys().enable(ids).map(done -> {
             call.permit().note(String.join(" ", ids));
             return new Answer(ids);
         });

@@ -52,7 +52,7 @@ public final class ListAccessKeys implements AdminAction<ListAccessKeys.Request,
             call.permit().requirePossible();
             call.permit().waive();
         }
-        AccessKeys keys = call.backend().access().keys();
+        AccessKeys keys = call.backend().access().accessKeys();
         return Future.succeededFuture(
                 new Answer(select(keys.list(), request, call), select(keys.listDisabled(), request, call)));
     }

@@ -37,7 +37,7 @@ public final class PutUserPolicies implements AdminAction<PutUserPolicies.Reques
         call.permit().note(String.join(", ", names));
         return call.backend()
                 .access()
-                .keys()
+                .accessKeys()
                 .setPolicies(owner.account(), request.user, policies)
                 .map(new Answer(owner.arn().toString(), names));
     }

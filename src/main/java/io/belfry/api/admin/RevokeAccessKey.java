@@ -24,7 +24,7 @@ public final class RevokeAccessKey implements AdminAction<RevokeAccessKey.Reques
 
     @Override
     public Future<Answer> handle(Request request, AdminCall call) {
-        AccessKeys keys = call.forLookUp().access().keys();
+        AccessKeys keys = call.forLookUp().access().accessKeys();
         AccessKey key = keys.findEvenIfDisabled(
                 requireNonNullElse(request.accessKeyId, "").strip());
         if (key == null) {

@@ -40,7 +40,7 @@ public final class RequestAuthorizer {
     public RequestAuthorizer(Access access, @Nullable BrowserGuard browserGuard) {
         this.access = access;
         this.authenticator =
-                browserGuard == null ? new SigV4Authenticator(access.keys()::find) : new DevAuthenticator();
+                browserGuard == null ? new SigV4Authenticator(access.accessKeys()::find) : new DevAuthenticator();
         this.browserGuard = browserGuard;
     }
 

@@ -45,6 +45,6 @@ final class Aliases {
     }
 
     static Future<Result> change(Call call, Consumer<KmsKeyStore> change) {
-        return call.shards().tellFirst(state -> change.accept(state.keys())).map(Result.EMPTY);
+        return call.shards().tellFirst(state -> change.accept(state.kmsKeys())).map(Result.EMPTY);
     }
 }

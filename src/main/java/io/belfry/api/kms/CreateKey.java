@@ -37,7 +37,7 @@ final class CreateKey implements Action {
                 Kms.description(requireNonNullElse(params.text("Description"), "")),
                 params.text("Policy") == null ? KmsKeyPolicies.defaultFor(arn) : PolicyInput.read(call, arn),
                 tags);
-        return call.shards().askFirst(state -> new KeyMetadata(state.keys().create(draft)));
+        return call.shards().askFirst(state -> new KeyMetadata(state.kmsKeys().create(draft)));
     }
 
     private static ApiException unsupported(String what) {

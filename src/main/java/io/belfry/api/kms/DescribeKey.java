@@ -15,7 +15,7 @@ final class DescribeKey implements Action {
             Kms.authorized(call, ManagedKmsKeys.draft(name));
             // As on AWS, describing the alias of an AWS managed KMS key creates that key.
             return call.shards()
-                    .askFirst(state -> state.keys().provideManaged(name))
+                    .askFirst(state -> state.kmsKeys().provideManaged(name))
                     .map(KeyMetadata::new);
         }
         return Future.succeededFuture(new KeyMetadata(Kms.find(call, name)));

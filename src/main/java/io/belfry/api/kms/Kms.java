@@ -85,7 +85,7 @@ final class Kms {
     static Future<KmsKey> change(Call call, BiFunction<KmsKey, ShardContext, KmsKey> change) {
         Arn arn = key(call).arn();
         return call.shards()
-                .askFirst(state -> state.keys().save(change.apply(state.keys().require(arn), state.context())));
+                .askFirst(state -> state.kmsKeys().save(change.apply(state.kmsKeys().require(arn), state.context())));
     }
 
     /** Like {@link #change}, for the actions that return nothing and refuse a KMS key that is pending deletion. */

@@ -36,7 +36,7 @@ final class FilterLogEvents implements Action {
                 true);
         int limit = Logs.limit(params, Logs.MAX_EVENTS);
         return Logs.withGroup(call, (groups, group) -> groups.read(group, query))
-                .map(slice -> answer(slice.open(call.backend().keys().sealer()), slice.hasMore(), pattern, limit));
+                .map(slice -> answer(slice.open(call.backend().keyring().sealer()), slice.hasMore(), pattern, limit));
     }
 
     private static boolean selectsTheStream(Params params) {

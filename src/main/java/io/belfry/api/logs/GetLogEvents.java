@@ -40,7 +40,7 @@ final class GetLogEvents implements Action {
                     return groups.read(group, query);
                 })
                 .map(slice -> {
-                    List<LogEvent> read = slice.open(call.backend().keys().sealer());
+                    List<LogEvent> read = slice.open(call.backend().keyring().sealer());
                     int count = Math.min(limit, read.size());
                     return answer(
                             forward ? read.subList(0, count) : read.subList(read.size() - count, read.size()), given);

@@ -33,7 +33,7 @@ final class ConfirmSubscription implements Action {
         if (token.isEmpty() || !token.chars().allMatch(HexFormat::isHexDigit)) {
             throw ErrorCode.INVALID_PARAMETER.with("Invalid token");
         }
-        LinkTokens.Claim claim = call.backend().keys().tokens().claimOf(token, call.nowMillis());
+        LinkTokens.Claim claim = call.backend().keyring().tokens().claimOf(token, call.nowMillis());
         if (claim == null) {
             throw SnsErrors.invalid("Token");
         }

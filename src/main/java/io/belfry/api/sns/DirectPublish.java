@@ -61,7 +61,7 @@ final class DirectPublish {
         call.backend().keptBudget().requireRoom(content.requirePublication().source());
         return Body.seal(
                 DirectTopic.addressed(content, destination),
-                call.backend().keys().sealer());
+                call.backend().keyring().sealer());
     }
 
     private static Result answer(Body message) {

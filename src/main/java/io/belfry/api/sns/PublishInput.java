@@ -92,7 +92,7 @@ final class PublishInput {
         // Queues need this scan on the shard's thread, so compute it here to keep the work off that thread.
         content.scan();
         Body body = keyWrap == null
-                ? Body.seal(content, call.backend().keys().sealer())
+                ? Body.seal(content, call.backend().keyring().sealer())
                 : LockedBody.under(keyWrap, content);
         return new Outgoing(body, topic.match(content), due);
     }

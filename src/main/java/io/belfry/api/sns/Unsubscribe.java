@@ -19,7 +19,7 @@ final class Unsubscribe implements Action {
     @Override
     public Future<Result> handle(Call call) {
         SubscriptionArn arn = SubscriptionArn.read(call);
-        LinkTokens tokens = call.backend().keys().tokens();
+        LinkTokens tokens = call.backend().keyring().tokens();
         boolean byLink = tokens.isUnsubscribeSecret(arn.id(), call.params().text(Links.SECRET));
         if (!byLink && call.signer() == null) {
             throw ErrorCode.AUTHORIZATION_ERROR.with(

@@ -18,7 +18,7 @@ final class ReceiptWork {
     ReceiptWork(Call call, Params params, boolean inBatch) {
         this.handle = Sqs.required(params, "ReceiptHandle");
         this.inBatch = inBatch;
-        Receipt parsed = Receipt.fromHandle(handle, call.backend().keys().receipts());
+        Receipt parsed = Receipt.fromHandle(handle, call.backend().keyring().receipts());
         if (parsed == null) {
             throw ErrorCode.RECEIPT_HANDLE_IS_INVALID.with(
                     "The input receipt handle \"" + handle + "\" is not a valid receipt handle.");

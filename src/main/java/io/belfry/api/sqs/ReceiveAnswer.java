@@ -69,7 +69,7 @@ final class ReceiveAnswer {
         out.text("MessageId", message.received.header().id().toString());
         out.text(
                 "ReceiptHandle",
-                message.received.receipt().toHandle(backend.keys().receipts()));
+                message.received.receipt().toHandle(backend.keyring().receipts()));
         out.text("MD5OfBody", copy.md5());
         out.body("Body", copy);
         Map<String, String> system = systemNames.isEmpty() ? Map.of() : systemAttributes(message.received, copy);
@@ -96,7 +96,7 @@ final class ReceiveAnswer {
                 all,
                 "MessageDeduplicationId",
                 header.deduplicationId(),
-                id -> id.open(backend.keys().sealer()));
+                id -> id.open(backend.keyring().sealer()));
         show(all, "DeadLetterQueueSourceArn", header.deadLetterSource(), Arn::toString);
         show(all, MessageAttributes.TRACE_HEADER, copy.traceHeader(), text -> text);
         if (!systemNames.contains("All")) {

@@ -113,12 +113,12 @@ final class SendInput {
                 Form.DIRECT,
                 call.nowMillis(),
                 group,
-                SealedText.ofNullable(deduplicationId, call.backend().keys().sealer()));
+                SealedText.ofNullable(deduplicationId, call.backend().keyring().sealer()));
         if (keyWrap != null) {
             LockedBody body = LockedBody.of(content);
             return new Outgoing(header.withLock(body.newLock(keyWrap)), body, delay, systemAttributes);
         }
-        return new Outgoing(header, Body.seal(content, call.backend().keys().sealer()), delay, systemAttributes);
+        return new Outgoing(header, Body.seal(content, call.backend().keyring().sealer()), delay, systemAttributes);
     }
 
     private void checkContent(int limit) {

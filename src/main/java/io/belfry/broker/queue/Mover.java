@@ -49,7 +49,7 @@ final class Mover implements ResendTarget<Backlog.Located> {
         }
         byte[] lock = header.lock();
         KmsRefusal unreadable =
-                lock == null ? null : new ReceiveKmsCheck(router.kmsCipher(), caller.asKeyUser(from)).refusal(lock);
+                lock == null ? null : new ReceiveKmsCheck(router.kmsCipher(), caller.asKmsCaller(from)).refusal(lock);
         if (unreadable != null) {
             if (unreadable.isForever()) {
                 return Disposition.passedOver(reasonFor(unreadable.at(from)));
@@ -87,7 +87,7 @@ final class Mover implements ResendTarget<Backlog.Located> {
         String keyId = queue.settings().encryption().kmsKeyId();
         if (keyId != null) {
             try {
-                router.kmsCipher().keyToWrite(keyId, destination, caller.asKeyUser(destination));
+                router.kmsCipher().keyToWrite(keyId, destination, caller.asKmsCaller(destination));
             } catch (KmsRefusal refusal) {
                 throw refusal.at(destination);
             }

@@ -158,7 +158,7 @@ final class Redriver implements ResendTarget<StoredMessage> {
         String keyId = topic.info().settings().kmsKeyId();
         try {
             if (keyId != null) {
-                router.kmsCipher().checkRead(keyId, topicArn, caller.asKeyUser(topicArn));
+                router.kmsCipher().checkRead(keyId, topicArn, caller.asKmsCaller(topicArn));
             }
         } catch (KmsRefusal refusal) {
             if (refusal.isOfPolicy()) {
@@ -175,7 +175,7 @@ final class Redriver implements ResendTarget<StoredMessage> {
         }
         try {
             return LockedBody.under(
-                    router.kmsCipher().keyToWrite(keyId, topicArn, caller.asKeyUser(topicArn)), body.content());
+                    router.kmsCipher().keyToWrite(keyId, topicArn, caller.asKmsCaller(topicArn)), body.content());
         } catch (KmsRefusal refusal) {
             throw refusal.at(topicArn);
         }

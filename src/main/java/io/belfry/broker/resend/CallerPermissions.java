@@ -20,7 +20,7 @@ public interface CallerPermissions {
         public void requireReplay(Arn topic, UUID subscription) {}
 
         @Override
-        public KmsCaller asKeyUser(Arn via) {
+        public KmsCaller asKmsCaller(Arn via) {
             throw ErrorCode.ACCESS_DENIED.with("It was started by an earlier release, which did not record the caller, "
                     + "so it cannot use a KMS key. Start it again.");
         }
@@ -36,5 +36,5 @@ public interface CallerPermissions {
     void requireReplay(Arn topic, UUID subscription);
 
     /** @param via the topic or queue whose messages the key protects */
-    KmsCaller asKeyUser(Arn via);
+    KmsCaller asKmsCaller(Arn via);
 }

@@ -11,14 +11,14 @@ public record RemoteKmsKeyRegistry(Shards shards) implements KmsKeyRegistry {
     private record ProvideManaged(Arn alias) implements RemoteStep<KmsKey> {
         @Override
         public KmsKey run(ShardState state) {
-            return state.keys().provideManaged(alias);
+            return state.kmsKeys().provideManaged(alias);
         }
     }
 
     private record KeepOutside(String arn, byte[] encrypted) implements RemoteStep<OutsideKmsKey> {
         @Override
         public OutsideKmsKey run(ShardState state) {
-            return state.keys().keepOutside(arn, encrypted);
+            return state.kmsKeys().keepOutside(arn, encrypted);
         }
     }
 

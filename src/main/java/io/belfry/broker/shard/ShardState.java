@@ -48,7 +48,7 @@ public final class ShardState implements QueueRouter {
     private final Catalog catalog;
     private final Queues queues;
     private final Topics topics;
-    private final KmsKeyStore keys;
+    private final KmsKeyStore kmsKeys;
     private final KmsWaitList waitList;
     private final FirstFormatCharges firstFormatCharges;
     private final ResendSupport resending;
@@ -88,11 +88,11 @@ public final class ShardState implements QueueRouter {
                 outboxes.put(other, new Outbox(context, environment.link(), catalog.counted(), index, other));
             }
         }
-        this.keys = new KmsKeyStore(context, catalog.kmsCipher());
+        this.kmsKeys = new KmsKeyStore(context, catalog.kmsCipher());
         this.waitList =
                 new KmsWaitList(context, catalog.counted(), queue -> queues.find(queue) != null, this::offerAgain);
         if (index == 0) {
-            keys.restore();
+            kmsKeys.restore();
         }
         queues.restore(this::owns);
         topics.restore(this::owns);
@@ -123,9 +123,9 @@ public final class ShardState implements QueueRouter {
         return topics;
     }
 
-    public KmsKeyStore keys() {
+    public KmsKeyStore kmsKeys() {
         Invariant.check(index == 0, "keys live on the first shard");
-        return keys;
+        return kmsKeys;
     }
 
     @Override

@@ -21,7 +21,7 @@ public record StoredMessage(long bodyId, Body body, long sequenceNumber) {
      * @throws KmsRefusal otherwise
      */
     public Body openAs(CallerPermissions caller, KmsCipher kmsCipher, Arn holder) {
-        return body instanceof LockedBody ? kmsCipher.open(body, caller.asKeyUser(holder)) : body;
+        return body instanceof LockedBody ? kmsCipher.open(body, caller.asKmsCaller(holder)) : body;
     }
 
     /** As {@link #openAs}, for an archived message, whose KMS key must allow SNS too. */

@@ -1,7 +1,7 @@
 package io.belfry.api.access;
 
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.policy;
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.policy;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -12,7 +12,7 @@ import io.belfry.api.admin.PutUserPolicies;
 import io.belfry.api.admin.RevokeAccessKey;
 import io.belfry.common.model.Caller;
 import io.belfry.server.ServerOptions;
-import io.belfry.testing.Keyed;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.PlainHttp.Reply;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
@@ -36,12 +36,12 @@ class AccessKeysTest {
     Path home;
 
     private TestServer server;
-    private Keyed root;
+    private AccessKeyClient root;
 
     @BeforeEach
     void start() throws IOException {
         server = TestServer.configured(home, ServerOptions.Mode.PRODUCTION, CONFIG);
-        root = Keyed.rootOf(server);
+        root = AccessKeyClient.rootOf(server);
     }
 
     @AfterEach
@@ -51,8 +51,8 @@ class AccessKeysTest {
 
     @Test
     void keysPoliciesAndRevocationsOutliveARestartAndNoSecretIsStoredInClear() throws IOException {
-        Keyed kept = root.newUser("alice", allow("sqs:ListQueues", "*"));
-        Keyed revoked = root.newUser("alice");
+        AccessKeyClient kept = root.newUser("alice", allow("sqs:ListQueues", "*"));
+        AccessKeyClient revoked = root.newUser("alice");
         assertThat(listQueues(revoked).status())
                 .as("a second key shares the policy")
                 .isEqualTo(200);
@@ -71,13 +71,14 @@ class AccessKeysTest {
 
         assertThat(listQueues(kept).status()).isEqualTo(200);
         assertThat(listQueues(revoked).body()).contains("InvalidClientTokenId");
-        assertThat(listQueues(new Keyed("", "carol", "carol-secret")).body()).contains("InvalidClientTokenId");
+        assertThat(listQueues(new AccessKeyClient("", "carol", "carol-secret")).body())
+                .contains("InvalidClientTokenId");
     }
 
     @Test
     void revokingEndsAnOpenLongPollAndChangedPoliciesGiveOneNothing() {
         String queue = server.clients().createQueue("jobs", Map.of());
-        Keyed alice = root.newUser("alice", allow("sqs:*", "*"));
+        AccessKeyClient alice = root.newUser("alice", allow("sqs:*", "*"));
         CompletableFuture<Reply> poll = poll(alice, queue);
         revoke(root, alice.id());
         assertThat(poll)
@@ -111,10 +112,10 @@ class AccessKeysTest {
 
     @Test
     void aUserCanRotateItsOwnKeyAndHandOutNothingMore() {
-        Keyed admin = root.newUser("admin", allow("*", "*"));
+        AccessKeyClient admin = root.newUser("admin", allow("*", "*"));
         Map<String, String> all = Map.of("all", policy(allow("*", "*")));
 
-        Keyed next = admin.newKey(new CreateAccessKey.Request(null, null, null));
+        AccessKeyClient next = admin.newKey(new CreateAccessKey.Request(null, null, null));
         revoke(next, admin.id());
 
         assertThat(List.of(
@@ -130,9 +131,9 @@ class AccessKeysTest {
 
     @Test
     void aRootManagesItsOwnAccountAndTheDefaultRootEveryAccount() {
-        Keyed partner = root.newRoot("111111111111");
-        Keyed theirs = partner.newUser("dave");
-        Keyed nosy = root.newUser("nosy", allow("belfry:*", "arn:aws:iam::*:user/${aws:username}"));
+        AccessKeyClient partner = root.newRoot("111111111111");
+        AccessKeyClient theirs = partner.newUser("dave");
+        AccessKeyClient nosy = root.newUser("nosy", allow("belfry:*", "arn:aws:iam::*:user/${aws:username}"));
 
         assertThat(idsSeenBy(partner)).containsExactly(partner.id(), theirs.id());
         assertThat(idsSeenBy(nosy)).containsExactly(nosy.id());
@@ -148,7 +149,7 @@ class AccessKeysTest {
                         .body())
                 .contains("last root key");
 
-        Keyed next = root.newKey(new CreateAccessKey.Request(null, null, null));
+        AccessKeyClient next = root.newKey(new CreateAccessKey.Request(null, null, null));
         revoke(next, root.id());
 
         assertThat(listQueues(root).status()).isEqualTo(403);
@@ -159,7 +160,7 @@ class AccessKeysTest {
 
     @Test
     void makingAKeyNeverChangesAnExistingUsersPolicies() {
-        Keyed alice = root.newUser("alice", allow("sqs:ListQueues", "*"));
+        AccessKeyClient alice = root.newUser("alice", allow("sqs:ListQueues", "*"));
         root.newUser("alice", allow("sqs:ListQueues", "*"));
         Map<String, String> all = Map.of("all", policy(allow("*", "*")));
 
@@ -179,7 +180,7 @@ class AccessKeysTest {
         assertThat(listQueues(root.newUser("alice")).body()).contains("the user has no policy");
     }
 
-    private CompletableFuture<Reply> poll(Keyed key, String queue) {
+    private CompletableFuture<Reply> poll(AccessKeyClient key, String queue) {
         CompletableFuture<Reply> poll = CompletableFuture.supplyAsync(
                 () -> key.query("sqs", "ReceiveMessage", "QueueUrl", queue, "WaitTimeSeconds", "20"),
                 task -> new Thread(task).start());
@@ -188,17 +189,17 @@ class AccessKeysTest {
         return poll;
     }
 
-    private Reply listQueues(Keyed key) {
-        return new Keyed(server.url(), key.id(), key.secret()).query("sqs", "ListQueues");
+    private Reply listQueues(AccessKeyClient key) {
+        return new AccessKeyClient(server.url(), key.id(), key.secret()).query("sqs", "ListQueues");
     }
 
-    private static List<String> idsSeenBy(Keyed key) {
+    private static List<String> idsSeenBy(AccessKeyClient key) {
         return key.admin(ListAccessKeys.OPERATION, new ListAccessKeys.Request(null, null)).keys().stream()
                 .map(ListAccessKeys.Listed::accessKeyId)
                 .toList();
     }
 
-    private static void revoke(Keyed by, String id) {
+    private static void revoke(AccessKeyClient by, String id) {
         by.admin(RevokeAccessKey.OPERATION, new RevokeAccessKey.Request(id));
     }
 }

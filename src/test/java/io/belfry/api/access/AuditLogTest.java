@@ -7,7 +7,7 @@ import io.belfry.common.model.Clock;
 import io.belfry.common.model.ErrorCode;
 import io.belfry.common.model.Json;
 import io.belfry.policy.access.Identity;
-import io.belfry.testing.Keyed;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,9 +29,9 @@ class AuditLogTest {
 
     @Test
     void changesAndRefusalsAreRecordedWithoutSecretsOrBodies() throws IOException {
-        Keyed alice;
+        AccessKeyClient alice;
         try (TestServer server = TestServer.start(home)) {
-            alice = Keyed.rootOf(server)
+            alice = AccessKeyClient.rootOf(server)
                     .newUser(
                             "alice",
                             "{'Effect':'Allow','Action':'sns:Subscribe','Resource':'*','Condition':{'StringLike':{'sns:Endpoint':'https://ok/*'}}}");
@@ -48,8 +48,8 @@ class AuditLogTest {
                     "Endpoint",
                     "https://me:hush@example.org/");
             alice.query("sns", "Publish", "TopicArn", topic + "\nforged", "Message", "hush");
-            new Keyed(server.url(), alice.id(), "wrong").query("sns", "ListTopics");
-            new Keyed(server.url(), alice.secret(), alice.id()).query("sns", "ListTopics");
+            new AccessKeyClient(server.url(), alice.id(), "wrong").query("sns", "ListTopics");
+            new AccessKeyClient(server.url(), alice.secret(), alice.id()).query("sns", "ListTopics");
         }
 
         assertThat(fields(home.resolve("audit-changes.jsonl"), "accessKeyId", "action", "resource", "detail"))

@@ -3,8 +3,8 @@ package io.belfry.api.admin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Admin;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.Webhook;
 import java.io.IOException;
 import java.util.List;
@@ -73,9 +73,11 @@ class StatsTest extends AdministeredTest {
         String topic = newTopic();
         newInbox(topic, RAW);
         newTopic();
-        Keyed root = Keyed.rootOf(server);
-        Keyed user = root.newUser(
-                "counter", Keyed.allow("belfry:*", "*"), Keyed.allow("sns:ListSubscriptionsByTopic", topic));
+        AccessKeyClient root = AccessKeyClient.rootOf(server);
+        AccessKeyClient user = root.newUser(
+                "counter",
+                AccessKeyClient.allow("belfry:*", "*"),
+                AccessKeyClient.allow("sns:ListSubscriptionsByTopic", topic));
 
         DescribeTotals.Answer totals = user.admin(DescribeTotals.OPERATION, new DescribeTotals.Request());
         assertThat(totals.topics().count()).isOne();

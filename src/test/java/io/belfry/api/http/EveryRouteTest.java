@@ -15,7 +15,7 @@ import io.belfry.common.model.Json;
 import io.belfry.common.wire.Dialect;
 import io.belfry.common.wire.Service;
 import io.belfry.delivery.Links;
-import io.belfry.testing.Keyed;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.PlainHttp.Reply;
 import io.belfry.testing.ServedTest;
@@ -64,11 +64,11 @@ class EveryRouteTest extends ServedTest {
     private final Map<String, String> aims = new HashMap<>();
     private final HttpStandIn twilio = new HttpStandIn(null);
     private String guarded;
-    private Keyed root;
-    private Keyed stranger;
-    private Keyed withoutPolicy;
-    private Keyed allButDenied;
-    private Keyed withOtherPermission;
+    private AccessKeyClient root;
+    private AccessKeyClient stranger;
+    private AccessKeyClient withoutPolicy;
+    private AccessKeyClient allButDenied;
+    private AccessKeyClient withOtherPermission;
     private String queue;
     private String topic;
     private List<Object> before;
@@ -111,11 +111,11 @@ class EveryRouteTest extends ServedTest {
 
     @BeforeAll
     void makeVictims() {
-        root = Keyed.rootOf(server);
+        root = AccessKeyClient.rootOf(server);
         stranger = root.newRoot("111111111111");
         withoutPolicy = root.newUser("nobody");
-        withOtherPermission = root.newUser("elsewhere", Keyed.allow("s3:*", "*"));
-        allButDenied = root.newUser("denied", Keyed.allow("*", "*"), Keyed.deny("*", "*"));
+        withOtherPermission = root.newUser("elsewhere", AccessKeyClient.allow("s3:*", "*"));
+        allButDenied = root.newUser("denied", AccessKeyClient.allow("*", "*"), AccessKeyClient.deny("*", "*"));
         topic = aws.createTopic(VICTIM, Map.of("DisplayName", SECRET));
         queue = aws.createQueueFor(topic, VICTIM);
         String subscription = aws.subscribe(topic, "sqs", aws.arnOf(queue), RAW);
@@ -211,8 +211,10 @@ class EveryRouteTest extends ServedTest {
         if (!UNSIGNED.contains(target.toString())) {
             assertRefusal(callAs(target, null), "MissingAuthenticationToken|Sign the request");
         }
-        assertRefusal(callAs(target, new Keyed(server.url(), "AKIAUNKNOWN", TestServer.SECRET)), "no such access key");
-        assertRefusal(callAs(target, new Keyed(server.url(), TestServer.KEY_ID, "wrong")), "does not match");
+        assertRefusal(
+                callAs(target, new AccessKeyClient(server.url(), "AKIAUNKNOWN", TestServer.SECRET)),
+                "no such access key");
+        assertRefusal(callAs(target, new AccessKeyClient(server.url(), TestServer.KEY_ID, "wrong")), "does not match");
         if (FOR_ANY_KEY.contains(target.toString())) {
             return;
         }
@@ -289,8 +291,8 @@ class EveryRouteTest extends ServedTest {
         };
         String url = server.url() + way.path + way.query;
         String service = route == Route.AWS ? "sqs" : route == Route.CLUSTER ? "sns" : AdminApi.SIGNING_NAME;
-        Keyed wrong = new Keyed(server.url(), TestServer.KEY_ID, "wrong");
-        for (Keyed key : Arrays.asList(null, wrong, stranger, withoutPolicy)) {
+        AccessKeyClient wrong = new AccessKeyClient(server.url(), TestServer.KEY_ID, "wrong");
+        for (AccessKeyClient key : Arrays.asList(null, wrong, stranger, withoutPolicy)) {
             Reply reply = PlainHttp.send(
                     way.method, url, key == null ? Map.of() : signed(key, service, way.method, url, body), body);
             assertThat(reply.status()).as(key + ": " + reply.body()).isEqualTo(way.status);
@@ -301,7 +303,8 @@ class EveryRouteTest extends ServedTest {
         }
     }
 
-    private static Map<String, String> signed(Keyed key, String service, String method, String url, String body) {
+    private static Map<String, String> signed(
+            AccessKeyClient key, String service, String method, String url, String body) {
         SdkHttpRequest request = SdkHttpRequest.builder()
                 .method(SdkHttpMethod.fromValue(method))
                 .uri(URI.create(url))
@@ -351,7 +354,7 @@ class EveryRouteTest extends ServedTest {
     }
 
     /** Every action gets every parameter, so that each finds its own. */
-    private Reply callAs(Target target, @Nullable Keyed key) {
+    private Reply callAs(Target target, @Nullable AccessKeyClient key) {
         Map<String, String> headers = Map.of();
         String body;
         if (target.api == null) {

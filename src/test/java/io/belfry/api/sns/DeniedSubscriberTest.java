@@ -1,14 +1,14 @@
 package io.belfry.api.sns;
 
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.policy;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.policy;
 import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.PutUserPolicies;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.Webhook;
 import java.util.List;
@@ -76,7 +76,7 @@ class DeniedSubscriberTest extends SharedTopicTest {
     @Test
     void aUserIsJudgedByItsPoliciesOfNowAndHasNoneOnceItsKeysAreRevoked() {
         String name = uniqueName();
-        Keyed user = root.newUser(name, allow("sns:*", topic));
+        AccessKeyClient user = root.newUser(name, allow("sns:*", topic));
         try (Clients clients = user.clients()) {
             clients.subscribe(topic, "http", webhook.url(), Map.of());
         }
@@ -149,7 +149,7 @@ class DeniedSubscriberTest extends SharedTopicTest {
     void theOwnerReplaysToWhatAFormerUserSubscribed() {
         setTopic(topic, "Belfry.ArchivePolicy", json("{'MessageRetentionPeriod':1}"));
         publish(topic, "archived");
-        Keyed user = root.newUser(uniqueName(), allow("sns:*", topic));
+        AccessKeyClient user = root.newUser(uniqueName(), allow("sns:*", topic));
         String subscription;
         try (Clients clients = user.clients()) {
             subscription = webhook.subscribeTo(clients, topic, RAW);
@@ -180,7 +180,7 @@ class DeniedSubscriberTest extends SharedTopicTest {
         String subscription = guest.subscribe(topic, "http", webhook.url(), Map.of());
         String confirming = firstConfirmationLink();
         String request = "{'subscription':'" + subscription + "'}";
-        for (Keyed unpermitted : List.of(guestRoot, root.newUser(uniqueName(), allow("belfry:*", "*")))) {
+        for (AccessKeyClient unpermitted : List.of(guestRoot, root.newUser(uniqueName(), allow("belfry:*", "*")))) {
             assertThat(unpermitted
                             .post("belfry", "/admin/RemoveSubscription", Map.of(), json(request))
                             .status())

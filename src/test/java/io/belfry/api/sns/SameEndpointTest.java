@@ -1,7 +1,7 @@
 package io.belfry.api.sns;
 
+import static io.belfry.testing.AccessKeyClient.policy;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.policy;
 import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 

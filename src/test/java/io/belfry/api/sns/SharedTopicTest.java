@@ -1,11 +1,11 @@
 package io.belfry.api.sns;
 
+import static io.belfry.testing.AccessKeyClient.policy;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.Webhook;
@@ -27,8 +27,8 @@ abstract class SharedTopicTest extends ServedTest {
             + "']},'Action':['sns:Subscribe','sns:ListSubscriptionsByTopic'],'Resource':'*'}";
     static final String FILTER = json("{'colour':['red']}");
 
-    Keyed root;
-    Keyed guestRoot;
+    AccessKeyClient root;
+    AccessKeyClient guestRoot;
     Clients guest;
     Clients rival;
     String topic;
@@ -36,7 +36,7 @@ abstract class SharedTopicTest extends ServedTest {
 
     @BeforeAll
     void makeAccounts() {
-        root = Keyed.rootOf(server);
+        root = AccessKeyClient.rootOf(server);
         guestRoot = root.newRoot(GUEST);
         guest = guestRoot.clients();
         rival = root.newRoot(RIVAL).clients();
@@ -84,7 +84,7 @@ abstract class SharedTopicTest extends ServedTest {
     }
 
     /** The answer of an admin call that succeeds, as its JSON text. */
-    static String admin(Keyed key, String action, String singleQuotedRequest) {
+    static String admin(AccessKeyClient key, String action, String singleQuotedRequest) {
         PlainHttp.Reply reply = key.post("belfry", "/admin/" + action, Map.of(), json(singleQuotedRequest));
         assertThat(reply.status()).as(reply.body()).isEqualTo(200);
         return reply.body();

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What is under a deleted key is lost. It must say so, and hold up nothing else. */
-class DeletedKeyTest extends Keyed {
+class DeletedKeyTest extends KmsServerFixture {
     @Test
     void aRedriveAndAReplayPassOverItsMessages() {
         String doomed = newKey(FOR_SNS);

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.sqs.model.KmsAccessDeniedException;
 import software.amazon.awssdk.services.sqs.model.Message;
 
-class EncryptedQueueTest extends Keyed {
+class EncryptedQueueTest extends KmsServerFixture {
     @Override
     String config() {
         return "shards: 3";

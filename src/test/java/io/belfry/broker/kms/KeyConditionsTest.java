@@ -11,7 +11,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import software.amazon.awssdk.services.sqs.model.SqsException;
 
-class KeyConditionsTest extends Keyed {
+class KeyConditionsTest extends KmsServerFixture {
     @Override
     String config() {
         return "functions: {labels: {command: ['true'], queue: jobs, trusted: true}}\nqueues: {jobs: {}}";

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.kms.model.KeyMetadata;
 
-class KeyServiceTest extends Keyed {
+class KeyServiceTest extends KmsServerFixture {
     @Test
     void aKeyIsDescribedByEachOfItsNamesAfterARestart() throws IOException {
         KeyMetadata made = kms.createKey(call -> call.description("orders")

@@ -49,7 +49,9 @@ class LockedBodyTest {
 
     @BeforeEach
     void createKey() {
-        sim.tell(KEY, state -> state.keys().create(KmsKey.draft(KEY, false, "", Policy.parse(OPEN_POLICY), Tags.NONE)));
+        sim.tell(
+                KEY,
+                state -> state.kmsKeys().create(KmsKey.draft(KEY, false, "", Policy.parse(OPEN_POLICY), Tags.NONE)));
     }
 
     @Test

@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class OutsideKmsTest extends Keyed {
+class OutsideKmsTest extends KmsServerFixture {
     @AutoClose
     private final StandInKms outside = new StandInKms();
 

@@ -47,7 +47,7 @@ public final class Simulation implements AutoCloseable {
         public void requireReplay(Arn topic, UUID subscription) {}
 
         @Override
-        public KmsCaller asKeyUser(Arn via) {
+        public KmsCaller asKmsCaller(Arn via) {
             return KmsCaller.caller(
                     new Identity.Root(SimQueue.OWNER.account()),
                     SimQueue.OWNER,

@@ -1,14 +1,14 @@
 package io.belfry.api.admin.doctor;
 
+import static io.belfry.testing.AccessKeyClient.allow;
+import static io.belfry.testing.AccessKeyClient.deny;
 import static io.belfry.testing.Clients.uniqueName;
-import static io.belfry.testing.Keyed.allow;
-import static io.belfry.testing.Keyed.deny;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.Doctor;
 import io.belfry.common.model.Caller;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
-import io.belfry.testing.Keyed;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.TestServer;
 import java.util.Map;
@@ -71,7 +71,8 @@ class DoctorPermissionsTest extends ServedTest {
 
     @Test
     void itNamesAnotherAccountsFullQueueOnlyToThoseWhoMayReadTheMetrics() {
-        try (Clients guest = Keyed.rootOf(server).newRoot("111111111111").clients()) {
+        try (Clients guest =
+                AccessKeyClient.rootOf(server).newRoot("111111111111").clients()) {
             String queue = guest.createQueue("private-queue", Map.of());
             for (int i = 0; i < 20; i++) {
                 guest.sqs().sendMessage(call -> call.queueUrl(queue).messageBody("x".repeat(250_000)));
@@ -91,7 +92,7 @@ class DoctorPermissionsTest extends ServedTest {
 
     /** The answer to a new user with these statements. */
     private String examine(String topic, String... statements) {
-        return Keyed.rootOf(server)
+        return AccessKeyClient.rootOf(server)
                 .newUser(uniqueName(), statements)
                 .tryAdmin(Doctor.OPERATION, new Doctor.Request(topic, null))
                 .body();

@@ -3,7 +3,7 @@ package io.belfry.api.http.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.server.ServerOptions;
-import io.belfry.testing.Keyed;
+import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.TestServer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,11 +55,11 @@ class SignInTest extends BrowsedTest {
         String shown = aws.createQueue("team-jobs", Map.of());
         aws.createQueue("payroll", Map.of());
         send(shown, "confidential");
-        Keyed user = Keyed.rootOf(server)
+        AccessKeyClient user = AccessKeyClient.rootOf(server)
                 .newUser(
                         "watcher",
-                        Keyed.allow("belfry:*", "*"),
-                        Keyed.allow("sqs:GetQueueAttributes", ARN_OF_QUEUES + "team-*"));
+                        AccessKeyClient.allow("belfry:*", "*"),
+                        AccessKeyClient.allow("sqs:GetQueueAttributes", ARN_OF_QUEUES + "team-*"));
         open("queues");
         signIn(user.id(), user.secret());
         expect(card("All queues").locator("tbody a")).hasText(new String[] {"team-jobs"});

@@ -43,7 +43,7 @@ import software.amazon.awssdk.services.kms.KmsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
 
 /** A server that a test can restart and move forward in time, with clients for KMS and the admin API. */
-abstract class Keyed implements Clock {
+abstract class KmsServerFixture implements Clock {
     static final String ROOT = "arn:aws:iam::000000000000:root";
     static final String OTHER = "111111111111";
     static final String ARCHIVE = "{\"MessageRetentionPeriod\":365}";

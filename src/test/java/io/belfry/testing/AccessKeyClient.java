@@ -17,9 +17,9 @@ import java.util.TreeMap;
 import software.amazon.awssdk.services.sts.StsClient;
 
 /** Calls a loopback server with one access key. */
-public record Keyed(String url, String id, String secret) {
-    public static Keyed rootOf(TestServer server) {
-        return new Keyed(server.url(), TestServer.KEY_ID, TestServer.SECRET);
+public record AccessKeyClient(String url, String id, String secret) {
+    public static AccessKeyClient rootOf(TestServer server) {
+        return new AccessKeyClient(server.url(), TestServer.KEY_ID, TestServer.SECRET);
     }
 
     public Clients clients() {
@@ -63,18 +63,18 @@ public record Keyed(String url, String id, String secret) {
     }
 
     /** A new user of this key's account. Its policy is called {@code own}. */
-    public Keyed newUser(String name, String... statements) {
+    public AccessKeyClient newUser(String name, String... statements) {
         return newKey(new CreateAccessKey.Request(
                 null, name, statements.length == 0 ? null : Map.of("own", policy(statements))));
     }
 
-    public Keyed newRoot(String account) {
+    public AccessKeyClient newRoot(String account) {
         return newKey(new CreateAccessKey.Request(account, null, null));
     }
 
-    public Keyed newKey(CreateAccessKey.Request request) {
+    public AccessKeyClient newKey(CreateAccessKey.Request request) {
         CreateAccessKey.Answer made = admin(CreateAccessKey.OPERATION, request);
-        return new Keyed(url, made.accessKeyId(), made.secretAccessKey());
+        return new AccessKeyClient(url, made.accessKeyId(), made.secretAccessKey());
     }
 
     /** From statements that are written with single quotes. */
