@@ -115,7 +115,7 @@ final class RestoreCommand implements Runnable {
             Terminal.table(
                     List.of("KMS KEY", "AT THE BACKUP"),
                     keys.kmsKeys(),
-                    key -> List.of(key.arn(), key.life().deletion() == null ? "enabled" : "pending deletion"));
+                    key -> List.of(key.arn(), key.lifecycle().deletion() == null ? "enabled" : "pending deletion"));
         }
     }
 

@@ -43,7 +43,7 @@ interface NodeCall<T> {
             Catalog catalog = node.shards().catalog();
             int version = catalog.format().version();
             MeterSnapshot.Columns knownToAll = MeterSnapshot.Columns.of(count -> NewerParts.since(count) <= version);
-            return Future.succeededFuture(MeterSnapshot.of(catalog.counted(), knownToAll, takeRanges));
+            return Future.succeededFuture(MeterSnapshot.of(catalog.localMeters(), knownToAll, takeRanges));
         }
     }
 
@@ -51,7 +51,7 @@ interface NodeCall<T> {
         @Override
         public Future<RemoteCharges.Reading> run(Cluster node) {
             return Future.succeededFuture(
-                    RemoteCharges.Reading.of(node.shards().catalog().counted()));
+                    RemoteCharges.Reading.of(node.shards().catalog().localMeters()));
         }
     }
 

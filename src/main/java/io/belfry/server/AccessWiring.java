@@ -23,7 +23,7 @@ final class AccessWiring {
     /** The caller closes its audit log. */
     static Access open(ServerOptions options, Shards shards, Secrets secrets) {
         Config config = options.config();
-        GuardMeters meters = shards.catalog().counted().guards();
+        GuardMeters meters = shards.catalog().localMeters().guards();
         config.quotas().forEach(AccessWiring::checkAction);
         Path directory = config.audit().directory();
         return new Access(

@@ -81,11 +81,11 @@ record Core(
         Catalog catalog = shards.catalog();
         DiskRoom disk = context.storage().diskRoom(context.clock());
         return new ShardEnvironment(
-                context.storage().cluster() == null ? catalog : catalog.followed(),
+                context.storage().cluster() == null ? catalog : catalog.ignoringChanges(),
                 context.clock(),
                 context.keyring().sealer(),
                 deliveries,
-                shards.link(),
+                shards.outboxTransport(),
                 statusLog,
                 BODY_CACHE_BYTES / catalog.shardCount(),
                 context.config().trace().bytes() / catalog.shardCount(),

@@ -54,7 +54,7 @@ record Inbound(Backend backend, Routes routes) {
                 outbound.guard(),
                 core.access(),
                 new DiskShares(context.storage().diskRoom(context.clock()), catalog, context.clock()),
-                new KeptBudget(catalog.counted(), catalog.topics()),
+                new KeptBudget(catalog.localMeters(), catalog.topics()),
                 context.config().providers().sms().rules(),
                 outbound.providers().inbox());
     }

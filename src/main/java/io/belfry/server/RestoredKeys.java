@@ -51,7 +51,7 @@ public final class RestoredKeys {
         records.forEach(Kind.KMS_KEY.prefix(), row -> {
             KmsKey key = KmsKey.decode(new RecordReader(sealer.open(row.value())));
             // A deletion that was pending may have been cancelled since, and would destroy messages if it went ahead.
-            KmsKeyLifecycle.State state = key.life().state();
+            KmsKeyLifecycle.State state = key.lifecycle().state();
             if (!key.managed()
                     && (state == KmsKeyLifecycle.State.ENABLED || state == KmsKeyLifecycle.State.PENDING_DELETION)) {
                 kms.add(key);
@@ -87,7 +87,7 @@ public final class RestoredKeys {
         }
         if (!kept.contains(Type.KMS)) {
             for (KmsKey key : kms) {
-                KmsKey disabled = key.withLife(key.life().in(KmsKeyLifecycle.State.DISABLED));
+                KmsKey disabled = key.withLifecycle(key.lifecycle().in(KmsKeyLifecycle.State.DISABLED));
                 changes.add(new Change(
                         Kind.KMS_KEY.key(key.arn().toString()),
                         disabled.encode().sealedBy(sealer)));

@@ -39,7 +39,7 @@ public final class Server implements AutoCloseable {
         initialSigningKey = previous == null ? new InitialSigningKey() : previous.initialSigningKey;
         GuardMeters meters = previous == null
                 ? new GuardMeters()
-                : previous.shards().catalog().counted().guards();
+                : previous.shards().catalog().localMeters().guards();
         try {
             InetAddress address = Addresses.resolve(options.bind());
             // Before the storage is opened, so that a refusal leaves the data folder as it was.

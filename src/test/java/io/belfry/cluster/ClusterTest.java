@@ -247,7 +247,13 @@ class ClusterTest {
                 .toList();
         for (int node = 0; node < 3; node++) {
             at(node).sqs().sendMessage(call -> call.queueUrl(url).messageBody("m"));
-            cluster.node(node).server().shards().catalog().counted().guards().countCutOff("a-limit");
+            cluster.node(node)
+                    .server()
+                    .shards()
+                    .catalog()
+                    .localMeters()
+                    .guards()
+                    .countCutOff("a-limit");
         }
 
         for (int node = 0; node < 3; node++) {

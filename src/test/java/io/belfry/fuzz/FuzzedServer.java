@@ -257,7 +257,7 @@ final class FuzzedServer implements AutoCloseable {
                                 clock,
                                 KEYS.sealer(),
                                 attempt -> {},
-                                shards.link(),
+                                shards.outboxTransport(),
                                 entry -> {},
                                 CACHE_BYTES,
                                 CACHE_BYTES,

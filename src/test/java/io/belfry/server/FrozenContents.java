@@ -185,7 +185,7 @@ public final class FrozenContents implements AutoCloseable {
         assertThat(west.attributesOf(subscriptionOf(topic, ":unsigned")))
                 .containsEntry("PendingConfirmation", "false")
                 .containsEntry("ConfirmationWasAuthenticated", "false");
-        assertThat(subscription(topic, ":guarded").standing().trust()).isEqualTo(Subscription.Trust.SIGNED_AND_GUARDED);
+        assertThat(subscription(topic, ":guarded").state().trust()).isEqualTo(Subscription.Trust.SIGNED_AND_GUARDED);
 
         // The tokens in the stored notices confirm the pending subscription and restore the cancelled one.
         try (FrozenRegion partner = new FrozenRegion(server, "us-west-2", "111122223333")) {

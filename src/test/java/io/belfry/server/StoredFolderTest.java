@@ -22,8 +22,8 @@ import io.belfry.storage.Kind;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreKeys;
-import io.belfry.testing.Folders;
 import io.belfry.testing.AccessKeyClient;
+import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -159,7 +159,7 @@ class StoredFolderTest {
                                     options.clock(),
                                     storage.secrets().keyring().sealer(),
                                     attempts::add,
-                                    shards.link(),
+                                    shards.outboxTransport(),
                                     entry -> {},
                                     1 << 20,
                                     0,

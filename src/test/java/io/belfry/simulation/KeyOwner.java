@@ -51,10 +51,13 @@ final class KeyOwner {
     /** Enabling a key also cancels its deletion. */
     void setEnabled(boolean on) {
         KmsKeyLifecycle.State wanted = on ? KmsKeyLifecycle.State.ENABLED : KmsKeyLifecycle.State.DISABLED;
-        change(wanted, (stored, context) -> stored.withLife(stored.life().in(wanted)), () -> {
-            enabled = on;
-            deletableAt = Long.MAX_VALUE;
-        });
+        change(
+                wanted,
+                (stored, context) -> stored.withLifecycle(stored.lifecycle().in(wanted)),
+                () -> {
+                    enabled = on;
+                    deletableAt = Long.MAX_VALUE;
+                });
     }
 
     void changePolicy() {
@@ -70,7 +73,7 @@ final class KeyOwner {
         long notBefore = world.agingMillis() + millis;
         change(
                 List.of("delete in", millis),
-                (stored, context) -> stored.withLife(stored.life()
+                (stored, context) -> stored.withLifecycle(stored.lifecycle()
                         .endingAt(new KmsKeyLifecycle.Deadline(context.now() + millis, context.wallTime() + millis))),
                 () -> {
                     enabled = false;
@@ -91,7 +94,7 @@ final class KeyOwner {
     /** Time deletes a key, so only the store can tell whether it has. */
     void audit() {
         byte[] stored = Simulation.SEALER.open(world.stores.get(0).get(Kind.KMS_KEY.key(arn.toString())));
-        key.deleted = KmsKey.decode(new RecordReader(stored)).life().state() == KmsKeyLifecycle.State.DELETED;
+        key.deleted = KmsKey.decode(new RecordReader(stored)).lifecycle().state() == KmsKeyLifecycle.State.DELETED;
         Violation.unless(!key.deleted || world.agingMillis() >= deletableAt, "a key was deleted before its time", key);
     }
 

@@ -186,14 +186,14 @@ final class Neighbour {
         DiskRoom room = new DiskRoom(() -> Long.MAX_VALUE, 0, world.sim.clock)
                 .cappedAt(
                         greed == Greed.DISK ? STORAGE_BYTES : Long.MAX_VALUE,
-                        catalog.counted().storedBytes()::total);
+                        catalog.localMeters().storedBytes()::total);
         DiskShares disk = new DiskShares(room, catalog, world.sim.clock);
         try {
             if (resource.service().equals("sqs")) {
                 disk.requireRoomInQueue(resource);
             } else {
                 disk.requireRoomInTopic(resource);
-                new KeptBudget(catalog.counted(), catalog.topics()).requireRoom(resource);
+                new KeptBudget(catalog.localMeters(), catalog.topics()).requireRoom(resource);
             }
             return null;
         } catch (ApiException refusal) {

@@ -23,7 +23,7 @@ public final class AwsHandler {
 
     public AwsHandler(Backend backend, RequestAuthorizer authorizer) {
         this.backend = backend;
-        this.requests = backend.shards().catalog().counted().requests();
+        this.requests = backend.shards().catalog().localMeters().requests();
         this.authorizer = authorizer;
     }
 

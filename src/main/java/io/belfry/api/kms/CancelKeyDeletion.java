@@ -11,10 +11,10 @@ final class CancelKeyDeletion implements Action {
     @Override
     public Future<Result> handle(Call call) {
         return Kms.change(call, (key, context) -> {
-                    if (key.life().deletion() == null) {
+                    if (key.lifecycle().deletion() == null) {
                         throw ErrorCode.KMS_INVALID_STATE.with(key.arn() + " is not pending deletion.");
                     }
-                    return key.withLife(key.life().in(KmsKeyLifecycle.State.DISABLED));
+                    return key.withLifecycle(key.lifecycle().in(KmsKeyLifecycle.State.DISABLED));
                 })
                 .map(key -> out -> out.text("KeyId", key.arn().toString()));
     }

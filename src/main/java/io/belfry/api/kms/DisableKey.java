@@ -9,6 +9,7 @@ import io.vertx.core.Future;
 final class DisableKey implements Action {
     @Override
     public Future<Result> handle(Call call) {
-        return Kms.changeLiving(call, (key, context) -> key.withLife(key.life().in(KmsKeyLifecycle.State.DISABLED)));
+        return Kms.changeLiving(
+                call, (key, context) -> key.withLifecycle(key.lifecycle().in(KmsKeyLifecycle.State.DISABLED)));
     }
 }

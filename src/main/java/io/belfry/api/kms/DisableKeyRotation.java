@@ -9,6 +9,7 @@ final class DisableKeyRotation implements Action {
     @Override
     public Future<Result> handle(Call call) {
         return Kms.changeLiving(
-                call, (key, context) -> Kms.enabled(key).withLife(key.life().withRotation(null)));
+                call,
+                (key, context) -> Kms.enabled(key).withLifecycle(key.lifecycle().withRotation(null)));
     }
 }

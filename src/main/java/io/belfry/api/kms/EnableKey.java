@@ -9,6 +9,7 @@ import io.vertx.core.Future;
 final class EnableKey implements Action {
     @Override
     public Future<Result> handle(Call call) {
-        return Kms.changeLiving(call, (key, context) -> key.withLife(key.life().in(KmsKeyLifecycle.State.ENABLED)));
+        return Kms.changeLiving(
+                call, (key, context) -> key.withLifecycle(key.lifecycle().in(KmsKeyLifecycle.State.ENABLED)));
     }
 }

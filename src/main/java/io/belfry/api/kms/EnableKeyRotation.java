@@ -11,11 +11,11 @@ final class EnableKeyRotation implements Action {
     public Future<Result> handle(Call call) {
         int days = Kms.bounded(call.params(), "RotationPeriodInDays", 90, 2560, 365);
         return Kms.changeLiving(call, (key, context) -> {
-            KmsKeyLifecycle.Rotation before = Kms.enabled(key).life().rotation();
+            KmsKeyLifecycle.Rotation before = Kms.enabled(key).lifecycle().rotation();
             // Tools repeat this call, which must not postpone the next rotation.
             return before != null && before.days() == days
                     ? key
-                    : key.withLife(key.life().withRotation(KmsKeyLifecycle.Rotation.every(days, context)));
+                    : key.withLifecycle(key.lifecycle().withRotation(KmsKeyLifecycle.Rotation.every(days, context)));
         });
     }
 }

@@ -12,7 +12,7 @@ final class GetKeyRotationStatus implements Action {
     public Future<Result> handle(Call call) {
         KmsKey key = Kms.key(call);
         KmsKeyLifecycle.Rotation rotation =
-                key.life().deletion() == null ? key.life().rotation() : null;
+                key.lifecycle().deletion() == null ? key.lifecycle().rotation() : null;
         return Future.succeededFuture(out -> {
             out.text("KeyId", key.arn().toString());
             out.flag("KeyRotationEnabled", rotation != null);

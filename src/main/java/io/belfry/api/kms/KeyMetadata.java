@@ -23,7 +23,7 @@ record KeyMetadata(KmsKey key) implements Result {
             "AWS_KMS");
 
     static String stateOf(KmsKey key) {
-        return switch (key.life().state()) {
+        return switch (key.lifecycle().state()) {
             case ENABLED -> "Enabled";
             case DISABLED -> "Disabled";
             case PENDING_DELETION, DELETED -> "PendingDeletion";
@@ -36,11 +36,11 @@ record KeyMetadata(KmsKey key) implements Result {
             out.text("AWSAccountId", key.arn().account());
             out.text("KeyId", key.id());
             out.text("Arn", key.arn().toString());
-            out.timestamp("CreationDate", key.life().createdMillis());
-            out.flag("Enabled", key.life().state() == KmsKeyLifecycle.State.ENABLED);
+            out.timestamp("CreationDate", key.lifecycle().createdMillis());
+            out.flag("Enabled", key.lifecycle().state() == KmsKeyLifecycle.State.ENABLED);
             out.text("Description", key.description());
             out.text("KeyState", stateOf(key));
-            KmsKeyLifecycle.Deadline deletion = key.life().deletion();
+            KmsKeyLifecycle.Deadline deletion = key.lifecycle().deletion();
             if (deletion != null) {
                 out.timestamp("DeletionDate", deletion.shownMillis());
             }

@@ -55,7 +55,7 @@ final class Kms {
     }
 
     static KmsKey find(Call call, Arn name) {
-        KmsKey key = call.catalog().kmsCipher().view().find(name);
+        KmsKey key = call.catalog().kmsCipher().directory().find(name);
         if (key == null) {
             throw KmsKeyStore.notFound(name);
         }
@@ -73,7 +73,7 @@ final class Kms {
                 .enforceOwnRule(
                         key.arn(),
                         KmsKeyPolicies.refusal(
-                                key, withTags, call.catalog().kmsCipher().view()));
+                                key, withTags, call.catalog().kmsCipher().directory()));
         return key;
     }
 
@@ -85,7 +85,8 @@ final class Kms {
     static Future<KmsKey> change(Call call, BiFunction<KmsKey, ShardContext, KmsKey> change) {
         Arn arn = key(call).arn();
         return call.shards()
-                .askFirst(state -> state.kmsKeys().save(change.apply(state.kmsKeys().require(arn), state.context())));
+                .askFirst(state ->
+                        state.kmsKeys().save(change.apply(state.kmsKeys().require(arn), state.context())));
     }
 
     /** Like {@link #change}, for the actions that return nothing and refuse a KMS key that is pending deletion. */
@@ -95,14 +96,14 @@ final class Kms {
     }
 
     static KmsKey living(KmsKey key) {
-        if (key.life().state() == KmsKeyLifecycle.State.PENDING_DELETION) {
+        if (key.lifecycle().state() == KmsKeyLifecycle.State.PENDING_DELETION) {
             throw ErrorCode.KMS_INVALID_STATE.with(key.arn() + " is pending deletion.");
         }
         return key;
     }
 
     static KmsKey enabled(KmsKey key) {
-        if (key.life().state() == KmsKeyLifecycle.State.DISABLED) {
+        if (key.lifecycle().state() == KmsKeyLifecycle.State.DISABLED) {
             throw ErrorCode.KMS_DISABLED.with(key.arn() + " is disabled.");
         }
         return key;

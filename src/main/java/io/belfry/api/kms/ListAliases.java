@@ -14,14 +14,14 @@ final class ListAliases implements Action {
     @Override
     public Future<Result> handle(Call call) {
         Arn only = call.params().text("KeyId") == null ? null : Kms.ownKey(call, "KeyId");
-        KmsKeyDirectory view = call.catalog().kmsCipher().view();
-        if (only != null && view.find(only) == null) {
+        KmsKeyDirectory directory = call.catalog().kmsCipher().directory();
+        if (only != null && directory.find(only) == null) {
             throw KmsKeyStore.notFound(only);
         }
         return KmsPage.of(
                 call,
                 "Aliases",
-                view.aliases(),
+                directory.aliases(),
                 alias -> only == null || alias.key().equals(only),
                 Alias::arn,
                 (out, alias) -> {

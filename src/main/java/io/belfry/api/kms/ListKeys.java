@@ -10,7 +10,7 @@ final class ListKeys implements Action {
     @Override
     public Future<Result> handle(Call call) {
         return KmsPage.of(
-                call, "Keys", call.catalog().kmsCipher().view().keys(), key -> true, KmsKey::arn, (out, key) -> {
+                call, "Keys", call.catalog().kmsCipher().directory().keys(), key -> true, KmsKey::arn, (out, key) -> {
                     out.text("KeyId", key.id());
                     out.text("KeyArn", key.arn().toString());
                 });

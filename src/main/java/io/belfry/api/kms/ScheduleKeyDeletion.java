@@ -15,12 +15,13 @@ final class ScheduleKeyDeletion implements Action {
         return Kms.change(
                         call,
                         (key, context) -> Kms.living(key)
-                                .withLife(key.life().endingAt(KmsKeyLifecycle.Deadline.inDays(days, context))))
+                                .withLifecycle(
+                                        key.lifecycle().endingAt(KmsKeyLifecycle.Deadline.inDays(days, context))))
                 .map(key -> out -> {
                     out.text("KeyId", key.arn().toString());
                     out.timestamp(
                             "DeletionDate",
-                            requireNonNull(key.life().deletion()).shownMillis());
+                            requireNonNull(key.lifecycle().deletion()).shownMillis());
                     out.text("KeyState", KeyMetadata.stateOf(key));
                     out.number("PendingWindowInDays", days);
                 });

@@ -33,7 +33,7 @@ final class GetSubscriptionAttributes implements Action {
         all.put("PendingConfirmation", Boolean.toString(subscription.status() == Subscription.Status.PENDING));
         all.put(
                 "ConfirmationWasAuthenticated",
-                Boolean.toString(subscription.standing().trust() != Subscription.Trust.UNSIGNED));
+                Boolean.toString(subscription.state().trust() != Subscription.Trust.UNSIGNED));
         if (subscription.endpoint().protocol().isHttp()) {
             TopicSettings topic =
                     SubscriptionArn.topicOf(call, subscription).info().settings();

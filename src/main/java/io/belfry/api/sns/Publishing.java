@@ -44,7 +44,7 @@ final class Publishing {
         boolean retryable = fault instanceof ApiException refusal && refusal.code() == ErrorCode.SERVICE_UNAVAILABLE;
         if (!(fault instanceof ShardAway) && call.catalog().topics().get(topic) != null) {
             call.catalog()
-                    .counted()
+                    .localMeters()
                     .topic(topic)
                     .own()
                     .add(retryable ? TopicCount.THROTTLED : TopicCount.PUBLISH_ERRORS, 1);

@@ -33,7 +33,7 @@ public final class KmsCipher {
 
     private static final String KEY_OF_MESSAGE = "the message's KMS key";
 
-    private final KmsKeyDirectory view = new KmsKeyDirectory();
+    private final KmsKeyDirectory directory = new KmsKeyDirectory();
     private final Map<Arn, CompletableFuture<KmsKey>> beingCreated = new ConcurrentHashMap<>();
     private @Nullable KmsKeyRegistry registry;
     private OutsideKmsKeys outside = new OutsideKmsKeys();
@@ -76,13 +76,13 @@ public final class KmsCipher {
         lenient = lenientPolicies;
     }
 
-    public KmsKeyDirectory view() {
-        return view;
+    public KmsKeyDirectory directory() {
+        return directory;
     }
 
     /** False if no message can be under a KMS key. */
     public boolean isInUse() {
-        return outside.isConfigured() || !view.isEmpty();
+        return outside.isConfigured() || !directory.isEmpty();
     }
 
     OutsideKmsKeys outside() {
@@ -180,7 +180,7 @@ public final class KmsCipher {
     }
 
     private KeyWrap keyById(int id, KeyUse use) {
-        KmsKeyDirectory.Held held = view.version(id);
+        KmsKeyDirectory.Held held = directory.version(id);
         if (held == null) {
             KeyWrap elsewhere = outside.keyById(id, key -> authorizeOutside(key, use));
             if (elsewhere == null) {
@@ -200,7 +200,7 @@ public final class KmsCipher {
 
     private KeyWrap keyByName(String keyId, Arn resource, KeyUse use) {
         Arn name = KmsKeyNames.resolve(keyId, resource.region(), resource.account());
-        KmsKey key = name.region().equals(resource.region()) ? view.find(name) : null;
+        KmsKey key = name.region().equals(resource.region()) ? directory.find(name) : null;
         if (key == null) {
             return notBuiltIn(keyId, name, resource, use);
         }
@@ -208,8 +208,8 @@ public final class KmsCipher {
             throw withheld(name, resource, use);
         }
         try {
-            return usable(requireNonNull(
-                    view.version(key.versions().get(key.versions().size() - 1).id())));
+            return usable(requireNonNull(directory.version(
+                    key.versions().get(key.versions().size() - 1).id())));
         } catch (KmsRefusal refusal) {
             throw use.isForeignTo(name.account()) ? refusal.forAnotherAccount(keyOf(resource)) : refusal;
         }
@@ -264,7 +264,7 @@ public final class KmsCipher {
 
     private static KeyWrap usable(KmsKeyDirectory.Held held) {
         Arn arn = held.key().arn();
-        return switch (held.key().life().state()) {
+        return switch (held.key().lifecycle().state()) {
             case ENABLED -> requireNonNull(held.wrap());
             case DISABLED -> throw Cause.DISABLED.because("the KMS key " + arn + " is disabled");
             case PENDING_DELETION -> throw Cause.INVALID_STATE.because("the KMS key " + arn + " is pending deletion");
@@ -276,11 +276,13 @@ public final class KmsCipher {
     private boolean authorize(KmsKey key, KeyUse use) {
         for (int i = 0; use.caller != null && i < use.actions.size(); i++) {
             AccessRequest request = use.caller.asking(use.actions.get(i), key.arn());
-            String refusal = KmsKeyPolicies.refusal(key, request, view);
+            String refusal = KmsKeyPolicies.refusal(key, request, directory);
             if (refusal == null) {
                 continue;
             }
-            if (!use.lenient && use.isForeignTo(key.arn().account()) && !KmsKeyPolicies.admits(key, request, view)) {
+            if (!use.lenient
+                    && use.isForeignTo(key.arn().account())
+                    && !KmsKeyPolicies.admits(key, request, directory)) {
                 return false;
             }
             deny(refusal, use);

@@ -22,7 +22,7 @@ public record KmsKey(
         String description,
         Policy policy,
         Tags tags,
-        KmsKeyLifecycle life,
+        KmsKeyLifecycle lifecycle,
         List<Version> versions) {
 
     /** @param id what a lock starts with; no other key has it, built-in or outside */
@@ -53,7 +53,7 @@ public record KmsKey(
                 .text(description)
                 .text(policy.json())
                 .textMap(tags.pairs());
-        life.writeTo(out).number(versions.size());
+        lifecycle.writeTo(out).number(versions.size());
         versions.forEach(version -> out.number(version.id).bytes(version.secret));
         return out;
     }
@@ -63,25 +63,25 @@ public record KmsKey(
     }
 
     public KmsKey withDescription(String changed) {
-        return new KmsKey(arn, managed, changed, policy, tags, life, versions);
+        return new KmsKey(arn, managed, changed, policy, tags, lifecycle, versions);
     }
 
     public KmsKey withPolicy(Policy changed) {
-        return new KmsKey(arn, managed, description, changed, tags, life, versions);
+        return new KmsKey(arn, managed, description, changed, tags, lifecycle, versions);
     }
 
     public KmsKey withTags(Tags changed) {
-        return new KmsKey(arn, managed, description, policy, changed, life, versions);
+        return new KmsKey(arn, managed, description, policy, changed, lifecycle, versions);
     }
 
-    public KmsKey withLife(KmsKeyLifecycle changed) {
+    public KmsKey withLifecycle(KmsKeyLifecycle changed) {
         return new KmsKey(arn, managed, description, policy, tags, changed, versions);
     }
 
     KmsKey withNewVersion(int id) {
         List<Version> all = new ArrayList<>(versions);
         all.add(new Version(id, Primitives.randomKey()));
-        return new KmsKey(arn, managed, description, policy, tags, life, List.copyOf(all));
+        return new KmsKey(arn, managed, description, policy, tags, lifecycle, List.copyOf(all));
     }
 
     /** The version ids stay, so that the server can still tell that a lock is under a deleted key. */
@@ -89,6 +89,6 @@ public record KmsKey(
         List<Version> emptied = versions.stream()
                 .map(version -> new Version(version.id, new byte[0]))
                 .toList();
-        return new KmsKey(arn, managed, "", policy, Tags.NONE, life.in(KmsKeyLifecycle.State.DELETED), emptied);
+        return new KmsKey(arn, managed, "", policy, Tags.NONE, lifecycle.in(KmsKeyLifecycle.State.DELETED), emptied);
     }
 }

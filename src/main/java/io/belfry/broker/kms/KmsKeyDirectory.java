@@ -49,7 +49,7 @@ public final class KmsKeyDirectory {
     }
 
     void publish(KmsKey key) {
-        boolean deleted = key.life().state() == KmsKeyLifecycle.State.DELETED;
+        boolean deleted = key.lifecycle().state() == KmsKeyLifecycle.State.DELETED;
         for (KmsKey.Version version : key.versions()) {
             Held before = byVersion.get(version.id());
             KeyWrap wrap = deleted ? null : before == null ? new KeyWrap(version.id(), version.secret()) : before.wrap;

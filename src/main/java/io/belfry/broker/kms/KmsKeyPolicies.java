@@ -26,8 +26,8 @@ public final class KmsKeyPolicies {
     private KmsKeyPolicies() {}
 
     /** Why the request is refused, or null. Every use of a key and every KMS call on one is decided here. */
-    public static @Nullable String refusal(KmsKey key, AccessRequest request, KmsKeyDirectory view) {
-        Refusal refused = Refusal.ofKey(onKey(key, request, view), key.policy());
+    public static @Nullable String refusal(KmsKey key, AccessRequest request, KmsKeyDirectory directory) {
+        Refusal refused = Refusal.ofKey(onKey(key, request, directory), key.policy());
         if (refused == null) {
             return null;
         }
@@ -44,8 +44,8 @@ public final class KmsKeyPolicies {
     }
 
     /** Whether the key's own policy allows the request, whatever the caller's policies say. */
-    static boolean admits(KmsKey key, AccessRequest request, KmsKeyDirectory view) {
-        return key.policy().evaluate(onKey(key, request, view)).allowed();
+    static boolean admits(KmsKey key, AccessRequest request, KmsKeyDirectory directory) {
+        return key.policy().evaluate(onKey(key, request, directory)).allowed();
     }
 
     /** As {@link #refusal}, for a key of an outside KMS. Its policy is not known here, so only a user's Deny counts. */
@@ -70,8 +70,8 @@ public final class KmsKeyPolicies {
                 : who.account();
     }
 
-    private static AccessRequest onKey(KmsKey key, AccessRequest request, KmsKeyDirectory view) {
-        return request.onKey(key.tags(), () -> view.aliasNamesOf(key.arn()));
+    private static AccessRequest onKey(KmsKey key, AccessRequest request, KmsKeyDirectory directory) {
+        return request.onKey(key.tags(), () -> directory.aliasNamesOf(key.arn()));
     }
 
     private static String byIdentity(AccessRequest request, Refusal refused) {

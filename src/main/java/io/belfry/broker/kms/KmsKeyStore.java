@@ -48,13 +48,13 @@ public final class KmsKeyStore {
     public void restore() {
         Transaction transaction = context.transaction();
         transaction.forEach(
-                Kind.KMS_KEY.prefix(), row -> kmsCipher.view().publish(remember(KmsKey.decode(opened(row)))));
+                Kind.KMS_KEY.prefix(), row -> kmsCipher.directory().publish(remember(KmsKey.decode(opened(row)))));
         transaction.forEach(Kind.KMS_ALIAS.prefix(), row -> {
             Alias alias = Alias.decode(new RecordReader(row.value()));
             aliases.put(alias.arn(), alias);
-            kmsCipher.view().aliases().put(alias.arn(), alias);
+            kmsCipher.directory().aliases().put(alias.arn(), alias);
         });
-        kmsCipher.view().aliases().removeIf(arn -> !aliases.containsKey(arn));
+        kmsCipher.directory().aliases().removeIf(arn -> !aliases.containsKey(arn));
         transaction.forEach(Kind.OUTSIDE_KEY.prefix(), row -> {
             OutsideKmsKey key = OutsideKmsKey.decode(opened(row));
             outside.put(key.arn(), key);
@@ -67,12 +67,12 @@ public final class KmsKeyStore {
     public static void follow(Change change, KmsCipher kmsCipher, Sealer sealer) {
         byte[] value = change.value();
         if (value == null) {
-            kmsCipher.view().aliases().remove(Arn.parse(Kind.nameIn(change.key())));
+            kmsCipher.directory().aliases().remove(Arn.parse(Kind.nameIn(change.key())));
         } else if (Kind.of(change.key()) == Kind.KMS_ALIAS) {
             Alias alias = Alias.decode(new RecordReader(value));
-            kmsCipher.view().aliases().put(alias.arn(), alias);
+            kmsCipher.directory().aliases().put(alias.arn(), alias);
         } else if (Kind.of(change.key()) == Kind.KMS_KEY) {
-            kmsCipher.view().publish(KmsKey.decode(new RecordReader(sealer.open(value))));
+            kmsCipher.directory().publish(KmsKey.decode(new RecordReader(sealer.open(value))));
         } else {
             kmsCipher.outside().adopt(OutsideKmsKey.decode(new RecordReader(sealer.open(value))));
         }
@@ -89,16 +89,16 @@ public final class KmsKeyStore {
 
     public KmsKey require(Arn arn) {
         KmsKey key = keys.get(arn);
-        if (key == null || key.life().state() == KmsKeyLifecycle.State.DELETED) {
+        if (key == null || key.lifecycle().state() == KmsKeyLifecycle.State.DELETED) {
             throw notFound(arn);
         }
         return key;
     }
 
     public KmsKey create(KmsKey draft) {
-        KmsKeyLifecycle life = KmsKeyLifecycle.createdAt(context.wallTime())
+        KmsKeyLifecycle lifecycle = KmsKeyLifecycle.createdAt(context.wallTime())
                 .withRotation(draft.managed() ? KmsKeyLifecycle.Rotation.every(MANAGED_ROTATION_DAYS, context) : null);
-        return save(draft.withLife(life).withNewVersion(++lastVersionId));
+        return save(draft.withLifecycle(lifecycle).withNewVersion(++lastVersionId));
     }
 
     /** Makes the key behind one of AWS's aliases, unless it exists. */
@@ -125,7 +125,7 @@ public final class KmsKeyStore {
     public KmsKey save(KmsKey key) {
         context.transaction()
                 .put(Kind.KMS_KEY.key(key.arn().toString()), key.encode().sealedBy(context.sealer()));
-        context.afterCommit(() -> kmsCipher.view().publish(key));
+        context.afterCommit(() -> kmsCipher.directory().publish(key));
         return remember(key);
     }
 
@@ -139,33 +139,33 @@ public final class KmsKeyStore {
         Alias alias = new Alias(arn, key.arn(), before == null ? now : before.createdMillis(), now);
         aliases.put(arn, alias);
         context.transaction().put(Kind.KMS_ALIAS.key(arn.toString()), alias.encode());
-        context.afterCommit(() -> kmsCipher.view().aliases().put(arn, alias));
+        context.afterCommit(() -> kmsCipher.directory().aliases().put(arn, alias));
     }
 
     public void deleteAlias(Arn arn) {
         aliases.remove(arn);
         context.transaction().delete(Kind.KMS_ALIAS.key(arn.toString()));
-        context.afterCommit(() -> kmsCipher.view().aliases().remove(arn));
+        context.afterCommit(() -> kmsCipher.directory().aliases().remove(arn));
     }
 
     private KmsKey remember(KmsKey key) {
         keys.put(key.arn(), key);
         key.versions().forEach(version -> lastVersionId = Math.max(lastVersionId, version.id()));
-        timer.noLaterThan(key.life().dueAt());
+        timer.noLaterThan(key.lifecycle().dueAt());
         return key;
     }
 
     private void applyTime() {
         for (KmsKey key : List.copyOf(keys.values())) {
-            KmsKeyLifecycle life = key.life();
-            if (life.dueAt() > context.now() || !context.hasRoom()) {
-                timer.noLaterThan(life.dueAt());
-            } else if (life.deletion() != null) {
+            KmsKeyLifecycle lifecycle = key.lifecycle();
+            if (lifecycle.dueAt() > context.now() || !context.hasRoom()) {
+                timer.noLaterThan(lifecycle.dueAt());
+            } else if (lifecycle.deletion() != null) {
                 destroy(key);
             } else {
                 var next = KmsKeyLifecycle.Rotation.every(
-                        requireNonNull(life.rotation()).days(), context);
-                save(key.withLife(life.withRotation(next)).withNewVersion(++lastVersionId));
+                        requireNonNull(lifecycle.rotation()).days(), context);
+                save(key.withLifecycle(lifecycle.withRotation(next)).withNewVersion(++lastVersionId));
             }
         }
     }

@@ -18,11 +18,12 @@ import io.belfry.storage.WritableFormat;
 import java.util.Set;
 
 /**
- * What the shards have published, and which shard owns what.
+ * The settings of all queues and topics as the shards last committed them, and the rule for which shard owns what. Any
+ * thread may read it.
  *
- * @param meters to be read: in a cluster, the sum of all nodes' as last gathered
- * @param counted to be written: this node's own, which on one machine are the same
- * @param format what may be written now
+ * @param meters the meters to read; in a cluster, the sum over all nodes as last gathered
+ * @param localMeters the meters that this node writes; on one machine, the same as {@code meters}
+ * @param format the stored format that may be written now
  * @param leaseMemory the heap for received messages that have not been deleted, in bytes
  * @param attemptBytes the heap for the bodies of delivery attempts, which the shards divide equally
  */
@@ -31,7 +32,7 @@ public record Catalog(
         Directory<QueueInfo> queues,
         Directory<TopicView> topics,
         Meters meters,
-        Meters counted,
+        Meters localMeters,
         KmsCipher kmsCipher,
         WritableFormat format,
         Budget leaseMemory,
@@ -58,17 +59,17 @@ public record Catalog(
                 budgets.attemptBytes());
     }
 
-    public static Catalog ofNode(int shardCount, Meters counted) {
-        Catalog own = new Catalog(shardCount, counted);
-        Meters whole = new Meters(counted.keptBudgetBytes());
-        counted.storedBytes().makePartOf(whole.storedBytes());
-        counted.keptCharges().makePartOf(whole.keptCharges());
+    public static Catalog ofNode(int shardCount, Meters localMeters) {
+        Catalog own = new Catalog(shardCount, localMeters);
+        Meters whole = new Meters(localMeters.keptBudgetBytes());
+        localMeters.storedBytes().makePartOf(whole.storedBytes());
+        localMeters.keptCharges().makePartOf(whole.keptCharges());
         return new Catalog(
                 shardCount,
                 own.queues,
                 own.topics,
                 whole,
-                counted,
+                localMeters,
                 own.kmsCipher,
                 own.format,
                 own.leaseMemory,
@@ -79,13 +80,13 @@ public record Catalog(
      * The catalog that a cluster's shards get. It ignores their writes, because a {@link CatalogFollower} applies
      * those.
      */
-    public Catalog followed() {
+    public Catalog ignoringChanges() {
         return new Catalog(
                 shardCount,
                 queues.ignoringChanges(),
                 topics.ignoringChanges(),
-                counted,
-                counted,
+                localMeters,
+                localMeters,
                 kmsCipher,
                 format,
                 leaseMemory,
@@ -101,11 +102,11 @@ public record Catalog(
 
     /** Called when a shard has left this node. Its new node reports the gauges from now on. */
     void dropGaugesOf(int index) {
-        counted.clearGauges(arn -> shardOf(arn) == index);
-        Set.copyOf(counted.kept().keySet()).stream()
+        localMeters.clearGauges(arn -> shardOf(arn) == index);
+        Set.copyOf(localMeters.kept().keySet()).stream()
                 .filter(owner ->
                         shardOf(requireNonNull(SubscriptionName.of(owner)).topic()) == index)
-                .forEach(owner -> counted.setKept(owner, Meters.KeptTotal.NONE));
+                .forEach(owner -> localMeters.setKept(owner, Meters.KeptTotal.NONE));
         forgetRefusals(index);
     }
 
@@ -113,7 +114,8 @@ public record Catalog(
      * Resets the failure streaks that the moved shard's queues caused. Only their new node will see the next success.
      */
     private void forgetRefusals(int moved) {
-        counted.topics()
+        localMeters
+                .topics()
                 .forEach((topic, meters) -> meters.subscriptions().forEach((id, meter) -> {
                     Subscription subscription = new SubscriptionName(topic, id).findIn(topics);
                     Arn queue = subscription == null

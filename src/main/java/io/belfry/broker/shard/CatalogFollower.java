@@ -33,7 +33,7 @@ public final class CatalogFollower implements SettingsSink {
                 Arn arn = Arn.parse(Kind.nameIn(change.key()));
                 if (value == null) {
                     catalog.queues().remove(arn);
-                    catalog.counted().queues().remove(arn);
+                    catalog.localMeters().queues().remove(arn);
                 } else {
                     catalog.queues().put(arn, QueueInfo.decode(new RecordReader(value)));
                 }
@@ -42,7 +42,7 @@ public final class CatalogFollower implements SettingsSink {
                 Arn arn = Arn.parse(Kind.nameIn(change.key()));
                 topics.get(shard).setTopic(arn, value);
                 if (value == null) {
-                    catalog.counted().topics().remove(arn);
+                    catalog.localMeters().topics().remove(arn);
                 }
             }
             case SUBSCRIPTION -> topics.get(shard).setSubscription(change.key(), value);

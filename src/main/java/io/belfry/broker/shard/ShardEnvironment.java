@@ -17,15 +17,25 @@ public record ShardEnvironment(
         Clock clock,
         Sealer sealer,
         Dispatcher dispatcher,
-        OutboxTransport link,
+        OutboxTransport outboxTransport,
         StatusLog statusLog,
         long cacheBytes,
         long traceBytes,
         boolean lenientPolicies,
         ResendSupport resending) {
     /** For shards that only check or rearrange what is stored. */
-    public static ShardEnvironment sendingNothing(Catalog catalog, Clock clock, Sealer sealer, OutboxTransport link) {
+    public static ShardEnvironment sendingNothing(
+            Catalog catalog, Clock clock, Sealer sealer, OutboxTransport outboxTransport) {
         return new ShardEnvironment(
-                catalog, clock, sealer, attempt -> {}, link, entry -> {}, 1 << 20, 0, false, ResendSupport.WAITING);
+                catalog,
+                clock,
+                sealer,
+                attempt -> {},
+                outboxTransport,
+                entry -> {},
+                1 << 20,
+                0,
+                false,
+                ResendSupport.WAITING);
     }
 }

@@ -85,12 +85,12 @@ public final class ShardState implements QueueRouter {
                 redrives);
         for (int other = 0; other < catalog.shardCount(); other++) {
             if (other != index) {
-                outboxes.put(other, new Outbox(context, environment.link(), catalog.counted(), index, other));
+                outboxes.put(other, new Outbox(context, environment.outboxTransport(), catalog.localMeters(), index, other));
             }
         }
         this.kmsKeys = new KmsKeyStore(context, catalog.kmsCipher());
         this.waitList =
-                new KmsWaitList(context, catalog.counted(), queue -> queues.find(queue) != null, this::offerAgain);
+                new KmsWaitList(context, catalog.localMeters(), queue -> queues.find(queue) != null, this::offerAgain);
         if (index == 0) {
             kmsKeys.restore();
         }
@@ -98,8 +98,8 @@ public final class ShardState implements QueueRouter {
         topics.restore(this::owns);
         redrives.restore();
         this.firstFormatCharges = new FirstFormatCharges(
-                context, catalog.counted(), () -> Stream.concat(queues.holders(), topics.holders()));
-        context.charges().reportTo(catalog.counted());
+                context, catalog.localMeters(), () -> Stream.concat(queues.holders(), topics.holders()));
+        context.charges().reportTo(catalog.localMeters());
     }
 
     /** Returns this shard's part of the budgets that all shards share. */

@@ -160,7 +160,7 @@ public final class Shards implements AutoCloseable {
         return request -> send(request.queue(), new VisitDeadLetters(request));
     }
 
-    public OutboxTransport link() {
+    public OutboxTransport outboxTransport() {
         return (source, target, batch, stored) -> send(target, new Receive(source, batch))
                 .onComplete(done -> stored.run(), fault -> logUnsent(source, target, fault));
     }

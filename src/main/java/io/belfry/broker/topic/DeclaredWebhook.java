@@ -39,10 +39,10 @@ public final class DeclaredWebhook {
             return Timers.NEVER;
         }
         long age = FIRST_WAIT_MILLIS;
-        while (pending.standing().since() + age <= now) {
+        while (pending.state().since() + age <= now) {
             age += Math.min(age, LONGEST_WAIT_MILLIS);
         }
-        return pending.standing().since() + age;
+        return pending.state().since() + age;
     }
 
     /** Turns the next slice of the skipped messages of a confirmed subscription into ordinary deliveries. */

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.broker.topic.Subscription.Standing;
+import io.belfry.broker.topic.Subscription.State;
 import io.belfry.broker.topic.Subscription.Status;
 import io.belfry.broker.topic.Subscription.Trust;
 import io.belfry.common.crypto.LinkTokens;
@@ -169,8 +169,8 @@ public final class Subscribers {
                 request.subscribedBy(declared),
                 settings,
                 request.endpoint.mustConfirm(account)
-                        ? new Standing(Status.PENDING, Trust.UNSIGNED, context.now())
-                        : new Standing(Status.CONFIRMED, Trust.SIGNED, context.now()),
+                        ? new State(Status.PENDING, Trust.UNSIGNED, context.now())
+                        : new State(Status.CONFIRMED, Trust.SIGNED, context.now()),
                 ReplayProgress.startOf(settings.replay(), request.initiatorOrServer()),
                 0);
         Subscriber subscriber = new Subscriber(services, topic, subscription);
@@ -194,7 +194,7 @@ public final class Subscribers {
         if (existing.status() == Status.CONFIRMED) {
             return existing;
         }
-        Subscription renewed = existing.withStanding(new Standing(Status.PENDING, Trust.UNSIGNED, context.now()));
+        Subscription renewed = existing.withState(new State(Status.PENDING, Trust.UNSIGNED, context.now()));
         // Policies are checked at the confirmation for whoever asked for it last.
         return saveAndAskToConfirm(
                 subscriber,
@@ -223,7 +223,7 @@ public final class Subscribers {
         }
         Subscription subscription = subscriber.subscription();
         if (subscription.status() == Status.CANCELLED) {
-            if (token.issuedAtMillis() < subscription.standing().cancelledAtMillis()) {
+            if (token.issuedAtMillis() < subscription.state().cancelledAtMillis()) {
                 throw SnsErrors.invalid("Token Reason: The endpoint has unsubscribed since this token was sent");
             }
             if (!subscriber.equals(byEndpoint.get(subscription.endpoint()))) {
@@ -238,8 +238,8 @@ public final class Subscribers {
             subscription = subscription.ownedBy(account);
         }
         // Anyone may repeat the link, so a repeat can add trust but never remove it.
-        Trust best = Collections.max(List.of(trust, subscription.standing().trust()));
-        save(subscriber, subscription.withStanding(new Standing(Status.CONFIRMED, best, context.now())));
+        Trust best = Collections.max(List.of(trust, subscription.state().trust()));
+        save(subscriber, subscription.withState(new State(Status.CONFIRMED, best, context.now())));
         return subscriber.subscription();
     }
 
@@ -272,9 +272,9 @@ public final class Subscribers {
         } else if (subscription.status() == Status.CONFIRMED) {
             save(
                     subscriber,
-                    subscription.withStanding(new Standing(
+                    subscription.withState(new State(
                             Status.CANCELLED,
-                            subscription.standing().trust(),
+                            subscription.state().trust(),
                             context.now(),
                             context.checkedClock().latest())));
             subscriber.sendConfirmation(Form.Style.UNSUBSCRIBE_CONFIRMATION);
@@ -477,7 +477,7 @@ public final class Subscribers {
 
     private static long endOfWait(Subscription subscription) {
         boolean declared = subscription.status() == Status.PENDING && DeclaredWebhook.is(subscription);
-        return subscription.standing().since()
+        return subscription.state().since()
                 + (declared ? DeclaredWebhook.CONFIRMATION_WINDOW_MILLIS : CONFIRMATION_WINDOW_MILLIS);
     }
 
@@ -485,8 +485,8 @@ public final class Subscribers {
         Subscription subscription = subscriber.subscription();
         save(
                 subscriber,
-                subscription.withStanding(
-                        new Standing(status, subscription.standing().trust(), context.now())));
+                subscription.withState(
+                        new State(status, subscription.state().trust(), context.now())));
     }
 
     private SubscriptionSettings checkReplay(SubscriptionSettings settings) {

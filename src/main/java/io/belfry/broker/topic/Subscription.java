@@ -33,7 +33,7 @@ public record Subscription(
         String owner,
         SubscribedBy subscribedBy,
         SubscriptionSettings settings,
-        Standing standing,
+        State state,
         @Nullable ReplayProgress replay,
         long rawSwitchedAtMillis) {
 
@@ -82,8 +82,8 @@ public record Subscription(
      * @param since in steady time
      * @param cancelledAtMillis in wall time; 0 if it is not cancelled, or if format 1 stored it
      */
-    public record Standing(Status status, Trust trust, long since, long cancelledAtMillis) {
-        public Standing(Status status, Trust trust, long since) {
+    public record State(Status status, Trust trust, long since, long cancelledAtMillis) {
+        public State(Status status, Trust trust, long since) {
             this(status, trust, since, 0);
         }
     }
@@ -115,10 +115,10 @@ public record Subscription(
         ReplayProgress replay = in.flag() ? ReplayProgress.read(in) : null;
         long rawSwitchedAtMillis = in.number();
         SubscribedBy subscribedBy = SubscribedBy.readAdded(principal, in);
-        Standing standing =
-                new Standing(status, trust, since, in.added(Field.SUBSCRIPTION_CANCELLED_AT, RecordReader::number, 0L));
+        State state =
+                new State(status, trust, since, in.added(Field.SUBSCRIPTION_CANCELLED_AT, RecordReader::number, 0L));
         return new Subscription(
-                topic, id, generation, endpoint, owner, subscribedBy, settings, standing, replay, rawSwitchedAtMillis);
+                topic, id, generation, endpoint, owner, subscribedBy, settings, state, replay, rawSwitchedAtMillis);
     }
 
     public RecordWriter encode() {
@@ -131,9 +131,9 @@ public record Subscription(
                 .text(owner)
                 .text(subscribedBy.principal())
                 .textMap(settings.secretAttributes())
-                .choice(standing.status)
-                .choice(standing.trust)
-                .number(standing.since)
+                .choice(state.status)
+                .choice(state.trust)
+                .number(state.since)
                 .flag(replay != null);
         if (replay != null) {
             replay.writeTo(out);
@@ -141,7 +141,7 @@ public record Subscription(
         subscribedBy.writeAdded(out.number(rawSwitchedAtMillis));
         return out.added(
                 Field.SUBSCRIPTION_CANCELLED_AT,
-                standing.cancelledAtMillis == 0 ? null : standing.cancelledAtMillis,
+                state.cancelledAtMillis == 0 ? null : state.cancelledAtMillis,
                 RecordWriter::number);
     }
 
@@ -154,7 +154,7 @@ public record Subscription(
     }
 
     public Status status() {
-        return standing.status;
+        return state.status;
     }
 
     /** Whether it is pending or confirmed. A cancelled one is still listed, but has no attributes and gets no messages. */
@@ -168,7 +168,7 @@ public record Subscription(
 
     /** Only an endpoint that had to confirm the subscription can end it with the link. */
     public boolean canBeEndedByLink() {
-        return standing.trust != Trust.SIGNED_AND_GUARDED && endpoint.mustConfirm(subscribedBy.account());
+        return state.trust != Trust.SIGNED_AND_GUARDED && endpoint.mustConfirm(subscribedBy.account());
     }
 
     public EffectiveDeliveryPolicy deliveryPolicy(TopicSettings topicSettings) {
@@ -227,10 +227,10 @@ public record Subscription(
     Subscription withSettings(SubscriptionSettings changed, long nowMillis) {
         long switchedAt = changed.raw() == settings.raw() ? rawSwitchedAtMillis : nowMillis;
         return new Subscription(
-                topic, id, generation, endpoint, owner, subscribedBy, changed, standing, replay, switchedAt);
+                topic, id, generation, endpoint, owner, subscribedBy, changed, state, replay, switchedAt);
     }
 
-    Subscription withStanding(Standing changed) {
+    Subscription withState(State changed) {
         return new Subscription(
                 topic, id, generation, endpoint, owner, subscribedBy, settings, changed, replay, rawSwitchedAtMillis);
     }
@@ -244,19 +244,19 @@ public record Subscription(
                 account,
                 subscribedBy,
                 settings,
-                standing,
+                state,
                 replay,
                 rawSwitchedAtMillis);
     }
 
     Subscription withSubscribedBy(SubscribedBy changed) {
         return new Subscription(
-                topic, id, generation, endpoint, owner, changed, settings, standing, replay, rawSwitchedAtMillis);
+                topic, id, generation, endpoint, owner, changed, settings, state, replay, rawSwitchedAtMillis);
     }
 
     Subscription withReplay(@Nullable ReplayProgress changed) {
         return new Subscription(
-                topic, id, generation, endpoint, owner, subscribedBy, settings, standing, changed, rawSwitchedAtMillis);
+                topic, id, generation, endpoint, owner, subscribedBy, settings, state, changed, rawSwitchedAtMillis);
     }
 
     /** Replaces the topic's ARN with an equal, shared instance, to save memory. */
@@ -269,7 +269,7 @@ public record Subscription(
                 owner,
                 subscribedBy,
                 settings,
-                standing,
+                state,
                 replay,
                 rawSwitchedAtMillis);
     }

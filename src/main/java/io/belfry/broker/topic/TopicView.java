@@ -141,8 +141,8 @@ public final class TopicView {
         Subscription known = byGeneration.getOrDefault(generation, cancelled.get(generation));
         if (known != null) {
             publish(
-                    known.withStanding(new Subscription.Standing(
-                            Subscription.Status.REMOVED, known.standing().trust(), 0)),
+                    known.withState(new Subscription.State(
+                            Subscription.Status.REMOVED, known.state().trust(), 0)),
                     changedVersion);
         }
     }

@@ -65,7 +65,7 @@ public final class StatusLogWriter implements StatusLog, AutoCloseable {
         this.sealer = sealer;
         this.clock = clock;
         this.disk = disk;
-        this.dropped = shards.catalog().counted().guards().statusLogsDropped();
+        this.dropped = shards.catalog().localMeters().guards().statusLogsDropped();
     }
 
     /** Starts to drop old records, which needs running shards. */

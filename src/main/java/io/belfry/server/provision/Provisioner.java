@@ -60,7 +60,8 @@ public final class Provisioner {
             scratch.host()
                     .start(
                             shard -> new MemoryStore(),
-                            ShardEnvironment.sendingNothing(scratch.catalog(), clock, sealer, scratch.link()));
+                            ShardEnvironment.sendingNothing(
+                                    scratch.catalog(), clock, sealer, scratch.outboxTransport()));
             new Provisioner(scratch, guard).provide(resources);
         }
     }

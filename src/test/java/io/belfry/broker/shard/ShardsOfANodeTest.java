@@ -26,7 +26,10 @@ class ShardsOfANodeTest {
     void start() {
         shards.host()
                 .startEmpty(ShardEnvironment.sendingNothing(
-                        shards.catalog(), Clock.SYSTEM, new Sealer(1, Primitives.randomKey()), shards.link()));
+                        shards.catalog(),
+                        Clock.SYSTEM,
+                        new Sealer(1, Primitives.randomKey()),
+                        shards.outboxTransport()));
     }
 
     @AfterEach
@@ -62,13 +65,13 @@ class ShardsOfANodeTest {
 
     @Test
     void outboxBatchesThatCannotBeSentAreLoggedButNotEachOne() {
-        OutboxTransport link = shards.link();
+        OutboxTransport outboxTransport = shards.outboxTransport();
         PrintStream realErrors = System.err;
         ByteArrayOutputStream log = new ByteArrayOutputStream();
         System.setErr(new PrintStream(log, true, UTF_8));
         try {
             for (int i = 0; i < 100; i++) {
-                link.send(0, 1, List.of(), () -> fail("no shard is here to store it"));
+                outboxTransport.send(0, 1, List.of(), () -> fail("no shard is here to store it"));
             }
         } finally {
             System.setErr(realErrors);

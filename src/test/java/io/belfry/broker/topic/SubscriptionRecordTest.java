@@ -2,7 +2,7 @@ package io.belfry.broker.topic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.broker.topic.Subscription.Standing;
+import io.belfry.broker.topic.Subscription.State;
 import io.belfry.broker.topic.Subscription.Status;
 import io.belfry.broker.topic.Subscription.Trust;
 import io.belfry.common.model.Arn;
@@ -38,7 +38,7 @@ class SubscriptionRecordTest {
     void whoSubscribedAndWhenItWasCancelledAreStored() {
         Subscription written = inFormatOne("000000000000")
                 .withSubscribedBy(new SubscribedBy(GUEST, new CallerConnection("192.0.2.7", true), true))
-                .withStanding(new Standing(Status.CANCELLED, Trust.SIGNED, 5, 1_900_000_000_000L));
+                .withState(new State(Status.CANCELLED, Trust.SIGNED, 5, 1_900_000_000_000L));
 
         assertThat(Subscription.decode(new RecordReader(written.encode().toBytes())))
                 .isEqualTo(written);

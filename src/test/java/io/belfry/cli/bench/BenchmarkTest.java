@@ -91,9 +91,9 @@ class BenchmarkTest {
 
         assertThat(Benchmark.run(vertx, profile, plan, line -> {}).await().check())
                 .isEqualTo(new BenchReport.Check(MESSAGES, 0, 0, 0, 0, 0));
-        assertThat(server.shards().catalog().kmsCipher().view().keys().list("", ""))
+        assertThat(server.shards().catalog().kmsCipher().directory().keys().list("", ""))
                 .hasSize(4)
-                .allMatch(key -> key.life().deletion() != null);
+                .allMatch(key -> key.lifecycle().deletion() != null);
     }
 
     @Test
