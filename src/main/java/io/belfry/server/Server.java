@@ -20,14 +20,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
 
-/** A running Belfry: the order in which its parts start and stop. {@link Outbound}, {@link Core} and {@link Inbound} make them. */
+/**
+ * A running Belfry. It starts and stops the parts in order. {@link DeliveryParts}, {@link ShardParts} and
+ * {@link ApiParts} make them.
+ */
 public final class Server implements AutoCloseable {
     private final ShutdownOrder shutdown = new ShutdownOrder();
     private final InitialSigningKey initialSigningKey;
     private final ServerContext context;
     private final Runnable stopListening;
-    private final Outbound outbound;
-    private final Core core;
+    private final DeliveryParts deliveryParts;
+    private final ShardParts shardParts;
     private final PendingWork pendingWork;
 
     /** @throws SetupException for what the operator can mend */
@@ -69,11 +72,12 @@ public final class Server implements AutoCloseable {
             context = new ServerContext(options, confinement, address, url, listener, opening.join());
 
             Shards shards = new Shards(context.storage().newCatalog(options.config(), meters));
-            outbound = Outbound.make(context, shards, initialSigningKey, shutdown);
-            core = Core.start(context, shards, outbound, shutdown);
-            pendingWork = new PendingWork(shards, outbound.resources(), core.monitor(), core.statusLog());
-            outbound.start(shutdown);
-            open(Inbound.make(context, core, outbound, shutdown));
+            deliveryParts = DeliveryParts.make(context, shards, initialSigningKey, shutdown);
+            shardParts = ShardParts.start(context, shards, deliveryParts, shutdown);
+            pendingWork =
+                    new PendingWork(shards, deliveryParts.resources(), shardParts.monitor(), shardParts.statusLog());
+            deliveryParts.start(shutdown);
+            open(ApiParts.make(context, shardParts, deliveryParts, shutdown));
         } catch (RuntimeException e) {
             close();
             RuntimeException cause =
@@ -82,17 +86,17 @@ public final class Server implements AutoCloseable {
         }
     }
 
-    private void open(Inbound inbound) {
-        Cluster cluster = core.cluster();
+    private void open(ApiParts apiParts) {
+        Cluster cluster = shardParts.cluster();
         if (cluster != null) {
             // Other nodes call this one as soon as it has joined.
             context.listener().acceptNodes(cluster.identity());
-            context.listener().serve(inbound.routes());
+            context.listener().serve(apiParts.routes());
             cluster.join();
         }
-        outbound.resources().provide(inbound.backend());
-        context.listener().serve(inbound.routes());
-        outbound.open(inbound.backend());
+        deliveryParts.resources().provide(apiParts.backend());
+        context.listener().serve(apiParts.routes());
+        deliveryParts.open(apiParts.backend());
     }
 
     /**
@@ -113,7 +117,7 @@ public final class Server implements AutoCloseable {
 
     /** Null in production. */
     public @Nullable DevInbox inbox() {
-        return outbound.providers().inbox();
+        return deliveryParts.providers().inbox();
     }
 
     /** Where the server listens. */
@@ -122,11 +126,11 @@ public final class Server implements AutoCloseable {
     }
 
     public Monitor monitor() {
-        return core.monitor();
+        return shardParts.monitor();
     }
 
     public Shards shards() {
-        return core.shards();
+        return shardParts.shards();
     }
 
     @Override

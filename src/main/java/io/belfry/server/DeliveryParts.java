@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** The parts that take messages out of the server: envelopes, their signing, and a sender for each protocol. */
-record Outbound(
+record DeliveryParts(
         SigningKeyManager signingKeys,
         EnvelopeSigner signer,
         Envelopes envelopes,
@@ -35,7 +35,7 @@ record Outbound(
     private static final long GRACE_SECONDS = 3;
 
     /** The shards need not run yet. */
-    static Outbound make(
+    static DeliveryParts make(
             ServerContext context, Shards shards, InitialSigningKey initialSigningKey, ShutdownOrder shutdown) {
         Config config = context.config();
         SigningKeyManager signingKeys =
@@ -73,7 +73,7 @@ record Outbound(
                 resources.functions(),
                 Protocol.FIREHOSE,
                 resources.streams()));
-        return new Outbound(
+        return new DeliveryParts(
                 signingKeys,
                 signer,
                 envelopes,

@@ -18,44 +18,45 @@ import io.belfry.config.Config;
 import io.belfry.monitoring.prometheus.Prometheus;
 
 /** The parts that answer requests: the backend that actions use, and the handler for each path. */
-record Inbound(Backend backend, Routes routes) {
-    static Inbound make(ServerContext context, Core core, Outbound outbound, ShutdownOrder shutdown) {
-        Backend backend = backend(context, core, outbound);
-        Shards shards = core.shards();
+record ApiParts(Backend backend, Routes routes) {
+    static ApiParts make(
+            ServerContext context, ShardParts shardParts, DeliveryParts deliveryParts, ShutdownOrder shutdown) {
+        Backend backend = backend(context, shardParts, deliveryParts);
+        Shards shards = shardParts.shards();
         Config config = context.config();
         boolean production = context.options().mode() == ServerOptions.Mode.PRODUCTION;
         RequestAuthorizer authorizer = new RequestAuthorizer(
-                core.access(), production ? null : new BrowserGuard(Addresses.allowedHosts(config)));
+                shardParts.access(), production ? null : new BrowserGuard(Addresses.allowedHosts(config)));
         Backups backups = new Backups(shards, context.storage(), Backups.DEFAULT_IDLE_TIMEOUT);
         shutdown.push(backups::close);
         Prometheus prometheus = new Prometheus(shards, context.clock(), config.metrics());
         Routes routes = new Routes(
                 shards,
-                outbound.signer(),
+                deliveryParts.signer(),
                 new AwsHandler(backend, authorizer),
                 new AdminHandler(backend, backups, authorizer),
                 new MetricsHandler(prometheus, authorizer, config.metrics().token()),
-                outbound.providers().webhook(),
+                deliveryParts.providers().webhook(),
                 new MailPages(shards, context.keyring().tokens(), backend.access(), authorizer),
                 new ConsoleHandler(authorizer, context.clock()),
                 context.publicUrl());
-        return new Inbound(backend, routes);
+        return new ApiParts(backend, routes);
     }
 
-    private static Backend backend(ServerContext context, Core core, Outbound outbound) {
-        Catalog catalog = core.shards().catalog();
+    private static Backend backend(ServerContext context, ShardParts shardParts, DeliveryParts deliveryParts) {
+        Catalog catalog = shardParts.shards().catalog();
         return new Backend(
-                core.shards(),
-                core.monitor(),
+                shardParts.shards(),
+                shardParts.monitor(),
                 context.keyring(),
                 context.clock(),
-                outbound.envelopes(),
-                outbound.signingKeys(),
-                outbound.guard(),
-                core.access(),
+                deliveryParts.envelopes(),
+                deliveryParts.signingKeys(),
+                deliveryParts.guard(),
+                shardParts.access(),
                 new DiskShares(context.storage().diskRoom(context.clock()), catalog, context.clock()),
                 new KeptBudget(catalog.localMeters(), catalog.topics()),
                 context.config().providers().sms().rules(),
-                outbound.providers().inbox());
+                deliveryParts.providers().inbox());
     }
 }

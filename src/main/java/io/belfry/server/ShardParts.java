@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cluster null on one machine
  */
-record Core(
+record ShardParts(
         Shards shards,
         Access access,
         Monitor monitor,
@@ -33,7 +33,7 @@ record Core(
     private static final long BODY_CACHE_BYTES =
             Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 8);
 
-    static Core start(ServerContext context, Shards shards, Outbound outbound, ShutdownOrder shutdown) {
+    static ShardParts start(ServerContext context, Shards shards, DeliveryParts deliveryParts, ShutdownOrder shutdown) {
         Sealer sealer = context.keyring().sealer();
         StatusLogWriter statusLog = new StatusLogWriter(
                 shards, sealer, context.clock(), context.storage().diskRoom(context.clock()));
@@ -45,7 +45,7 @@ record Core(
         shutdown.addLast(access.audit()::close);
 
         InitiatorAuthorizer authorizer = new InitiatorAuthorizer(access, shards.catalog());
-        ShardEnvironment environment = environment(context, shards, outbound.deliveries(), statusLog, authorizer);
+        ShardEnvironment environment = environment(context, shards, deliveryParts.deliveries(), statusLog, authorizer);
         ClusterStorage kafka = context.storage().cluster();
         Cluster cluster = null;
         if (kafka == null) {
@@ -57,7 +57,10 @@ record Core(
                     context.clock(),
                     shards,
                     context.keyring(),
-                    List.of(new CatalogFollower(shards.catalog(), sealer), access.accessKeys(), outbound.signingKeys())));
+                    List.of(
+                            new CatalogFollower(shards.catalog(), sealer),
+                            access.accessKeys(),
+                            deliveryParts.signingKeys())));
             shutdown.push(cluster::close);
             shards.startAmong(cluster, environment);
             cluster.readSettings();
@@ -69,7 +72,7 @@ record Core(
         shutdown.push(monitor::close);
         statusLog.start();
         shutdown.push(statusLog::close);
-        return new Core(shards, access, monitor, statusLog, cluster);
+        return new ShardParts(shards, access, monitor, statusLog, cluster);
     }
 
     private static ShardEnvironment environment(
