@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.Json;
 import io.belfry.common.model.MessageAttribute;
@@ -75,7 +75,7 @@ public final class Envelopes {
         return TIMESTAMP.format(Instant.ofEpochMilli(millis));
     }
 
-    public static String typeOf(Form form) {
+    public static String typeOf(DeliveryForm form) {
         return switch (form.style()) {
             case RAW, ENVELOPE -> "Notification";
             case SUBSCRIPTION_CONFIRMATION -> "SubscriptionConfirmation";
@@ -84,7 +84,7 @@ public final class Envelopes {
     }
 
     /** The copy as its receiver gets it. With an envelope, the message attributes are only inside the envelope. */
-    public Future<Content> render(Content shared, Form form) {
+    public Future<Content> render(Content shared, DeliveryForm form) {
         Content content = shared.forProtocol(form.protocol());
         if (form.isRaw()) {
             return Future.succeededFuture(content);
@@ -101,12 +101,12 @@ public final class Envelopes {
     }
 
     /** As {@link #render}, for a receiver that has no use for a signature. */
-    public Content renderUnsigned(Content shared, Form form) {
+    public Content renderUnsigned(Content shared, DeliveryForm form) {
         Content content = shared.forProtocol(form.protocol());
         return form.isRaw() ? content : new Envelope(content, form).render(null);
     }
 
-    private static boolean isSigned(Publication publication, Form form) {
+    private static boolean isSigned(Publication publication, DeliveryForm form) {
         if (form.isConfirmation()) {
             return true;
         }
@@ -117,7 +117,7 @@ public final class Envelopes {
 
     private final class Envelope {
         private final Content content;
-        private final Form form;
+        private final DeliveryForm form;
         private final Publication publication;
         private final UUID subscriptionId;
         private final Links ownLinks;
@@ -125,7 +125,7 @@ public final class Envelopes {
         /** Only a confirmation has one. */
         private final @Nullable String token;
 
-        Envelope(Content content, Form form) {
+        Envelope(Content content, DeliveryForm form) {
 
             this.content = content;
             this.form = form;

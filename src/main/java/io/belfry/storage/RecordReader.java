@@ -3,7 +3,7 @@ package io.belfry.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Protocol;
 import io.belfry.common.model.StoredEnum;
 import java.nio.ByteBuffer;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link RecordWriter} wrote. A record that ends early throws. */
 public final class RecordReader {
-    private static final Form.Style[] STYLES = Form.Style.values();
+    private static final DeliveryForm.Style[] STYLES = DeliveryForm.Style.values();
     private static final Protocol[] PROTOCOLS = Protocol.values();
 
     private final ByteBuffer buffer;
@@ -126,9 +126,9 @@ public final class RecordReader {
         return pairs;
     }
 
-    public Form form() {
-        Form form = new Form(choice(STYLES), protocol(), flag() ? uuid() : null, number(), flag());
-        return form.equals(Form.DIRECT) ? Form.DIRECT : form;
+    public DeliveryForm form() {
+        DeliveryForm form = new DeliveryForm(choice(STYLES), protocol(), flag() ? uuid() : null, number(), flag());
+        return form.equals(DeliveryForm.DIRECT) ? DeliveryForm.DIRECT : form;
     }
 
     private long longNumber(byte first) {

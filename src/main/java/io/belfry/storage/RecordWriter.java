@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Invariant;
 import io.belfry.common.model.StoredEnum;
 import io.belfry.common.model.Versioned;
@@ -127,7 +127,7 @@ public final class RecordWriter {
         return this;
     }
 
-    public RecordWriter form(Form form) {
+    public RecordWriter form(DeliveryForm form) {
         UUID subscriptionId = form.subscriptionId();
         choice(form.style()).choice(form.protocol()).flag(subscriptionId != null);
         if (subscriptionId != null) {

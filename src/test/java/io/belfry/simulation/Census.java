@@ -9,7 +9,7 @@ import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.broker.topic.StoredForms;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Body;
 import io.belfry.storage.Field;
 import io.belfry.storage.Kind;
@@ -140,11 +140,11 @@ final class Census {
                 ? QueueCopy.read(new RecordReader(row.value()), Simulation.SEALER)
                         .header()
                 : null;
-        Form form = switch (kind) {
+        DeliveryForm form = switch (kind) {
             case OUTBOX, AWAITING_KEY -> travelling.form();
             case DELIVERY, REDRIVEN -> StoredForms.ofWaiting(row);
             case KEPT -> StoredForms.ofKept(row);
-            default -> Form.DIRECT;
+            default -> DeliveryForm.DIRECT;
         };
         CopyId copy = kind == Kind.ARCHIVED ? null : copyOf(form, note, travelling == null ? null : travelling.lock());
         return new Found(kind, copy, form.subscriptionId(), timeOf(row), null, null, 0);
@@ -152,7 +152,7 @@ final class Census {
 
     private static Found inQueue(Arn queue, Row row, NoteReader note) {
         StoredEntry entry = StoredEntry.of(row);
-        Form form = entry.header().form();
+        DeliveryForm form = entry.header().form();
         return new Found(
                 Kind.of(row.key()),
                 copyOf(form, note, entry.header().lock()),
@@ -163,7 +163,7 @@ final class Census {
                 entry.visibleAt());
     }
 
-    private static CopyId copyOf(Form form, NoteReader note, byte[] lock) {
+    private static CopyId copyOf(DeliveryForm form, NoteReader note, byte[] lock) {
         return form.isConfirmation() ? null : new CopyId(note.numberUnder(lock), form.subscriptionId());
     }
 

@@ -13,7 +13,7 @@ import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.Topic;
 import io.belfry.broker.topic.WaitingDeliveries;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -124,7 +124,7 @@ final class Operator {
     private Map<ByteBuffer, CopyId> waitingIn(ShardState state) {
         Map<ByteBuffer, CopyId> copies = new LinkedHashMap<>();
         state.context().transaction().forEach(Kind.DELIVERY.prefix(), row -> {
-            Form form = StoredForms.ofWaiting(row);
+            DeliveryForm form = StoredForms.ofWaiting(row);
             if (!form.isConfirmation()) {
                 Body body = state.context().bodies().get(new RecordReader(row.value()).number());
                 copies.put(ByteBuffer.wrap(row.key()), CopyId.of(ledger.keyring.open(body, null), form));

@@ -18,8 +18,8 @@ import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Accepted;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Form;
 import io.belfry.common.model.Tags;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
@@ -103,7 +103,7 @@ final class QueueUsers {
             Integer delay = !queue.isFifo() && dice.oneIn(5) ? Integer.valueOf(dice.oneOf(0, 1, 120)) : null;
             CopyHeader header = CopyHeader.fresh(
                             dice.id(),
-                            Form.DIRECT,
+                            DeliveryForm.DIRECT,
                             world.sim.clock.wallMillis(),
                             note.group(),
                             SealedText.ofNullable(note.deduplicationId(), Simulation.SEALER))

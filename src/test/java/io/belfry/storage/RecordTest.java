@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Protocol;
 import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
@@ -40,7 +40,7 @@ class RecordTest {
     void fieldsComeBackInOrder() {
         UUID id = new UUID(-1, 2);
         Arn arn = Arn.parse("arn:aws:sqs:us-east-1:000000000000:queue");
-        Form form = new Form(Form.Style.ENVELOPE, Protocol.HTTPS, id, 7, true);
+        DeliveryForm form = new DeliveryForm(DeliveryForm.Style.ENVELOPE, Protocol.HTTPS, id, 7, true);
         String text = "žluť 🔔\0".repeat(100);
         RecordReader in = new RecordReader(new RecordWriter(1)
                 .uuid(id)
@@ -51,7 +51,7 @@ class RecordTest {
                 .optionalArn(null)
                 .textMap(Map.of("a", "b"))
                 .form(form)
-                .form(Form.DIRECT)
+                .form(DeliveryForm.DIRECT)
                 .toBytes());
 
         assertThat(Arrays.<Object>asList(
@@ -64,7 +64,7 @@ class RecordTest {
                         in.textMap(),
                         in.form(),
                         in.form()))
-                .containsExactly(id, text, null, "", arn, null, Map.of("a", "b"), form, Form.DIRECT);
+                .containsExactly(id, text, null, "", arn, null, Map.of("a", "b"), form, DeliveryForm.DIRECT);
     }
 
     @Test

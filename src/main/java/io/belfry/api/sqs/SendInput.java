@@ -14,9 +14,9 @@ import io.belfry.common.model.Accepted;
 import io.belfry.common.model.ApiException;
 import io.belfry.common.model.Characters;
 import io.belfry.common.model.Content;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Digests;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Form;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.MessageAttribute;
 import io.belfry.common.model.TextScan;
@@ -110,7 +110,7 @@ final class SendInput {
         }
         CopyHeader header = CopyHeader.fresh(
                 Ids.random(ThreadLocalRandom.current()),
-                Form.DIRECT,
+                DeliveryForm.DIRECT,
                 call.nowMillis(),
                 group,
                 SealedText.ofNullable(deduplicationId, call.backend().keyring().sealer()));

@@ -1,7 +1,7 @@
 package io.belfry.broker.queue;
 
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Body;
 import io.belfry.storage.Field;
 import io.belfry.storage.LockedBody;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record CopyHeader(
         UUID id,
-        Form form,
+        DeliveryForm form,
         long sentAtMillis,
         @Nullable String group,
         @Nullable SealedText deduplicationId,
@@ -29,7 +29,7 @@ public record CopyHeader(
         byte @Nullable [] lock) {
 
     public static CopyHeader fresh(
-            UUID id, Form form, long nowMillis, @Nullable String group, @Nullable SealedText deduplicationId) {
+            UUID id, DeliveryForm form, long nowMillis, @Nullable String group, @Nullable SealedText deduplicationId) {
         return new CopyHeader(id, form, nowMillis, group, deduplicationId, 0, 0, null, null);
     }
 

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Json;
 import io.belfry.common.model.Printable;
 import io.belfry.common.model.TextScan;
@@ -47,7 +47,7 @@ public final class TopicSendCheck {
         if (queue.settings().fifo() != null && copy.header().deduplicationId() == null) {
             return "the FIFO queue " + queue.arn() + " takes only messages from a FIFO topic";
         }
-        Form form = copy.header().form();
+        DeliveryForm form = copy.header().form();
         int size = content.sizeAs(form);
         if (size > queue.settings().maximumMessageSize()) {
             return "the message has " + size + " bytes, above the MaximumMessageSize of " + queue.arn();

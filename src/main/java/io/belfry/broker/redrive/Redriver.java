@@ -19,8 +19,8 @@ import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
 import io.belfry.broker.trace.Traces;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Form;
 import io.belfry.common.model.Protocol;
 import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
@@ -134,7 +134,7 @@ final class Redriver implements ResendTarget<StoredMessage> {
             return Disposition.NOT_YET;
         }
         // The subscription's settings of today count, since changing them may have been the fix.
-        Form form = recipient.formOf(message.sequenceNumber(), replayed);
+        DeliveryForm form = recipient.formOf(message.sequenceNumber(), replayed);
         topic.attemptOnce(
                 message.bodyId(), body.publication(), form, new ResendTicket(run, position, topicArn.isFifo()));
         return Disposition.UNDER_WAY;

@@ -21,8 +21,8 @@ import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.Topic;
 import io.belfry.broker.topic.Topics;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Form;
 import io.belfry.common.model.Printable;
 import io.belfry.storage.Kind;
 import java.util.ArrayList;
@@ -117,7 +117,7 @@ public final class Redrives implements RedriveListener {
 
     @Override
     public void settle(
-            SubscriptionName subscription, ResendTicket ticket, long bodyId, Form form, Disposition outcome) {
+            SubscriptionName subscription, ResendTicket ticket, long bodyId, DeliveryForm form, Disposition outcome) {
         Run run = running.get(subscription);
         if (run == null || run.began.number() != ticket.run()) {
             return;

@@ -24,7 +24,7 @@ import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.Topics;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Invariant;
 import io.belfry.policy.access.Refusal;
 import io.belfry.storage.DiskRoom;
@@ -85,7 +85,8 @@ public final class ShardState implements QueueRouter {
                 redrives);
         for (int other = 0; other < catalog.shardCount(); other++) {
             if (other != index) {
-                outboxes.put(other, new Outbox(context, environment.outboxTransport(), catalog.localMeters(), index, other));
+                outboxes.put(
+                        other, new Outbox(context, environment.outboxTransport(), catalog.localMeters(), index, other));
             }
         }
         this.kmsKeys = new KmsKeyStore(context, catalog.kmsCipher());
@@ -305,7 +306,7 @@ public final class ShardState implements QueueRouter {
         } else if (ticket == null) {
             topics.takeBack(copy, topic, answer);
         } else {
-            Form form = copy.header().form();
+            DeliveryForm form = copy.header().form();
             SubscriptionName subscription = new SubscriptionName(origin, requireNonNull(form.subscriptionId()));
             redrives.settle(subscription, ticket, copy.bodyId(), form, dispositionOf(answer));
         }

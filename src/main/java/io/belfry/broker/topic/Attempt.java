@@ -1,6 +1,6 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Body;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ public record Attempt(
         Subscription subscription,
         Body body,
         boolean keyed,
-        Form form,
+        DeliveryForm form,
         String contentType,
         long reachedMillis,
         Consumer<Outcome> report,

@@ -3,7 +3,7 @@ package io.belfry.broker.topic;
 import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.Positioned;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
@@ -27,7 +27,7 @@ record Delivery(
         long number,
         long bodyId,
         UUID messageId,
-        Form form,
+        DeliveryForm form,
         int attempts,
         long since,
         String lastFailure,

@@ -14,7 +14,7 @@ import io.belfry.broker.state.Timers;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.policy.retry.EffectiveDeliveryPolicy;
 import io.belfry.policy.retry.RetryPolicy;
 import io.belfry.storage.Body;
@@ -98,7 +98,7 @@ final class DeliveryQueue implements WaitingDeliveries {
         timer.noLaterThan(context.now());
     }
 
-    void add(long bodyId, UUID messageId, Form form, long delayMillis) {
+    void add(long bodyId, UUID messageId, DeliveryForm form, long delayMillis) {
         add(new Delivery(
                 context.now() + delayMillis,
                 context.nextNumber(),
@@ -112,7 +112,7 @@ final class DeliveryQueue implements WaitingDeliveries {
                 null));
     }
 
-    void addRedriven(long bodyId, UUID messageId, Form form, ResendTicket ticket) {
+    void addRedriven(long bodyId, UUID messageId, DeliveryForm form, ResendTicket ticket) {
         add(new Delivery(
                 context.now(), context.nextNumber(), bodyId, messageId, form, 0, context.now(), "", 0, ticket));
     }

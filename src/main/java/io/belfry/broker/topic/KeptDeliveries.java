@@ -9,7 +9,7 @@ import io.belfry.broker.trace.TraceStep;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.TopicCount;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Body;
 import io.belfry.storage.DiskRoom;
 import io.belfry.storage.Kind;
@@ -81,11 +81,11 @@ public final class KeptDeliveries {
     }
 
     /** @param owner the subscription */
-    public void keep(Arn owner, long bodyId, Form form, int attempts, String reason) {
+    public void keep(Arn owner, long bodyId, DeliveryForm form, int attempts, String reason) {
         add(owner, Stage.KEPT, bodyId, form, attempts, reason);
     }
 
-    void keepSkipped(Arn subscription, long bodyId, Form form, @Nullable String confirmationFailure) {
+    void keepSkipped(Arn subscription, long bodyId, DeliveryForm form, @Nullable String confirmationFailure) {
         String cause = confirmationFailure == null ? "" : ", which could not be asked for: " + confirmationFailure;
         add(subscription, Stage.SKIPPED, bodyId, form, 0, "the subscription was pending confirmation" + cause);
     }
@@ -153,7 +153,7 @@ public final class KeptDeliveries {
         return Optional.ofNullable(labelsByGeneration.get(generation));
     }
 
-    private void add(Arn owner, Stage stage, long bodyId, Form form, int attempts, String reason) {
+    private void add(Arn owner, Stage stage, long bodyId, DeliveryForm form, int attempts, String reason) {
         Body body = context.bodies().get(bodyId);
         UUID messageId = body.publication().messageId();
         int bytes = body.weight() + Charges.RECORD_BYTES;

@@ -2,7 +2,7 @@ package io.belfry.broker.topic;
 
 import io.belfry.broker.state.Positioned;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
@@ -20,7 +20,7 @@ public record KeptDelivery(
         long number,
         long bodyId,
         UUID messageId,
-        Form form,
+        DeliveryForm form,
         int attempts,
         String reason,
         long keptAt,

@@ -4,7 +4,7 @@ import io.belfry.broker.queue.CopyHeader;
 import io.belfry.broker.queue.QueueCopy;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.Publication;
 import io.belfry.storage.SealedText;
@@ -20,7 +20,7 @@ final class QueueCopies {
             Arn queue,
             long bodyId,
             Publication publication,
-            Form form,
+            DeliveryForm form,
             int attempts,
             @Nullable String failure) {
         // A standard queue uses a standard topic's group id for fairness. It ignores a FIFO topic's group id.

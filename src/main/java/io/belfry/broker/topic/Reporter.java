@@ -9,7 +9,7 @@ import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Protocol;
 import io.belfry.common.model.Publication;
 import io.belfry.storage.Body;
@@ -56,13 +56,13 @@ final class Reporter {
      * @param attempt 0 outside the subscription's own schedule
      * @param nextAtMillis 0 if no further attempt is planned
      */
-    void reportAttempt(Body body, Form form, Outcome outcome, int attempt, long tookMillis, long nextAtMillis) {
+    void reportAttempt(Body body, DeliveryForm form, Outcome outcome, int attempt, long tookMillis, long nextAtMillis) {
         Stage stage = outcome instanceof Outcome.Delivered ? Stage.DELIVERED : Stage.FAILED;
         report(body, form, new TraceStep(stage, attempt, outcome.status(), tookMillis, nextAtMillis, outcome.reason()));
     }
 
     /** This may run on a shard other than the topic's, so it reads the topic from the catalog. */
-    void report(Body body, Form form, TraceStep step) {
+    void report(Body body, DeliveryForm form, TraceStep step) {
         UUID id = form.subscriptionId();
         if (id == null || form.isConfirmation()) {
             return;
@@ -104,7 +104,7 @@ final class Reporter {
         }
     }
 
-    private static void countForSubscription(Meter<SubscriptionCount> meter, Form form, TraceStep step) {
+    private static void countForSubscription(Meter<SubscriptionCount> meter, DeliveryForm form, TraceStep step) {
         switch (step.stage()) {
             case DELIVERED, DUPLICATE -> {
                 meter.add(SubscriptionCount.DELIVERED, 1);

@@ -6,7 +6,7 @@ import io.belfry.broker.trace.MessageTrace;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
 import io.belfry.common.model.Arn;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.Row;
@@ -98,7 +98,7 @@ public final class StoredSearch {
                         TraceStep.of(label.skipped() ? Stage.SKIPPED : Stage.KEPT, delivery.reason())));
     }
 
-    private static Optional<MessageTrace> stepped(Arn topic, Form form, long atMillis, TraceStep step) {
+    private static Optional<MessageTrace> stepped(Arn topic, DeliveryForm form, long atMillis, TraceStep step) {
         return Optional.ofNullable(form.subscriptionId())
                 .map(id -> new MessageTrace.Stepped(topic, id, atMillis, step));
     }

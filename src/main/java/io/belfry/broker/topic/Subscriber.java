@@ -18,7 +18,7 @@ import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.Printable;
 import io.belfry.common.model.Publication;
@@ -117,7 +117,7 @@ final class Subscriber {
 
     /** Takes a message that passed the filter. */
     void offer(long bodyId, Publication publication, long sequenceNumber, boolean replayed) {
-        Form form = subscription.formOf(sequenceNumber, replayed);
+        DeliveryForm form = subscription.formOf(sequenceNumber, replayed);
         if (!replayed && !subscription.takesLiveMessages()) {
             services.report(
                     bodyId, form, TraceStep.of(Stage.LEFT_TO_REPLAY, "its ReplayPolicy holds back live messages"));
@@ -129,7 +129,7 @@ final class Subscriber {
     }
 
     /** Sends a redriven message for one attempt, ahead of those that wait. The outcome goes to its redrive. */
-    void attemptOnce(long bodyId, Publication publication, Form form, ResendTicket ticket) {
+    void attemptOnce(long bodyId, Publication publication, DeliveryForm form, ResendTicket ticket) {
         if (queue == null) {
             deliveries().addRedriven(bodyId, publication.messageId(), form, ticket);
         } else {
@@ -172,11 +172,11 @@ final class Subscriber {
     /** Does nothing while an earlier request is still being tried. */
     void askAgainToConfirm() {
         if (deliveries == null || deliveries.isEmpty()) {
-            sendConfirmation(Form.Style.SUBSCRIPTION_CONFIRMATION);
+            sendConfirmation(DeliveryForm.Style.SUBSCRIPTION_CONFIRMATION);
         }
     }
 
-    void sendConfirmation(Form.Style style) {
+    void sendConfirmation(DeliveryForm.Style style) {
         confirmationFailure = null;
         ShardContext context = services.context();
         Content content = subscription.confirmation(
@@ -185,11 +185,11 @@ final class Subscriber {
                 // Its token expires by this time, which a slow clock must not bring forward.
                 context.checkedClock().latest(),
                 topic.info().settings());
-        Form form = new Form(style, subscription.endpoint().protocol(), subscription.id(), 0, false);
+        DeliveryForm form = new DeliveryForm(style, subscription.endpoint().protocol(), subscription.id(), 0, false);
         send(context.bodies().add(Body.seal(content, context.sealer())), content.requirePublication(), form);
     }
 
-    private void send(long bodyId, Publication publication, Form form) {
+    private void send(long bodyId, Publication publication, DeliveryForm form) {
         Chaos chaos = options().chaos();
         if (chaos != null && !form.isConfirmation()) {
             dice = requireNonNullElse(dice, new Chaos.Dice());
@@ -216,7 +216,7 @@ final class Subscriber {
     }
 
     /** Called when the endpoint will not take the message. It goes to the dead-letter queue, or else is kept. */
-    void giveUp(long bodyId, Form form, int attempts, String reason) {
+    void giveUp(long bodyId, DeliveryForm form, int attempts, String reason) {
         if (DirectTopic.is(subscription.topic())) {
             services.directFailures()
                     .gaveUp(services.context().bodies().get(bodyId).content(), attempts, reason);
@@ -233,7 +233,7 @@ final class Subscriber {
     }
 
     /** Whether a waiting delivery still fits the subscription's status. */
-    boolean stillWants(Form form) {
+    boolean stillWants(DeliveryForm form) {
         return subscription.status()
                 == switch (form.style()) {
                     case RAW, ENVELOPE -> Status.CONFIRMED;
@@ -295,7 +295,12 @@ final class Subscriber {
     }
 
     private void sendToQueue(
-            Arn target, long bodyId, Publication publication, Form form, int attempts, @Nullable String failure) {
+            Arn target,
+            long bodyId,
+            Publication publication,
+            DeliveryForm form,
+            int attempts,
+            @Nullable String failure) {
         services.router()
                 .send(QueueCopies.of(services.context(), target, bodyId, publication, form, attempts, failure));
     }

@@ -11,8 +11,8 @@ import io.belfry.common.crypto.LinkTokens;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Form;
 import io.belfry.common.model.Protocol;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.storage.Kind;
@@ -204,7 +204,7 @@ public final class Subscribers {
     private Subscription saveAndAskToConfirm(Subscriber subscriber, Subscription subscription) {
         save(subscriber, subscription);
         if (subscription.status() == Status.PENDING) {
-            subscriber.sendConfirmation(Form.Style.SUBSCRIPTION_CONFIRMATION);
+            subscriber.sendConfirmation(DeliveryForm.Style.SUBSCRIPTION_CONFIRMATION);
         }
         return subscription;
     }
@@ -277,7 +277,7 @@ public final class Subscribers {
                             subscription.state().trust(),
                             context.now(),
                             context.checkedClock().latest())));
-            subscriber.sendConfirmation(Form.Style.UNSUBSCRIBE_CONFIRMATION);
+            subscriber.sendConfirmation(DeliveryForm.Style.UNSUBSCRIBE_CONFIRMATION);
         }
     }
 
@@ -485,8 +485,7 @@ public final class Subscribers {
         Subscription subscription = subscriber.subscription();
         save(
                 subscriber,
-                subscription.withState(
-                        new State(status, subscription.state().trust(), context.now())));
+                subscription.withState(new State(status, subscription.state().trust(), context.now())));
     }
 
     private SubscriptionSettings checkReplay(SubscriptionSettings settings) {

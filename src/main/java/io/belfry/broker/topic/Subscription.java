@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Publication;
 import io.belfry.common.model.StoredEnum;
 import io.belfry.policy.filter.FilterInput;
@@ -177,9 +177,9 @@ public record Subscription(
     }
 
     /** @param sequenceNumber the FIFO topic's, or 0 */
-    public Form formOf(long sequenceNumber, boolean replayed) {
-        return new Form(
-                settings.raw() ? Form.Style.RAW : Form.Style.ENVELOPE,
+    public DeliveryForm formOf(long sequenceNumber, boolean replayed) {
+        return new DeliveryForm(
+                settings.raw() ? DeliveryForm.Style.RAW : DeliveryForm.Style.ENVELOPE,
                 endpoint.protocol(),
                 id,
                 sequenceNumber,
@@ -187,8 +187,8 @@ public record Subscription(
     }
 
     /** The message that asks its endpoint to confirm it, or to restore it. */
-    Content confirmation(Form.Style style, UUID messageId, long nowMillis, TopicSettings topicSettings) {
-        String opening = style == Form.Style.SUBSCRIPTION_CONFIRMATION
+    Content confirmation(DeliveryForm.Style style, UUID messageId, long nowMillis, TopicSettings topicSettings) {
+        String opening = style == DeliveryForm.Style.SUBSCRIPTION_CONFIRMATION
                 ? "subscribe to the topic " + topic + ".\nTo confirm the subscription"
                 : "deactivate subscription " + arn() + ".\nTo cancel this operation and restore the subscription";
         String text = "You have chosen to " + opening + ", visit the SubscribeURL included in this message.";
@@ -237,16 +237,7 @@ public record Subscription(
 
     Subscription ownedBy(String account) {
         return new Subscription(
-                topic,
-                id,
-                generation,
-                endpoint,
-                account,
-                subscribedBy,
-                settings,
-                state,
-                replay,
-                rawSwitchedAtMillis);
+                topic, id, generation, endpoint, account, subscribedBy, settings, state, replay, rawSwitchedAtMillis);
     }
 
     Subscription withSubscribedBy(SubscribedBy changed) {

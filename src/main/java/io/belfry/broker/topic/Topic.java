@@ -14,7 +14,7 @@ import io.belfry.broker.trace.TraceStep;
 import io.belfry.broker.trace.Traces;
 import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Publication;
 import io.belfry.common.model.Tags;
 import io.belfry.storage.Body;
@@ -177,7 +177,7 @@ public final class Topic {
     }
 
     /** Sends a redriven message to the form's subscription, which must exist. The outcome goes to the redrive. */
-    public void attemptOnce(long bodyId, Publication publication, Form form, ResendTicket ticket) {
+    public void attemptOnce(long bodyId, Publication publication, DeliveryForm form, ResendTicket ticket) {
         Subscriber subscriber = requireNonNull(subscribers.find(requireNonNull(form.subscriptionId())));
         subscriber.attemptOnce(bodyId, publication, form, ticket);
     }

@@ -3,7 +3,7 @@ package io.belfry.broker.topic;
 import io.belfry.broker.queue.QueueRouter;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.TraceStep;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 
 /** What all the topics of a shard share. */
 record TopicServices(
@@ -16,7 +16,7 @@ record TopicServices(
         DirectTopic.Failures directFailures,
         RedriveListener redrives) {
 
-    void report(long bodyId, Form form, TraceStep step) {
+    void report(long bodyId, DeliveryForm form, TraceStep step) {
         reporter.report(context.bodies().get(bodyId), form, step);
     }
 }

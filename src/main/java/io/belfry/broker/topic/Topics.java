@@ -14,8 +14,8 @@ import io.belfry.broker.trace.Traces;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Arn;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Form;
 import io.belfry.common.model.Tags;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
@@ -225,7 +225,7 @@ public final class Topics {
         services.report(copy.bodyId(), copy.header().form(), step);
     }
 
-    public void reportDiscarded(long bodyId, Form form, String reason) {
+    public void reportDiscarded(long bodyId, DeliveryForm form, String reason) {
         services.report(bodyId, form, TraceStep.of(Stage.DISCARDED, reason));
     }
 
@@ -235,7 +235,7 @@ public final class Topics {
         if (topic == null) {
             return;
         }
-        Form form = copy.header().form();
+        DeliveryForm form = copy.header().form();
         UUID id = requireNonNull(form.subscriptionId());
         Subscriber subscriber = topic.subscribers().find(id);
         if (origin.failure() == null && subscriber != null) {

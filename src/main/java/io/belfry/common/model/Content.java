@@ -124,7 +124,7 @@ public final class Content {
     }
 
     /** The size of a copy in this form, as a queue's limit counts it. */
-    public int sizeAs(Form form) {
+    public int sizeAs(DeliveryForm form) {
         return form.isRaw()
                 ? forProtocol(form.protocol()).size()
                 : forProtocol(form.protocol()).envelopeSize();

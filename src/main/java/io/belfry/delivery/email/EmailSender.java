@@ -9,7 +9,7 @@ import io.belfry.broker.topic.Outcome;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Protocol;
 import io.belfry.common.model.Publication;
 import io.belfry.config.EmailConfig;
@@ -65,7 +65,7 @@ public final class EmailSender implements Sender, AutoCloseable {
     }
 
     private Future<Mail> write(Attempt attempt) {
-        Form form = attempt.form();
+        DeliveryForm form = attempt.form();
         Subscription subscription = attempt.subscription();
         Content content = attempt.body().content();
         Publication publication = content.requirePublication();

@@ -6,7 +6,7 @@ import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.WebhookSecret;
 import io.belfry.common.model.Clock;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.net.DeliveryMark;
 import io.belfry.common.net.HttpTarget;
 import io.belfry.delivery.Envelopes;
@@ -54,14 +54,14 @@ public final class HttpSender implements Sender {
     }
 
     private MultiMap headers(Attempt attempt, Content copy) {
-        Form form = attempt.form();
+        DeliveryForm form = attempt.form();
         Subscription subscription = attempt.subscription();
         String messageId = copy.requirePublication().messageId().toString();
         MultiMap headers = HttpHeaders.headers()
                 .add(DeliveryMark.HEADER, Envelopes.typeOf(form))
                 .add(MESSAGE_ID, messageId)
                 .add(TOPIC, subscription.topic().toString());
-        if (form.style() != Form.Style.SUBSCRIPTION_CONFIRMATION) {
+        if (form.style() != DeliveryForm.Style.SUBSCRIPTION_CONFIRMATION) {
             headers.add(SUBSCRIPTION, subscription.topic() + ":" + subscription.id());
         }
         if (form.isRaw()) {

@@ -4,7 +4,7 @@ import io.belfry.broker.topic.Attempt;
 import io.belfry.broker.topic.Dispatcher;
 import io.belfry.broker.topic.Outcome;
 import io.belfry.common.model.Clock;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -15,7 +15,7 @@ public final class Endpoints implements Dispatcher {
 
     private final Clock clock;
     private final List<Call> calls = new ArrayList<>();
-    public final List<Form.Style> confirmations = new ArrayList<>();
+    public final List<DeliveryForm.Style> confirmations = new ArrayList<>();
     /** From an endpoint's address to its answer, or to null for one that hangs. */
     public Function<String, Outcome> script = address -> Outcome.DELIVERED;
 

@@ -13,7 +13,7 @@ import io.belfry.common.model.Accepted;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.Content;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.common.model.Ids;
 import io.belfry.common.model.Json;
 import io.belfry.common.model.Tags;
@@ -77,7 +77,7 @@ public record SimQueue(Simulation sim, Arn arn) {
     public Accepted send(ShardState state, String text, String group, String deduplicationId, Integer delaySeconds) {
         CopyHeader header = CopyHeader.fresh(
                 Ids.random(sim.random),
-                Form.DIRECT,
+                DeliveryForm.DIRECT,
                 sim.clock.wallMillis(),
                 group,
                 arn.isFifo() ? SealedText.ofNullable(deduplicationId, Simulation.SEALER) : null);

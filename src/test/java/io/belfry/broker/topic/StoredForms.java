@@ -1,7 +1,7 @@
 package io.belfry.broker.topic;
 
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Form;
+import io.belfry.common.model.DeliveryForm;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.Row;
 
@@ -9,12 +9,12 @@ import io.belfry.storage.Row;
 public final class StoredForms {
     private StoredForms() {}
 
-    public static Form ofWaiting(Row row) {
+    public static DeliveryForm ofWaiting(Row row) {
         return Delivery.decode(0, 0, new RecordReader(row.value()), Simulation.SEALER)
                 .form();
     }
 
-    public static Form ofKept(Row row) {
+    public static DeliveryForm ofKept(Row row) {
         return KeptDelivery.decode(0, new RecordReader(row.value()), Simulation.SEALER)
                 .form();
     }

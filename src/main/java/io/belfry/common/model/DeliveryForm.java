@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param subscriptionId null for a message that no subscription carried
  * @param sequenceNumber the number that a FIFO topic gave the message, or 0
  */
-public record Form(
+public record DeliveryForm(
         Style style, Protocol protocol, @Nullable UUID subscriptionId, long sequenceNumber, boolean replayed) {
     /** A message sent straight to a queue. */
-    public static final Form DIRECT = new Form(Style.RAW, Protocol.SQS, null, 0, false);
+    public static final DeliveryForm DIRECT = new DeliveryForm(Style.RAW, Protocol.SQS, null, 0, false);
 
     public enum Style implements StoredEnum {
         RAW(0),
