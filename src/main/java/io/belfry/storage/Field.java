@@ -22,9 +22,9 @@ public enum Field implements Versioned {
     SUBSCRIPTION_DECLARED(11, 2),
     /** When a subscription was cancelled by its link, in wall time. */
     SUBSCRIPTION_CANCELLED_AT(12, 2),
-    /** Of a delayed message that was published just after a long stop: the running time at which it is due. */
+    /** In a delayed message that was published just after a long stop: the running time at which it is due. */
     SCHEDULED_NOT_BEFORE(25, 2),
-    /** Of a copy in an outbox, or in line for a KMS key: the steady time at which it got there. */
+    /** In a copy in an outbox, or in line for a KMS key: the steady time at which it got there. */
     WAITING_SINCE(26, 2),
 
     // Tags 30 to 49: queues and messages.

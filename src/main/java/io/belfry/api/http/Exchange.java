@@ -113,7 +113,9 @@ final class Exchange implements SignedRequest, Transport, Forwarding.Request {
         onAbandoned = action;
     }
 
-    /** The charge goes first, or the next large body could get this one's turn and then be refused for lack of room. */
+    /**
+     * Release the memory first. Otherwise the next large body could get its turn and then be refused for lack of room.
+     */
     private void releaseRequest() {
         if (ticket != null) {
             ticket.releaseRequest();

@@ -16,9 +16,9 @@ import io.belfry.storage.StoreKeys;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A stored, counted line of copies that are on their way to queues. Each is charged to its queue. */
+/** A stored FIFO list of copies that are on their way to queues, with their count. Each is charged to its queue. */
 final class CopyLine {
-    /** A line of up to this many is counted when it is loaded, so that healthy traffic does not have to store a count. */
+    /** A line of up to this many copies is counted when it is loaded, so normal traffic need not store a count. */
     private static final int SHORT = 2 * ShardContext.SLICE;
 
     private final ShardContext context;

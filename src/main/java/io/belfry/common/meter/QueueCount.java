@@ -21,7 +21,7 @@ public enum QueueCount implements Count {
     /** The wall time from which the age of the oldest receivable message counts; 0 if there is none. */
     OLDEST_SINCE_MILLIS,
     GROUPS_IN_FLIGHT,
-    /** Messages that cannot enter the queue until its KMS key is at hand. */
+    /** Messages that cannot enter the queue until its KMS key has been fetched. */
     AWAITING_KEY,
     /** How long the oldest of those has waited. */
     AWAITING_KEY_MILLIS;
