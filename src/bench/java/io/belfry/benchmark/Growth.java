@@ -3,7 +3,7 @@ package io.belfry.benchmark;
 import io.belfry.cli.bench.BenchPlan;
 import io.belfry.cli.bench.BenchPlan.Workload;
 import io.belfry.cli.bench.BenchReport;
-import io.belfry.cli.bench.Progress;
+import io.belfry.cli.bench.ProgressListener;
 import io.belfry.cli.client.Loops;
 import io.belfry.common.model.Invariant;
 import io.belfry.common.wire.ClientCodec;
@@ -107,7 +107,7 @@ public final class Growth {
 
     private void backlog() {
         BenchReport usual = rig.bench(plan(Workload.QUEUE, 10, 1, 25, 0));
-        BenchReport large = rig.bench(plan(Workload.QUEUE, 10, 1, 0, 10_000_000), new Progress() {
+        BenchReport large = rig.bench(plan(Workload.QUEUE, 10, 1, 0, 10_000_000), new ProgressListener() {
             @Override
             public void tell(String line) {}
 

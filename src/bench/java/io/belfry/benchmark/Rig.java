@@ -7,7 +7,7 @@ import io.belfry.api.admin.Operation;
 import io.belfry.cli.bench.BenchPlan;
 import io.belfry.cli.bench.BenchReport;
 import io.belfry.cli.bench.Benchmark;
-import io.belfry.cli.bench.Progress;
+import io.belfry.cli.bench.ProgressListener;
 import io.belfry.cli.client.AwsClient;
 import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Loops;
@@ -116,7 +116,7 @@ public final class Rig implements AutoCloseable {
         return bench(plan, line -> {});
     }
 
-    BenchReport bench(BenchPlan plan, Progress progress) {
+    BenchReport bench(BenchPlan plan, ProgressListener progress) {
         BenchReport report = Benchmark.run(vertx, profile, plan, progress).await();
         BenchReport.Check check = report.check();
         Invariant.check(check.lost() + check.wrong() + check.outOfOrder() == 0, check.toString());

@@ -41,12 +41,12 @@ final class Census {
     }
 
     private final List<MemoryStore> stores;
-    private final Keyring keyring;
+    private final KmsKeyModel keyring;
 
     /** By shard and body id. A committed id is never used again. */
     private final List<Map<Long, Integer>> noteNumbers;
 
-    Census(List<MemoryStore> stores, Keyring keyring) {
+    Census(List<MemoryStore> stores, KmsKeyModel keyring) {
         this.keyring = keyring;
         this.stores = stores;
         this.noteNumbers = stores.stream()
@@ -55,7 +55,7 @@ final class Census {
     }
 
     /** What a queue holds in the midst of a turn. */
-    static List<Found> within(ShardState state, Arn queue, Keyring keyring) {
+    static List<Found> within(ShardState state, Arn queue, KmsKeyModel keyring) {
         long generation = state.queues().require(queue).info().generation();
         List<Found> found = new ArrayList<>();
         for (Kind kind : List.of(Kind.ENTRY, Kind.DELAYED)) {

@@ -23,14 +23,14 @@ final class KeyOwner {
 
     private final World world;
     private final Dice dice;
-    private final Keyring keyring;
+    private final KmsKeyModel keyring;
     private final Arn arn;
     private final Key key;
     private boolean enabled = true;
     private List<Key.User> granted = GRANTEES;
     private long deletableAt = Long.MAX_VALUE;
 
-    KeyOwner(World world, Keyring keyring, String name) {
+    KeyOwner(World world, KmsKeyModel keyring, String name) {
         this.world = world;
         this.dice = world.dice;
         this.keyring = keyring;
@@ -136,7 +136,7 @@ final class KeyOwner {
     private static String statement(Key.User user, String action) {
         String principal = user == Key.User.SNS
                 ? "\"Service\":\"sns.amazonaws.com\""
-                : "\"AWS\":\"" + Keyring.callerOf(user).principalArn() + "\"";
+                : "\"AWS\":\"" + KmsKeyModel.callerOf(user).principalArn() + "\"";
         return "{\"Effect\":\"Allow\",\"Principal\":{" + principal + "},\"Action\":\"" + action
                 + "\",\"Resource\":\"*\"}";
     }

@@ -10,7 +10,7 @@ final class KeyServices {
     /** Null in a run without one. */
     private final SimulatedKms outside;
 
-    KeyServices(World world, Keyring keyring) {
+    KeyServices(World world, KmsKeyModel keyring) {
         this.dice = world.dice;
         boolean keyed = dice.oneIn(3);
         outside = keyed && dice.oneIn(2) ? new SimulatedKms(world, keyring) : null;

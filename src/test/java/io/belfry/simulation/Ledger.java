@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 final class Ledger {
     private static final long KEPT_MILLIS = Duration.ofDays(14).toMillis();
 
-    final Keyring keyring;
+    final KmsKeyModel keyring;
 
     private final World world;
     private final Layout layout;
@@ -35,7 +35,7 @@ final class Ledger {
     /** Is asked about a copy that has no account yet. It may open one. */
     Consumer<CopyId> explain = id -> {};
 
-    Ledger(World world, Layout layout, Keyring keyring) {
+    Ledger(World world, Layout layout, KmsKeyModel keyring) {
         this.keyring = keyring;
         this.world = world;
         this.layout = layout;

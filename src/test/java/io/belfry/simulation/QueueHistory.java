@@ -5,7 +5,7 @@ import java.util.Set;
 
 /** What users have done to the queues of one name, as far as it can explain where a message went. */
 final class QueueHistory {
-    /** The keys that it has had, with {@link Keyring#none} if it has been without. */
+    /** The keys that it has had, with {@link KmsKeyModel#none} if it has been without. */
     final Set<Key> keys = new HashSet<>();
 
     int shortestRetentionSeconds = Integer.MAX_VALUE;

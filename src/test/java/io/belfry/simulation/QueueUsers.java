@@ -48,7 +48,7 @@ final class QueueUsers {
     private final Layout layout;
     private final Ledger ledger;
     private final Notes notes;
-    private final Keyring keyring;
+    private final KmsKeyModel keyring;
     private final Key firstKey;
     private final QueueRules rules;
 
@@ -128,7 +128,7 @@ final class QueueUsers {
                         dice.oneOf(0, 0, 5, 30, 200),
                         dice.oneOf(0, 0, 0, 20),
                         attemptId,
-                        Keyring.kmsCallerOf(consumer, queue),
+                        KmsKeyModel.kmsCallerOf(consumer, queue),
                         bytes -> dice.below(100) >= world.crowdedPercent),
                 dice.oneIn(8) ? world.sim.clock.monotonicMillis() + dice.oneOf(0, 500) : Long.MAX_VALUE,
                 this::hold,

@@ -46,7 +46,7 @@ final class Scenario {
         steps = seed % 100 == 0 ? 1000 : 40 + dice.below(80);
         burst = seed % 250 == 125 ? dice.oneOf(600, 1300) : 0;
         layout = Layout.of(dice);
-        Keyring keyring = new Keyring(world);
+        KmsKeyModel keyring = new KmsKeyModel(world);
         keyServices = new KeyServices(world, keyring);
         ledger = new Ledger(world, layout, keyring);
         census = new Census(world.stores, keyring);

@@ -24,7 +24,7 @@ final class SimulatedKms implements OutsideKms {
     private static final byte[] SECRET = new byte[Sealer.KEY_BYTES];
 
     private final World world;
-    private final Keyring keyring;
+    private final KmsKeyModel keyring;
     private final Key key;
     private int latencyMillis;
     /** How many of its next answers are followed at once by a publish. */
@@ -37,7 +37,7 @@ final class SimulatedKms implements OutsideKms {
     private Boolean toldDisabled;
 
     /** It is connected at each start of the server from now on. */
-    SimulatedKms(World world, Keyring keyring) {
+    SimulatedKms(World world, KmsKeyModel keyring) {
         this.world = world;
         this.keyring = keyring;
         this.key = keyring.add(KEY_ARN);

@@ -40,7 +40,7 @@ final class TopicUsers {
     private final Dice dice;
     private final Layout layout;
     private final Notes notes;
-    private final Keyring keyring;
+    private final KmsKeyModel keyring;
     private final Key firstKey;
     private final List<Layout.Family> families;
 

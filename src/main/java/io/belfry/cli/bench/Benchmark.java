@@ -39,7 +39,7 @@ public final class Benchmark {
     private final BenchPlan plan;
     private final BenchResources resources;
     private final MessageTally tally;
-    private final Progress progress;
+    private final ProgressListener progress;
     private final Deque<Promise<Void>> heldSenders = new ArrayDeque<>();
     private final List<Long> ackNanos = new ArrayList<>();
     private final long maxLead;
@@ -59,7 +59,7 @@ public final class Benchmark {
         }
     }
 
-    private Benchmark(Vertx vertx, ClientProfile profile, BenchPlan plan, Progress progress) {
+    private Benchmark(Vertx vertx, ClientProfile profile, BenchPlan plan, ProgressListener progress) {
         Payloads payloads = new Payloads(plan);
         this.vertx = vertx;
         this.plan = plan;
@@ -75,7 +75,8 @@ public final class Benchmark {
     }
 
     /** Makes its own queues and topic, and deletes them afterwards. */
-    public static Future<BenchReport> run(Vertx vertx, ClientProfile profile, BenchPlan plan, Progress progress) {
+    public static Future<BenchReport> run(
+            Vertx vertx, ClientProfile profile, BenchPlan plan, ProgressListener progress) {
         return Loops.onEventLoop(vertx, () -> new Benchmark(vertx, profile, plan, progress).run());
     }
 

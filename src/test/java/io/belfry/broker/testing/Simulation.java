@@ -60,7 +60,7 @@ public final class Simulation implements AutoCloseable {
     private static final int MAX_TURNS_AT_ONE_INSTANT = 10_000;
 
     public final SimulatedClock clock = new SimulatedClock();
-    public final Endpoints endpoints = new Endpoints(clock);
+    public final SimulatedEndpoints endpoints = new SimulatedEndpoints(clock);
     public final SplittableRandom random;
     public final SimulatedTransport link;
     public final List<Disk> disks;

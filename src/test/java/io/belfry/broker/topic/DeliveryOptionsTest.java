@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.broker.queue.Chaos;
-import io.belfry.broker.testing.Endpoints;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
+import io.belfry.broker.testing.SimulatedEndpoints;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.model.Content;
@@ -95,7 +95,7 @@ class DeliveryOptionsTest {
 
         sim.run(ofSeconds(1));
 
-        List<Endpoints.Call> calls = sim.endpoints.callsTo(HOOK);
+        List<SimulatedEndpoints.Call> calls = sim.endpoints.callsTo(HOOK);
         assertThat(topic.kept(id)).singleElement().matches(kept -> kept.attempts() == calls.size());
         assertThat(IntStream.range(1, calls.size())
                         .mapToLong(i -> calls.get(i).at() - calls.get(i - 1).at())

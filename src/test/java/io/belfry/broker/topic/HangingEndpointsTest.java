@@ -3,8 +3,8 @@ package io.belfry.broker.topic;
 import static io.belfry.broker.testing.SimQueue.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.broker.testing.Endpoints;
 import io.belfry.broker.testing.SimTopic;
+import io.belfry.broker.testing.SimulatedEndpoints;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Arn;
 import io.belfry.common.model.Caller;
@@ -26,7 +26,7 @@ class HangingEndpointsTest {
 
     @Test
     void largeMessagesThatHangDoNotHoldUpASmallOne() {
-        Endpoints endpoints = sim.endpoints;
+        SimulatedEndpoints endpoints = sim.endpoints;
         endpoints.script = address -> address.contains("hung") ? null : Outcome.DELIVERED;
         SimTopic large = SimTopic.create(sim, "large");
         SimTopic small = SimTopic.create(sim, "small");

@@ -7,9 +7,9 @@ import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.broker.testing.Endpoints;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
+import io.belfry.broker.testing.SimulatedEndpoints;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Caller;
 import io.belfry.common.model.Protocol;
@@ -54,7 +54,7 @@ class KeptDeliveryTest {
         sim.endpoints.script = address -> null;
         topic.publish(numbered("m", 700));
         topic.unsubscribe(id, account);
-        List<Endpoints.Call> underWay = sim.endpoints.callsTo(HOOK);
+        List<SimulatedEndpoints.Call> underWay = sim.endpoints.callsTo(HOOK);
         underWay.get(0).attempt().report().accept(Outcome.DELIVERED);
         underWay.get(1).attempt().report().accept(new Outcome.Retry("timeout"));
         sim.settle();

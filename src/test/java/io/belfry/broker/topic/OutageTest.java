@@ -7,9 +7,9 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.broker.testing.Endpoints;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
+import io.belfry.broker.testing.SimulatedEndpoints;
 import io.belfry.broker.testing.Simulation;
 import java.util.HashSet;
 import java.util.List;
@@ -59,7 +59,7 @@ class OutageTest {
         for (String text : texts) {
             List<Long> times = sim.endpoints.callsTo(HOOK).stream()
                     .filter(call -> call.text().equals(text))
-                    .map(Endpoints.Call::at)
+                    .map(SimulatedEndpoints.Call::at)
                     .toList();
             assertThat(times).hasSize(15).startsWith(start);
             for (int retry = 1; retry < times.size(); retry++) {
@@ -131,7 +131,7 @@ class OutageTest {
         topic.subscribe(HOOK, Map.of());
         sim.endpoints.script = address -> null;
         topic.publish(numbered("m", 100));
-        List<Endpoints.Call> hung = sim.endpoints.callsTo(HOOK);
+        List<SimulatedEndpoints.Call> hung = sim.endpoints.callsTo(HOOK);
         assertThat(hung).hasSizeBetween(16, 17);
 
         sim.endpoints.script = address -> Outcome.DELIVERED;

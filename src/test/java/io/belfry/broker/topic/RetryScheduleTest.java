@@ -2,8 +2,8 @@ package io.belfry.broker.topic;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.broker.testing.Endpoints;
 import io.belfry.broker.testing.SimTopic;
+import io.belfry.broker.testing.SimulatedEndpoints;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.model.Protocol;
 import io.belfry.policy.retry.BackoffFunction;
@@ -79,7 +79,7 @@ class RetryScheduleTest {
         sim.endpoints.script = address -> null;
         topic.publish(IntStream.range(0, 2000).mapToObj(i -> "m" + i).toList());
         for (int parked = 0; parked < 2000; ) {
-            List<Endpoints.Call> calls = sim.endpoints.callsTo("target");
+            List<SimulatedEndpoints.Call> calls = sim.endpoints.callsTo("target");
             assertThat(calls).hasSizeGreaterThan(parked);
             calls.subList(parked, calls.size())
                     .forEach(call -> call.attempt().park().run());
@@ -107,7 +107,7 @@ class RetryScheduleTest {
     }
 
     private List<Long> delays() {
-        List<Endpoints.Call> calls = sim.endpoints.callsTo("target");
+        List<SimulatedEndpoints.Call> calls = sim.endpoints.callsTo("target");
         return IntStream.range(1, calls.size())
                 .mapToObj(i -> calls.get(i).at() - calls.get(i - 1).at())
                 .toList();

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Stands for everything outside the server: answers each attempt by a script, and remembers it. */
-public final class Endpoints implements Dispatcher {
+public final class SimulatedEndpoints implements Dispatcher {
     public record Call(long at, String address, String text, Attempt attempt, Outcome outcome) {}
 
     private final Clock clock;
@@ -19,7 +19,7 @@ public final class Endpoints implements Dispatcher {
     /** From an endpoint's address to its answer, or to null for one that hangs. */
     public Function<String, Outcome> script = address -> Outcome.DELIVERED;
 
-    public Endpoints(Clock clock) {
+    public SimulatedEndpoints(Clock clock) {
         this.clock = clock;
     }
 

@@ -4,7 +4,7 @@ import io.vertx.core.Future;
 
 /** Receives a benchmark's progress, on the benchmark's event loop. */
 @FunctionalInterface
-public interface Progress {
+public interface ProgressListener {
     /** Called about once a second. */
     void tell(String line);
 

@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The KMS keys of a run. It reads any body without the server's help, and checks who gets one. */
-final class Keyring {
+final class KmsKeyModel {
     private static final Caller GUEST = Caller.root("222222222222", Caller.DEFAULT_REGION);
 
     final Key none = new Key("");
@@ -32,7 +32,7 @@ final class Keyring {
     private final Map<Integer, Key> byId = new HashMap<>();
     private final Map<Integer, Key> publishedUnder = new HashMap<>();
 
-    Keyring(World world) {
+    KmsKeyModel(World world) {
         this.world = world;
     }
 
