@@ -11,7 +11,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.belfry.broker.state.StateMachine;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.belfry.storage.Transaction;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final List<String> PACKAGES = List.of(
             "verifier",
+            "model",
             "common",
             "policy",
             "storage",

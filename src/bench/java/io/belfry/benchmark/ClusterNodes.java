@@ -3,7 +3,7 @@ package io.belfry.benchmark;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.cli.Main;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.Clients;
 import io.belfry.testing.KafkaBrokers;
 import io.belfry.testing.Ports;

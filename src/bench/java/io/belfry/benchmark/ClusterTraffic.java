@@ -1,6 +1,6 @@
 package io.belfry.benchmark;
 
-import io.belfry.common.model.Threads;
+import io.belfry.model.Threads;
 import io.belfry.testing.Clients;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.belfry.benchmark;
 
-import io.belfry.common.model.Invariant;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Invariant;
 import io.belfry.testing.TlsFiles;
 import io.belfry.testing.providers.HttpStandIn;
 import io.belfry.testing.providers.MockApns;

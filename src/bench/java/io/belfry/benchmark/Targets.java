@@ -1,9 +1,9 @@
 package io.belfry.benchmark;
 
-import io.belfry.common.model.Invariant;
-import io.belfry.common.model.Json;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Invariant;
+import io.belfry.model.Json;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

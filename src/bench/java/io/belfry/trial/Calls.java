@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.api.sigv4.RequestSigner;
 import io.belfry.benchmark.Rig;
-import io.belfry.common.model.Invariant;
 import io.belfry.common.wire.ClientCodec;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.MapField;
@@ -12,6 +11,7 @@ import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.belfry.common.wire.Service;
+import io.belfry.model.Invariant;
 import io.belfry.testing.Clients;
 import io.vertx.core.buffer.Buffer;
 import java.util.HashMap;

@@ -3,9 +3,9 @@ package io.belfry.trial;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.benchmark.Rig;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Threads;
 import io.belfry.common.wire.Params;
+import io.belfry.model.Json;
+import io.belfry.model.Threads;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,7 +1,7 @@
 package io.belfry.trial;
 
 import io.belfry.benchmark.Rig;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.vertx.core.buffer.Buffer;

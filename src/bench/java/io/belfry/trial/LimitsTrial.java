@@ -3,7 +3,7 @@ package io.belfry.trial;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.benchmark.Rig;
-import io.belfry.common.model.Invariant;
+import io.belfry.model.Invariant;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -2,7 +2,7 @@ package io.belfry.trial;
 
 import io.belfry.benchmark.Rig;
 import io.belfry.cli.client.Loops;
-import io.belfry.common.model.Invariant;
+import io.belfry.model.Invariant;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.nio.file.Files;

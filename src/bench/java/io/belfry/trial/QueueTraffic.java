@@ -3,10 +3,10 @@ package io.belfry.trial;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.benchmark.Rig;
-import io.belfry.common.model.Invariant;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
+import io.belfry.model.Invariant;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

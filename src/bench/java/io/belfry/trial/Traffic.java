@@ -3,7 +3,7 @@ package io.belfry.trial;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.common.model.Threads;
+import io.belfry.model.Threads;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Webhook;
 import java.io.IOException;

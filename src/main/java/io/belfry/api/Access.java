@@ -3,12 +3,12 @@ package io.belfry.api;
 import io.belfry.api.access.AccessKeys;
 import io.belfry.api.access.AuditLog;
 import io.belfry.api.access.Quotas;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
 import io.belfry.config.FunctionConfig;
 import io.belfry.config.ProviderConfig;
 import io.belfry.config.Resources;
+import io.belfry.model.Arn;
+import io.belfry.model.Clock;
 
 /**
  * Everything that decides whether a request is allowed: access keys, quotas and policies, with the audit log. Each

@@ -1,7 +1,7 @@
 package io.belfry.api;
 
-import io.belfry.common.model.Characters;
-import io.belfry.common.model.TextScan;
+import io.belfry.model.Characters;
+import io.belfry.model.TextScan;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 

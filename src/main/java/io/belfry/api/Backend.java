@@ -4,12 +4,12 @@ import io.belfry.broker.shard.DiskShares;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.KeptBudget;
 import io.belfry.common.crypto.Keyring;
-import io.belfry.common.model.Clock;
 import io.belfry.config.SmsRules;
 import io.belfry.delivery.Envelopes;
 import io.belfry.delivery.http.AddressGuard;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.signing.SigningKeyManager;
+import io.belfry.model.Clock;
 import io.belfry.monitoring.Monitor;
 import org.jspecify.annotations.Nullable;
 

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.shard.Shards;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Tags;
 import io.belfry.common.wire.Params;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.AccessRequest;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;

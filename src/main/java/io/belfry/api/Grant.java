@@ -1,6 +1,6 @@
 package io.belfry.api;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.Policy;
 import java.util.List;
 

@@ -5,7 +5,7 @@ import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.common.crypto.KeyWrap;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;

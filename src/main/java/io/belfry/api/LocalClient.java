@@ -2,10 +2,10 @@ package io.belfry.api;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.common.model.Caller;
 import io.belfry.common.wire.JsonCodec;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Caller;
 import io.belfry.policy.access.CallerConnection;
 import io.belfry.policy.access.Identity;
 import io.vertx.core.Future;

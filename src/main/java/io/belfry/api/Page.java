@@ -2,7 +2,7 @@ package io.belfry.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;

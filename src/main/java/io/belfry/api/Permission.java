@@ -1,8 +1,8 @@
 package io.belfry.api;
 
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Dialect;
 import io.belfry.common.wire.Service;
+import io.belfry.model.ErrorCode;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;

@@ -5,8 +5,8 @@ import io.belfry.broker.shard.Catalog;
 import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.TopicInfo;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.Policy;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.belfry.api;
 
-import io.belfry.common.model.Tags;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Decision;
 import io.belfry.policy.access.Refusal;

@@ -2,10 +2,10 @@ package io.belfry.cli;
 
 import io.belfry.cli.client.AlarmClient;
 import io.belfry.cli.client.Session;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
 import io.belfry.delivery.Envelopes;
+import io.belfry.model.Arn;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,7 +2,7 @@ package io.belfry.cli;
 
 import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Session;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;

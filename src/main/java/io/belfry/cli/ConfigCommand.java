@@ -1,13 +1,13 @@
 package io.belfry.cli;
 
 import io.belfry.broker.topic.Endpoint;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Attributes;
 import io.belfry.config.Config;
 import io.belfry.config.Resources;
 import io.belfry.config.SubscriptionConfig;
 import io.belfry.config.TopicConfig;
 import io.belfry.delivery.lambda.Confinement;
+import io.belfry.model.Clock;
 import io.belfry.server.ConfigCheck;
 import java.nio.file.Path;
 import java.util.TreeMap;

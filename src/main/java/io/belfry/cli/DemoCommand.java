@@ -2,9 +2,9 @@ package io.belfry.cli;
 
 import io.belfry.api.sigv4.AccessKey;
 import io.belfry.cli.client.ClientProfile;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Caller;
+import io.belfry.model.Clock;
 import io.belfry.server.Server;
 import io.belfry.server.ServerOptions;
 import java.io.IOException;

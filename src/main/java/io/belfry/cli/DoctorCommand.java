@@ -9,7 +9,7 @@ import io.belfry.api.admin.doctor.Finding;
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.api.admin.doctor.Severity;
 import io.belfry.cli.client.Session;
-import io.belfry.common.model.Words;
+import io.belfry.model.Words;
 import io.belfry.policy.filter.FilterScope;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

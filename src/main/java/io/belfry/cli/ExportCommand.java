@@ -8,7 +8,7 @@ import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Export;
 import io.belfry.cli.client.Session;
 import io.belfry.cli.client.YamlWriter;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

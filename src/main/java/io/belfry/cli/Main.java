@@ -1,9 +1,9 @@
 package io.belfry.cli;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.LocalPaths;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.LocalPaths;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;

@@ -2,10 +2,10 @@ package io.belfry.cli;
 
 import io.belfry.broker.topic.DeliveryOptions;
 import io.belfry.cli.client.Session;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.wire.ClientCodec;
 import io.belfry.common.wire.Service;
+import io.belfry.model.Arn;
+import io.belfry.model.SetupException;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

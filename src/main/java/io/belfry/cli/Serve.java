@@ -1,8 +1,8 @@
 package io.belfry.cli;
 
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.server.Addresses;
 import io.belfry.server.Server;
 import io.belfry.server.ServerOptions;

@@ -3,9 +3,9 @@ package io.belfry.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.api.admin.Message;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Json;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.belfry.cluster;
 
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.Format;
 import io.belfry.storage.Kind;

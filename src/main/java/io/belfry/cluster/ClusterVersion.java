@@ -3,7 +3,7 @@ package io.belfry.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.broker.shard.SettingsSink;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.Format;
 import io.belfry.storage.WritableFormat;

@@ -1,6 +1,6 @@
 package io.belfry.cluster;
 
-import io.belfry.common.model.Printable;
+import io.belfry.model.Printable;
 import io.belfry.storage.Change;
 import io.belfry.storage.Format;
 import java.time.Duration;

@@ -2,9 +2,9 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

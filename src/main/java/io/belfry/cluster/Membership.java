@@ -2,10 +2,10 @@ package io.belfry.cluster;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
-import io.belfry.common.model.Threads;
+import io.belfry.model.Clock;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
+import io.belfry.model.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

@@ -3,8 +3,8 @@ package io.belfry.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.ShardAway;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;

@@ -1,7 +1,7 @@
 package io.belfry.cluster;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;

@@ -2,9 +2,9 @@ package io.belfry.cluster;
 
 import io.belfry.broker.shard.ShardAway;
 import io.belfry.broker.shard.ShardHost;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Clock;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

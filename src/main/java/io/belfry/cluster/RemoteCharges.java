@@ -3,8 +3,8 @@ package io.belfry.cluster;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.meter.Meters;
-import io.belfry.common.model.Arn;
 import io.belfry.common.share.Holdings;
+import io.belfry.model.Arn;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

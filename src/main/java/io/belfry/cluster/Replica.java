@@ -1,6 +1,6 @@
 package io.belfry.cluster;
 
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.belfry.storage.Change;
 import io.belfry.storage.DiskStore;
 import io.belfry.storage.Kind;

@@ -1,8 +1,8 @@
 package io.belfry.cluster;
 
 import io.belfry.broker.shard.SettingsSink;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.Threads;
+import io.belfry.model.Clock;
+import io.belfry.model.Threads;
 import io.belfry.storage.Change;
 import java.time.Duration;
 import java.util.Collection;

@@ -2,7 +2,7 @@ package io.belfry.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

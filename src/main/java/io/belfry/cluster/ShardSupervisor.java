@@ -2,10 +2,10 @@ package io.belfry.cluster;
 
 import io.belfry.broker.shard.ShardHost;
 import io.belfry.broker.shard.Shards;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
-import io.belfry.common.model.Threads;
+import io.belfry.model.Clock;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
+import io.belfry.model.Threads;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.StoreException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.belfry.cluster;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.ShardSplitter;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.Store;

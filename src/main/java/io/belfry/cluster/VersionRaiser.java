@@ -3,7 +3,7 @@ package io.belfry.cluster;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.StateMachine;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -1,6 +1,6 @@
 package io.belfry.cluster;
 
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;

@@ -1,9 +1,9 @@
 package io.belfry.config;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Ids;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.AllowedAccounts;
 import io.belfry.policy.access.Identity;
 import io.belfry.policy.access.Policy;

@@ -1,6 +1,6 @@
 package io.belfry.config;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.Refusal;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

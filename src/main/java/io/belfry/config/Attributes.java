@@ -1,7 +1,7 @@
 package io.belfry.config;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Arn;
+import io.belfry.model.SetupException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -2,9 +2,9 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.LocalPaths;
+import io.belfry.model.Ids;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.LocalPaths;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.regex.Pattern;

@@ -1,8 +1,8 @@
 package io.belfry.config;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.LocalPaths;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.LocalPaths;
+import io.belfry.model.SetupException;
 import java.io.IOException;
 import java.io.Reader;
 import java.nio.charset.CharacterCodingException;

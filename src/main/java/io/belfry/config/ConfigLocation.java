@@ -1,6 +1,6 @@
 package io.belfry.config;
 
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;

@@ -1,7 +1,7 @@
 package io.belfry.config;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.SetupException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package io.belfry.config;
 
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.net.HttpTarget;
+import io.belfry.model.Ids;
+import io.belfry.model.InvalidDocumentException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Locale;

@@ -2,8 +2,8 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.retry.BackoffFunction;
 import io.belfry.policy.retry.RetryPolicy;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.policy.access.AllowedAccounts;
 import java.net.URI;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.belfry.config;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.access.Policy;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

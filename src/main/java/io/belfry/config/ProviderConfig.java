@@ -2,9 +2,9 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Protocol;
 import io.belfry.common.net.TrustedCertificates;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Protocol;
 import java.net.URI;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

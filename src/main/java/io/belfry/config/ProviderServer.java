@@ -2,9 +2,9 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.net.HttpTarget;
 import io.belfry.common.net.IpLiterals;
+import io.belfry.model.InvalidDocumentException;
 import io.netty.util.NetUtil;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

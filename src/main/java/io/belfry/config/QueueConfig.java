@@ -2,10 +2,10 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
+import io.belfry.model.Tags;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

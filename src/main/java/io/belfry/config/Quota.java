@@ -2,8 +2,8 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Caller;
+import io.belfry.model.InvalidDocumentException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.belfry.config;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.InvalidDocumentException;
 import java.util.Locale;
 
 /** The kinds of resource that the config file names, and how their ARNs are made. */

@@ -3,9 +3,9 @@ package io.belfry.config;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.InvalidDocumentException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

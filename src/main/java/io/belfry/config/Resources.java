@@ -1,7 +1,7 @@
 package io.belfry.config;
 
 import io.belfry.broker.topic.Endpoint;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import java.net.URI;
 import java.util.Locale;
 import java.util.regex.Pattern;

@@ -2,8 +2,8 @@ package io.belfry.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.InvalidDocumentException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.regex.Pattern;

@@ -3,10 +3,10 @@ package io.belfry.config;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.topic.Endpoint;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Arn;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
+import io.belfry.model.Protocol;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.broker.topic.Attempt;
 import io.belfry.broker.topic.Dispatcher;
 import io.belfry.broker.topic.Outcome;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Protocol;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.ArrayList;

@@ -1,11 +1,11 @@
 package io.belfry.delivery;
 
 import io.belfry.broker.shard.Mailbox;
-import io.belfry.common.model.Protocol;
-import io.belfry.common.model.Publication;
 import io.belfry.delivery.signing.SigningKey;
 import io.belfry.delivery.signing.SigningKeyManager;
 import io.belfry.delivery.signing.SigningKeys;
+import io.belfry.model.Protocol;
+import io.belfry.model.Publication;
 import io.vertx.core.Future;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.belfry.delivery;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Protocol;
 import io.belfry.config.Signing;
+import io.belfry.model.Arn;
+import io.belfry.model.Protocol;
 import java.util.Objects;
 import java.util.UUID;
 

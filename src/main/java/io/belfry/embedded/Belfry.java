@@ -1,10 +1,10 @@
 package io.belfry.embedded;
 
 import io.belfry.api.sigv4.AccessKey;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.SetupException;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
+import io.belfry.model.Caller;
+import io.belfry.model.SetupException;
 import io.belfry.server.Server;
 import io.belfry.server.ServerOptions;
 import java.net.URI;

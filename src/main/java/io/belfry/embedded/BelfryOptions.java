@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.sigv4.AccessKey;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.LocalPaths;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
+import io.belfry.model.Caller;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.LocalPaths;
+import io.belfry.model.SetupException;
 import io.belfry.server.RootAccessKey;
 import io.belfry.server.ServerOptions;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.belfry.embedded;
 
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**

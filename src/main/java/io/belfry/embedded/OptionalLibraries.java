@@ -1,10 +1,10 @@
 package io.belfry.embedded;
 
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.config.FunctionConfig;
 import io.belfry.config.SmsProvider;
 import io.belfry.config.StreamConfig;
+import io.belfry.model.SetupException;
 import io.belfry.server.ServerOptions;
 
 /** Refuses a start that needs a library which the user has not added. Otherwise it would fail later, in a delivery. */

@@ -10,9 +10,9 @@ import io.belfry.api.http.AwsServices;
 import io.belfry.api.http.MetricsHandler;
 import io.belfry.broker.shard.Shards;
 import io.belfry.common.meter.GuardMeters;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.config.Quota;
+import io.belfry.model.SetupException;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 

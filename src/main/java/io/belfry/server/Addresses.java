@@ -1,11 +1,11 @@
 package io.belfry.server;
 
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.HttpTarget;
 import io.belfry.common.net.IpLiterals;
 import io.belfry.config.Config;
 import io.belfry.delivery.http.AddressGuard;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
 import java.net.URI;

@@ -1,10 +1,10 @@
 package io.belfry.server;
 
 import io.belfry.api.http.connection.CertificateWatch;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.TrustedCertificates;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.server.provision.Provisioner;
 import io.vertx.core.Vertx;
 import java.net.InetAddress;

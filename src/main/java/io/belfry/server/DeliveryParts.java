@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Backend;
 import io.belfry.broker.shard.Shards;
-import io.belfry.common.model.Protocol;
 import io.belfry.common.net.TrustedCertificates;
 import io.belfry.config.Config;
 import io.belfry.delivery.Deliveries;
@@ -17,6 +16,7 @@ import io.belfry.delivery.http.HttpPoster;
 import io.belfry.delivery.http.HttpSender;
 import io.belfry.delivery.signing.InitialSigningKey;
 import io.belfry.delivery.signing.SigningKeyManager;
+import io.belfry.model.Protocol;
 import io.vertx.core.net.TrustOptions;
 import java.nio.file.Path;
 import java.util.Map;

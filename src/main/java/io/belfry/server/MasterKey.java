@@ -2,8 +2,8 @@ package io.belfry.server;
 
 import io.belfry.common.crypto.Primitives;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Digests;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Digests;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.Kind;

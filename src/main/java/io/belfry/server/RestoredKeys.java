@@ -6,7 +6,7 @@ import io.belfry.broker.backup.BackupFolder;
 import io.belfry.broker.kms.KmsKey;
 import io.belfry.broker.kms.KmsKeyLifecycle;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;

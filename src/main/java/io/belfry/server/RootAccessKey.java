@@ -1,8 +1,8 @@
 package io.belfry.server;
 
 import io.belfry.api.sigv4.AccessKey;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Caller;
+import io.belfry.model.SetupException;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

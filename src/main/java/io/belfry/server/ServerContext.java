@@ -2,9 +2,9 @@ package io.belfry.server;
 
 import io.belfry.api.http.connection.Listener;
 import io.belfry.common.crypto.Keyring;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
 import io.belfry.delivery.lambda.Confinement;
+import io.belfry.model.Clock;
 import io.vertx.core.Vertx;
 import java.net.InetAddress;
 import java.util.Objects;

@@ -1,7 +1,7 @@
 package io.belfry.server;
 
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

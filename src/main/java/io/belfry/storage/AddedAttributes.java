@@ -1,6 +1,6 @@
 package io.belfry.storage;
 
-import io.belfry.common.model.AttributeChanges;
+import io.belfry.model.AttributeChanges;
 import java.util.Collection;
 import java.util.Map;
 

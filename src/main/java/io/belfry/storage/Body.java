@@ -3,10 +3,10 @@ package io.belfry.storage;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.MessageAttribute;
-import io.belfry.common.model.Publication;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.MessageAttribute;
+import io.belfry.model.Publication;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

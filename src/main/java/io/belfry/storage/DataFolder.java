@@ -6,8 +6,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Printable;
+import io.belfry.model.SetupException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;

@@ -1,7 +1,7 @@
 package io.belfry.storage;
 
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.Clock;
+import io.belfry.model.ErrorCode;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.function.LongSupplier;

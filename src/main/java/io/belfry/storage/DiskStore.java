@@ -1,7 +1,7 @@
 package io.belfry.storage;
 
 import io.belfry.common.crypto.Primitives;
-import io.belfry.common.model.Invariant;
+import io.belfry.model.Invariant;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;

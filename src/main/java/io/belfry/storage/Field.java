@@ -1,6 +1,6 @@
 package io.belfry.storage;
 
-import io.belfry.common.model.Versioned;
+import io.belfry.model.Versioned;
 
 /**
  * Every field that a stored structure has gained since it was first released. See {@link RecordWriter#added}. A tag

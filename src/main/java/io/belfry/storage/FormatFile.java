@@ -1,6 +1,6 @@
 package io.belfry.storage;
 
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;

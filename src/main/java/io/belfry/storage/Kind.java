@@ -2,7 +2,7 @@ package io.belfry.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Versioned;
+import io.belfry.model.Versioned;
 import java.nio.ByteBuffer;
 
 /**

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.common.crypto.KeyWrap;
 import io.belfry.common.crypto.Primitives;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Invariant;
-import io.belfry.common.model.Publication;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.Invariant;
+import io.belfry.model.Publication;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -164,6 +164,6 @@ public final class LockedBody extends Body {
     }
 
     private void requireOpen() {
-        Invariant.check(open, "a body under a KMS key was read without asking the vault");
+        Invariant.check(open, "a body under a KMS key was read without asking the KMS cipher");
     }
 }

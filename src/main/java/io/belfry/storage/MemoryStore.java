@@ -1,6 +1,6 @@
 package io.belfry.storage;
 
-import io.belfry.common.model.Invariant;
+import io.belfry.model.Invariant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.belfry.storage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.channels.FileChannel;

@@ -2,10 +2,10 @@ package io.belfry.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.DeliveryForm;
-import io.belfry.common.model.Protocol;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.Arn;
+import io.belfry.model.DeliveryForm;
+import io.belfry.model.Protocol;
+import io.belfry.model.StoredEnum;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.EnumMap;

@@ -3,11 +3,11 @@ package io.belfry.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.DeliveryForm;
-import io.belfry.common.model.Invariant;
-import io.belfry.common.model.StoredEnum;
-import io.belfry.common.model.Versioned;
+import io.belfry.model.Arn;
+import io.belfry.model.DeliveryForm;
+import io.belfry.model.Invariant;
+import io.belfry.model.StoredEnum;
+import io.belfry.model.Versioned;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.belfry.storage;
 
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Invariant;
-import io.belfry.common.model.Versioned;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Invariant;
+import io.belfry.model.Versioned;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Clients;
 import io.belfry.testing.ServedTest;

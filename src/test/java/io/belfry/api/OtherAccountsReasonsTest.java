@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.belfry.api.admin.Doctor;
 import io.belfry.api.admin.ListUndelivered;
 import io.belfry.api.admin.Trace;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;

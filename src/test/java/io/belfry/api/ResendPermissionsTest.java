@@ -14,7 +14,7 @@ import io.belfry.api.admin.StartRedrive;
 import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
 import io.belfry.broker.resend.ResendProgress;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
 import io.belfry.testing.ServedTest;

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.belfry.api.admin.doctor.Problem;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;

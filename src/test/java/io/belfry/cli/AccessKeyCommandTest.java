@@ -3,7 +3,7 @@ package io.belfry.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.TestServer;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.belfry.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Jvm;
 import io.belfry.testing.TestServer;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.api.admin.AdministeredTest;
 import io.belfry.cli.client.ClientProfile;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;

@@ -11,7 +11,7 @@ import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Export;
 import io.belfry.cli.client.Session;
 import io.belfry.cli.client.YamlWriter;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Configured;
 import io.belfry.testing.StandIn;

@@ -3,10 +3,10 @@ package io.belfry.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.LocalPaths;
 import io.belfry.config.Config;
 import io.belfry.embedded.Belfry;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.LocalPaths;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -2,7 +2,7 @@ package io.belfry.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.common.model.Clock;
 import io.belfry.config.ClusterConfig;
+import io.belfry.model.Clock;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.PrivateFiles;

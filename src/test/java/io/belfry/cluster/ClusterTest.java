@@ -6,11 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.redrive.Order;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.PrivateFiles;

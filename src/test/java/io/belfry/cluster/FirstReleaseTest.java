@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.common.model.SetupException;
 import io.belfry.config.ClusterConfig;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.Format;
 import java.io.IOException;

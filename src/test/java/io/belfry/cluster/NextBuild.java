@@ -36,7 +36,7 @@ final class NextBuild {
     private static final String FEATURE = """
             package io.belfry.broker.shard;
 
-            import io.belfry.common.model.SentSince;
+            import io.belfry.model.SentSince;
             import io.belfry.storage.Field;
             import io.belfry.storage.WritableFormat;
 
@@ -90,7 +90,7 @@ final class NextBuild {
         next.patch(
                 "broker/shard/Shards",
                 "record Receive(",
-                "record TakeBatch(@io.belfry.common.model.SentSince(" + VERSION + ") String note, ");
+                "record TakeBatch(@io.belfry.model.SentSince(" + VERSION + ") String note, ");
         next.patch("broker/shard/Shards", "new Receive(", "new TakeBatch(\"new\", ");
         Path names = folder.resolve(WireNames.FILE);
         Files.createDirectories(names.getParent());

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.SentSince;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.ApiException;
+import io.belfry.model.SentSince;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Format;
 import io.belfry.storage.WritableFormat;
 import java.util.List;

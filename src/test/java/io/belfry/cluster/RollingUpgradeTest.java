@@ -7,8 +7,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.api.admin.DescribeCluster;
 import io.belfry.cli.Main;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Caller;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Format;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;

@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.belfry.broker.kms.StandInKms;
 import io.belfry.broker.shard.ShardUpgrade;
-import io.belfry.common.model.Clock;
 import io.belfry.config.ClusterConfig;
+import io.belfry.model.Clock;
 import io.belfry.server.ClearTexts;
 import io.belfry.server.FrozenContents;
 import io.belfry.server.FrozenData;

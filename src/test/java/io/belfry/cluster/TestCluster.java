@@ -3,8 +3,8 @@ package io.belfry.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
 import io.belfry.server.ServerOptions;
 import io.belfry.storage.PrivateFiles;
 import io.belfry.testing.KafkaBrokers;

@@ -2,7 +2,7 @@ package io.belfry.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.UUID;

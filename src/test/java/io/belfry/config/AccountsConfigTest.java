@@ -3,7 +3,7 @@ package io.belfry.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import io.belfry.policy.access.Identity;
 import java.io.IOException;
 import java.nio.charset.Charset;

@@ -7,8 +7,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.AddressRange;
+import io.belfry.model.SetupException;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

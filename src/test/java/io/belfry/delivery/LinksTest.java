@@ -2,8 +2,8 @@ package io.belfry.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Arn;
+import io.belfry.model.Protocol;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

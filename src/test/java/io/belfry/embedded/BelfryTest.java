@@ -4,8 +4,8 @@ import static java.time.Duration.ofDays;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.SetupException;
 import io.belfry.delivery.inbox.InboxItem;
+import io.belfry.model.SetupException;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Webhook;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.retry.EffectiveDeliveryPolicy;
 import io.belfry.policy.retry.RetryPolicy;
 import io.belfry.policy.retry.SubscriptionDeliveryPolicy;

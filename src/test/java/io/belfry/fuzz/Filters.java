@@ -3,8 +3,8 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.MessageAttribute;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.MessageAttribute;
 import io.belfry.policy.filter.FilterIndex;
 import io.belfry.policy.filter.FilterInput;
 import io.belfry.policy.filter.FilterPolicy;

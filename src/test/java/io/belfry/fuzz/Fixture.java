@@ -3,7 +3,7 @@ package io.belfry.fuzz;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.broker.topic.SubscriptionName;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Row;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.belfry.fuzz;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import io.belfry.testing.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;

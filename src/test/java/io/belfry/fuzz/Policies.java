@@ -3,9 +3,9 @@ package io.belfry.fuzz;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Identity;
 import io.belfry.policy.access.Policy;

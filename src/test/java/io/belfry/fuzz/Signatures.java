@@ -10,7 +10,7 @@ import io.belfry.api.sigv4.DevAuthenticator;
 import io.belfry.api.sigv4.SigV4Authenticator;
 import io.belfry.api.sigv4.SignedRequest;
 import io.belfry.api.sigv4.TestRequest;
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.belfry.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import io.belfry.testing.Folders;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.cli.BelfryProcess;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.Format;
 import io.belfry.storage.Kind;

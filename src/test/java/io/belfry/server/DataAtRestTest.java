@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;

@@ -1,8 +1,8 @@
 package io.belfry.server;
 
 import io.belfry.broker.kms.StandInKms;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

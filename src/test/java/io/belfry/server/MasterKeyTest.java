@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.Kind;
 import io.belfry.storage.PrivateFiles;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.api.sigv4.AccessKey;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.testing.Folders;
 import io.belfry.testing.TestServer;
 import java.io.IOException;

@@ -7,7 +7,7 @@ import io.belfry.broker.kms.StandInKms;
 import io.belfry.broker.shard.ShardSplitter;
 import io.belfry.broker.shard.ShardUpgrade;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.belfry.storage.Change;
 import io.belfry.storage.DataFolder;
 import io.belfry.storage.DiskStore;

@@ -1,6 +1,6 @@
 package io.belfry.simulation;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;

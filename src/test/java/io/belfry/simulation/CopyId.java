@@ -1,6 +1,6 @@
 package io.belfry.simulation;
 
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.DeliveryForm;
 import io.belfry.storage.Body;
 import java.util.UUID;
 

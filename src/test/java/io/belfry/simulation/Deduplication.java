@@ -1,6 +1,6 @@
 package io.belfry.simulation;
 
-import io.belfry.common.model.Accepted;
+import io.belfry.model.Accepted;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;

@@ -1,6 +1,6 @@
 package io.belfry.simulation;
 
-import io.belfry.common.model.Ids;
+import io.belfry.model.Ids;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.UUID;

@@ -5,7 +5,7 @@ import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.QueueCount;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Kind;
 import java.util.HashMap;
 import java.util.List;

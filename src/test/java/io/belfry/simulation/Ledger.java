@@ -2,7 +2,7 @@ package io.belfry.simulation;
 
 import io.belfry.broker.queue.CopyHeader;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Body;
 import io.belfry.storage.Kind;
 import java.time.Duration;

@@ -3,9 +3,9 @@ package io.belfry.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.MessageAttribute;
-import io.belfry.common.model.Publication;
+import io.belfry.model.Content;
+import io.belfry.model.MessageAttribute;
+import io.belfry.model.Publication;
 import io.belfry.storage.Body;
 import java.util.List;
 

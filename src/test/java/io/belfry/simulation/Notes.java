@@ -1,6 +1,6 @@
 package io.belfry.simulation;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Arrays;
 import java.util.List;
 

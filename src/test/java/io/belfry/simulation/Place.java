@@ -1,7 +1,7 @@
 package io.belfry.simulation;
 
 import io.belfry.broker.queue.StoredEntry;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Row;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,7 @@ import io.belfry.broker.resend.ResendProgress;
 import io.belfry.broker.shard.Shard;
 import io.belfry.broker.topic.StoredForms;
 import io.belfry.broker.topic.SubscriptionName;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.MemoryStore;
 import io.belfry.storage.Row;

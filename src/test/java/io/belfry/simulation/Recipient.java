@@ -1,7 +1,7 @@
 package io.belfry.simulation;
 
 import io.belfry.broker.topic.Endpoint;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.UUID;

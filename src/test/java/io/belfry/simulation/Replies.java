@@ -1,7 +1,7 @@
 package io.belfry.simulation;
 
 import io.belfry.broker.state.Reply;
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 

@@ -1,7 +1,7 @@
 package io.belfry.simulation;
 
 import io.belfry.broker.queue.Received;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

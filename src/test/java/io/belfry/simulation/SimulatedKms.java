@@ -10,7 +10,7 @@ import io.belfry.broker.shard.RemoteKmsKeyRegistry;
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.AllowedAccounts;
 import java.time.Duration;
 import java.util.EnumSet;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.belfry.broker.queue.QueueSettings;
 import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicSettings;
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import io.belfry.storage.AddedAttributes.Resource;
 import java.io.IOException;
 import java.nio.file.Files;

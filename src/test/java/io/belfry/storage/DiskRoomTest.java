@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Clock;
+import io.belfry.model.ErrorCode;
 import org.junit.jupiter.api.Test;
 
 class DiskRoomTest {

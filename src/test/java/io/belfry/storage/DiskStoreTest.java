@@ -3,7 +3,7 @@ package io.belfry.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import io.belfry.testing.Folders;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,9 +3,9 @@ package io.belfry.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.DeliveryForm;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Arn;
+import io.belfry.model.DeliveryForm;
+import io.belfry.model.Protocol;
 import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.belfry.common.model.StoredEnum;
-import io.belfry.common.model.Versioned;
+import io.belfry.model.StoredEnum;
+import io.belfry.model.Versioned;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

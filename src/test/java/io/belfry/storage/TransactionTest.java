@@ -2,7 +2,7 @@ package io.belfry.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.belfry.testing;
 import static io.belfry.testing.Clients.uniqueName;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.server.ServerOptions;
 import java.io.IOException;
 import java.nio.file.Path;

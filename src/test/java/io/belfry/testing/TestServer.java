@@ -1,8 +1,8 @@
 package io.belfry.testing;
 
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Caller;
+import io.belfry.model.Clock;
 import io.belfry.server.Server;
 import io.belfry.server.ServerOptions;
 import java.io.IOException;

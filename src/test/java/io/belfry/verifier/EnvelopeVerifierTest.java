@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpServer;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.Webhook;

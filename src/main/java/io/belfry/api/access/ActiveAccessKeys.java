@@ -1,9 +1,9 @@
 package io.belfry.api.access;
 
 import io.belfry.api.sigv4.AccessKey;
-import io.belfry.common.model.SetupException;
-import io.belfry.common.model.Tags;
 import io.belfry.config.Accounts;
+import io.belfry.model.SetupException;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.Identity;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package io.belfry.api.access;
 
 import io.belfry.common.meter.GuardMeters;
-import io.belfry.common.model.Json;
 import io.belfry.delivery.Envelopes;
+import io.belfry.model.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

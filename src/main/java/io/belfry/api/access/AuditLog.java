@@ -1,10 +1,10 @@
 package io.belfry.api.access;
 
 import io.belfry.common.meter.GuardMeters;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.SetupException;
 import io.belfry.delivery.Envelopes;
+import io.belfry.model.Clock;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.SetupException;
 import io.belfry.policy.access.Identity;
 import io.belfry.storage.PrivateFiles;
 import java.io.IOException;

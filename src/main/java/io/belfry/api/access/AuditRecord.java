@@ -1,6 +1,6 @@
 package io.belfry.api.access;
 
-import io.belfry.common.model.Printable;
+import io.belfry.model.Printable;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package io.belfry.api.access;
 
 import io.belfry.common.meter.GuardMeters;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Quota;
+import io.belfry.model.Caller;
+import io.belfry.model.Clock;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -2,7 +2,7 @@ package io.belfry.api.access;
 
 import io.belfry.api.sigv4.AccessKey;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.storage.Change;
 import io.belfry.storage.Store;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.belfry.api.access;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.policy.access.UserPolicies;
 import io.belfry.storage.Change;
 import io.belfry.storage.Field;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Grant;
 import io.belfry.api.PolicyResource;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.access.Identity;
 import io.belfry.policy.access.UserPolicies;
 import java.util.Map;

@@ -2,15 +2,15 @@ package io.belfry.api.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import io.vertx.core.Future;
 
 /** The server's side of one admin operation. */
 public interface AdminAction<Q, A> {
     Operation<Q, A> operation();
 
-    /** May throw {@link io.belfry.common.model.ApiException} as well as fail with it. */
+    /** May throw {@link io.belfry.model.ApiException} as well as fail with it. */
     Future<A> handle(Q request, AdminCall call);
 
     /** Parses the JSON request, handles it, and returns the answer as JSON. */

@@ -3,9 +3,9 @@ package io.belfry.api.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.backup.RecordPage;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.delivery.Envelopes;
+import io.belfry.model.Caller;
+import io.belfry.model.ErrorCode;
 import io.belfry.policy.access.Identity;
 import io.belfry.storage.Format;
 import io.vertx.core.Future;
@@ -56,6 +56,7 @@ public record BackupAction<Q, A>(Operation<Q, A> operation, BiFunction<Q, AdminC
     }
 
     private static Future<Started> start(Start request, AdminCall call) {
+        call.backups().requirePossible();
         String taken = Envelopes.timestamp(call.backend().clock().wallMillis());
         String inFile = call.backups().masterKeyInFile();
         String given = chosenKey(request, inFile, call);

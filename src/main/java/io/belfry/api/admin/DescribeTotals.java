@@ -1,6 +1,6 @@
 package io.belfry.api.admin;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.belfry.api.admin;
 
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Printable;
+import io.belfry.model.Arn;
+import io.belfry.model.Printable;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.UUID;

@@ -1,7 +1,7 @@
 package io.belfry.api.admin;
 
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.Caller;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import java.util.List;
 import java.util.Objects;

@@ -1,8 +1,8 @@
 package io.belfry.api.admin;
 
-import io.belfry.common.model.ErrorCode;
 import io.belfry.delivery.inbox.DevInbox;
 import io.belfry.delivery.inbox.InboxItem;
+import io.belfry.model.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -7,7 +7,7 @@ import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.filter.FilterPolicy;
 import io.vertx.core.Future;
 import java.util.ArrayList;

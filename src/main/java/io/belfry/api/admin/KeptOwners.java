@@ -11,7 +11,7 @@ import io.belfry.broker.topic.KeptDeliveries;
 import io.belfry.broker.topic.KeptDelivery;
 import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.common.meter.Meters;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Body;
 import io.vertx.core.Future;
 import java.util.List;

@@ -3,7 +3,7 @@ package io.belfry.api.admin;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.queue.QueueInfo;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;

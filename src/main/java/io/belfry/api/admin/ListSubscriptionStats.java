@@ -3,7 +3,7 @@ package io.belfry.api.admin;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Protocol;
 import io.vertx.core.Future;
 import java.util.Comparator;
 import java.util.List;

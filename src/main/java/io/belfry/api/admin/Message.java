@@ -2,10 +2,10 @@ package io.belfry.api.admin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Content;
-import io.belfry.common.model.MessageAttribute;
-import io.belfry.common.model.Publication;
 import io.belfry.delivery.Envelopes;
+import io.belfry.model.Content;
+import io.belfry.model.MessageAttribute;
+import io.belfry.model.Publication;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.Map;

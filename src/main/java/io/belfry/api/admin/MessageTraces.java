@@ -10,7 +10,7 @@ import io.belfry.broker.topic.StoredSearch;
 import io.belfry.broker.trace.MessageTrace;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,8 +1,8 @@
 package io.belfry.api.admin;
 
 import io.belfry.api.Page;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

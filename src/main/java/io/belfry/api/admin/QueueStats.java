@@ -3,7 +3,7 @@ package io.belfry.api.admin;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.QueueCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.access.AccessKeys;
 import io.belfry.api.sigv4.AccessKey;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 

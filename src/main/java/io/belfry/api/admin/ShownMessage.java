@@ -1,7 +1,7 @@
 package io.belfry.api.admin;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Content;
+import io.belfry.model.ApiException;
+import io.belfry.model.Content;
 import io.belfry.storage.Body;
 import org.jspecify.annotations.Nullable;
 

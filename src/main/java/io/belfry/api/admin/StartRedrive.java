@@ -12,7 +12,7 @@ import io.belfry.broker.redrive.Redrive;
 import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionName;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.topic.SnsErrors;
 import io.belfry.broker.trace.Traces;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.MessageAttribute;
-import io.belfry.common.model.Publication;
+import io.belfry.model.Content;
+import io.belfry.model.MessageAttribute;
+import io.belfry.model.Publication;
 import io.belfry.policy.filter.FilterInput;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.filter.FilterScope;

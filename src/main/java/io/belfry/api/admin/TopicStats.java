@@ -6,7 +6,7 @@ import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import org.jspecify.annotations.Nullable;
 
 /**

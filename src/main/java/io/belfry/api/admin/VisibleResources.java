@@ -6,7 +6,7 @@ import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.QueueCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.Objects;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.common.model.Tags;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Tags;
 import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.monitoring.alarms.AlarmDefinition;
 import io.vertx.core.Future;

@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.monitoring.alarms.AlarmState;
 import io.belfry.monitoring.metrics.Inputs;

@@ -2,7 +2,7 @@ package io.belfry.api.http;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

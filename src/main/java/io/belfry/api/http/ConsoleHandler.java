@@ -2,9 +2,9 @@ package io.belfry.api.http;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.Json;
+import io.belfry.model.ApiException;
+import io.belfry.model.Clock;
+import io.belfry.model.Json;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;

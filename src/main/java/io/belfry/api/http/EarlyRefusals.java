@@ -1,10 +1,10 @@
 package io.belfry.api.http;
 
 import io.belfry.api.http.connection.EarlyRefusal;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Ids;
 import io.belfry.common.wire.Dialect;
 import io.belfry.common.wire.Service;
+import io.belfry.model.ApiException;
+import io.belfry.model.Ids;
 import io.vertx.core.buffer.Buffer;
 import java.util.HashMap;
 import java.util.Map;

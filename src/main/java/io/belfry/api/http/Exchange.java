@@ -11,7 +11,7 @@ import io.belfry.api.sigv4.Authentication;
 import io.belfry.api.sigv4.SignedRequest;
 import io.belfry.cluster.Cluster;
 import io.belfry.cluster.Forwarding;
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import io.belfry.policy.access.CallerConnection;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;

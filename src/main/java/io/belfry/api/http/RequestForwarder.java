@@ -2,7 +2,7 @@ package io.belfry.api.http;
 
 import io.belfry.broker.shard.ShardAway;
 import io.belfry.cluster.Cluster;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.belfry.policy.access.CallerConnection;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.FormFields;
 import io.belfry.config.Secret;
 import io.belfry.delivery.sms.SmsReplies;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpHeaders;
 import java.security.GeneralSecurityException;

@@ -3,8 +3,8 @@ package io.belfry.api.kms;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.kms.KmsKeyLifecycle;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 
 final class CancelKeyDeletion implements Action {

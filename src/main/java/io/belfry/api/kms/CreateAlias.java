@@ -2,9 +2,9 @@ package io.belfry.api.kms;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 
 final class CreateAlias implements Action {

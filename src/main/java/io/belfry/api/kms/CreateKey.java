@@ -7,12 +7,12 @@ import io.belfry.api.Call;
 import io.belfry.broker.kms.KmsKey;
 import io.belfry.broker.kms.KmsKeyNames;
 import io.belfry.broker.kms.KmsKeyPolicies;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Tags;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Tags;
 import io.vertx.core.Future;
 import java.util.UUID;
 

@@ -6,8 +6,8 @@ import io.belfry.broker.kms.Alias;
 import io.belfry.broker.kms.KmsKeyDirectory;
 import io.belfry.broker.kms.KmsKeyNames;
 import io.belfry.broker.kms.KmsKeyStore;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 
 final class ListAliases implements Action {

@@ -2,10 +2,10 @@ package io.belfry.api.logs;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ErrorCode;
 import io.belfry.monitoring.logs.LogEvent;
 import io.belfry.monitoring.logs.LogGroup;
 import io.belfry.monitoring.logs.LogQuery;

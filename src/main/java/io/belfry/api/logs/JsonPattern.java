@@ -2,7 +2,7 @@ package io.belfry.api.logs;
 
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import java.math.BigDecimal;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;

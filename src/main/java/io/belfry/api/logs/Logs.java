@@ -1,11 +1,11 @@
 package io.belfry.api.logs;
 
 import io.belfry.api.Call;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import io.belfry.monitoring.logs.LogEvent;
 import io.belfry.monitoring.logs.LogGroup;
 import io.belfry.monitoring.logs.LogGroups;

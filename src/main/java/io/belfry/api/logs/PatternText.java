@@ -1,6 +1,6 @@
 package io.belfry.api.logs;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 
 /** A filter pattern, read from left to right. White space between its parts is skipped. */
 final class PatternText {

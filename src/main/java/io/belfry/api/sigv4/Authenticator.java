@@ -7,7 +7,7 @@ public interface Authenticator {
     /**
      * Returns null if the request carries no credentials at all.
      *
-     * @throws io.belfry.common.model.ApiException if it carries credentials that are not valid
+     * @throws io.belfry.model.ApiException if it carries credentials that are not valid
      */
     @Nullable
     Authentication authenticate(SignedRequest request, long nowMillis);

@@ -3,9 +3,9 @@ package io.belfry.api.sigv4;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Digests;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.FormFields;
+import io.belfry.model.Digests;
+import io.belfry.model.ErrorCode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package io.belfry.api.sigv4;
 
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.FormFields;
+import io.belfry.model.ErrorCode;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

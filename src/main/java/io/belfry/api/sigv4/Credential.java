@@ -1,7 +1,7 @@
 package io.belfry.api.sigv4;
 
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.Caller;
+import io.belfry.model.ErrorCode;
 
 /**
  * An access key id and the scope of the signature: {@code id/date/region/service/aws4_request}.

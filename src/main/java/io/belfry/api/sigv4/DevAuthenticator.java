@@ -1,6 +1,6 @@
 package io.belfry.api.sigv4;
 
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import org.jspecify.annotations.Nullable;
 
 /**

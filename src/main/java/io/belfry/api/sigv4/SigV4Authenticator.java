@@ -2,7 +2,7 @@ package io.belfry.api.sigv4;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import java.security.MessageDigest;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

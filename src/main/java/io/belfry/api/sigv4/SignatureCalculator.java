@@ -2,7 +2,7 @@ package io.belfry.api.sigv4;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import java.security.GeneralSecurityException;
 import java.util.HashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.belfry.api.sigv4;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;

@@ -8,10 +8,10 @@ import io.belfry.broker.topic.SnsErrors;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.Subscription.Trust;
 import io.belfry.common.crypto.LinkTokens;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import java.util.HexFormat;
 

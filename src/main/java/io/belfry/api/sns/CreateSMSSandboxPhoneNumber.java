@@ -4,8 +4,8 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.mobile.PhoneNumber;
 import io.belfry.common.crypto.Primitives;
-import io.belfry.common.model.Protocol;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Protocol;
 import io.vertx.core.Future;
 
 /** The one-time password is delivered like any other SMS. */

@@ -5,8 +5,8 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.PolicyResource;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 
 final class DeleteTopic implements Action {

@@ -3,12 +3,12 @@ package io.belfry.api.sns;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.broker.topic.Topic;
-import io.belfry.common.model.Accepted;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.MessageAttribute;
-import io.belfry.common.model.Times;
+import io.belfry.model.Accepted;
+import io.belfry.model.ApiException;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.MessageAttribute;
+import io.belfry.model.Times;
 import io.belfry.storage.Body;
 import java.time.Duration;
 import java.util.List;

@@ -7,13 +7,13 @@ import io.belfry.broker.mobile.DeviceArn;
 import io.belfry.broker.queue.QueueLimits;
 import io.belfry.broker.topic.Endpoint;
 import io.belfry.broker.topic.SnsErrors;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.Protocol;
 import io.belfry.common.net.HttpTarget;
 import io.belfry.common.wire.Params;
 import io.belfry.delivery.http.AddressGuard;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Ids;
+import io.belfry.model.Protocol;
 import java.util.regex.Pattern;
 
 /** Validates a subscription's endpoint for its protocol. */

@@ -4,8 +4,8 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
 import io.belfry.broker.mobile.SandboxNumber;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 
 final class ListSMSSandboxPhoneNumbers implements Action {

@@ -3,9 +3,9 @@ package io.belfry.api.sns;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
 import io.vertx.core.Future;
 
 /** The caller's subscriptions in this region, to any account's topics. */

@@ -2,8 +2,8 @@ package io.belfry.api.sns;
 
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.common.model.Tags;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Tags;
 import io.vertx.core.Future;
 
 final class ListTagsForResource implements Action {

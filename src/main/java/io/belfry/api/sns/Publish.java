@@ -4,10 +4,10 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.mobile.DeviceArn;
 import io.belfry.broker.topic.SnsErrors;
-import io.belfry.common.model.Accepted;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Accepted;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 
 final class Publish implements Action {

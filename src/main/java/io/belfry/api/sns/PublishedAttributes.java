@@ -3,13 +3,13 @@ package io.belfry.api.sns;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.AttributeSyntax;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Characters;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.MessageAttribute;
-import io.belfry.common.model.TextScan;
 import io.belfry.common.wire.MapField;
 import io.belfry.common.wire.Params;
+import io.belfry.model.ApiException;
+import io.belfry.model.Characters;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.MessageAttribute;
+import io.belfry.model.TextScan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

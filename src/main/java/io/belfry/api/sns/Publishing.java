@@ -7,10 +7,10 @@ import io.belfry.broker.shard.ShardAway;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.crypto.KeyWrap;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 

@@ -4,8 +4,8 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.mobile.SmsSettings;
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import java.util.Map;
 

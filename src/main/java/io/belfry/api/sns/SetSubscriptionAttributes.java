@@ -9,8 +9,8 @@ import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.Map;
 

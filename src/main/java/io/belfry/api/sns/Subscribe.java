@@ -9,9 +9,9 @@ import io.belfry.broker.shard.OtherNodes;
 import io.belfry.broker.topic.Subscribers;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionSettings;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Protocol;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.Protocol;
 import io.vertx.core.Future;
 import java.util.UUID;
 

@@ -5,9 +5,9 @@ import io.belfry.api.PolicyResource;
 import io.belfry.broker.topic.SnsErrors;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Ids;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Ids;
 import java.util.UUID;
 
 /** The two parts of a subscription's ARN. */

@@ -3,10 +3,10 @@ package io.belfry.api.sns;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.topic.SnsErrors;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Tags;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Params;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Tags;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

@@ -4,9 +4,9 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.topic.Topic;
 import io.belfry.common.crypto.LinkTokens;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
 import io.belfry.delivery.Links;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 
 /** Every notification carries this call as a link. The link has a secret, which stands in for a signature. */

@@ -2,7 +2,7 @@ package io.belfry.api.sns;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,8 @@ package io.belfry.api.sns;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.mobile.PhoneNumber;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 import java.util.regex.Pattern;
 

@@ -3,9 +3,9 @@ package io.belfry.api.sqs;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.queue.MoveTask;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.Future;
 
 final class CancelMessageMoveTask implements Action {

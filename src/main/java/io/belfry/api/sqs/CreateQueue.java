@@ -4,12 +4,12 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.queue.QueueLimits;
 import io.belfry.broker.queue.QueueSettings;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.Tags;
 import io.belfry.common.wire.MapField;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Ids;
+import io.belfry.model.Tags;
 import io.vertx.core.Future;
 import java.util.Map;
 

@@ -3,8 +3,8 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 
 final class DeleteMessage implements Action {

@@ -3,9 +3,9 @@ package io.belfry.api.sqs;
 import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.List;
 

@@ -7,8 +7,8 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.queue.Queues;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 
 final class GetQueueUrl implements Action {

@@ -4,9 +4,9 @@ import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 
 final class ListDeadLetterSourceQueues implements Action {

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.api.Call;
 import io.belfry.api.Page;
 import io.belfry.broker.queue.QueueInfo;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import java.util.Collection;
 import java.util.function.Function;
 

@@ -4,10 +4,10 @@ import io.belfry.api.Call;
 import io.belfry.broker.queue.QueueLimits;
 import io.belfry.broker.queue.Receipt;
 import io.belfry.broker.queue.ReceiptOutcome;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 
 /** An operation on a receipt handle, alone or in a batch: deleting the message or changing its visibility. */
 final class ReceiptWork {

@@ -1,18 +1,18 @@
 package io.belfry.api.sqs;
 
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 
 import io.belfry.api.Backend;
 import io.belfry.api.Call;
 import io.belfry.api.Transport;
 import io.belfry.broker.queue.CopyHeader;
 import io.belfry.broker.queue.Received;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Ids;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.Ids;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

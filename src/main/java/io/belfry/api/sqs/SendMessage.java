@@ -4,8 +4,8 @@ import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.queue.QueueInfo;
-import io.belfry.common.model.Accepted;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Accepted;
 import io.vertx.core.Future;
 
 final class SendMessage implements Action {

@@ -4,8 +4,8 @@ import io.belfry.api.Access;
 import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.broker.queue.QueueSettings;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.Map;
 

@@ -2,9 +2,9 @@ package io.belfry.api.sqs;
 
 import io.belfry.api.Page;
 import io.belfry.broker.queue.MoveTask;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import java.util.function.Supplier;
 
 /** Identifies a move task to its caller. It grants no access: a cancellation is authorized against the queue. */

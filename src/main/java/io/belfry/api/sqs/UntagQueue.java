@@ -5,9 +5,9 @@ import io.belfry.api.Action;
 import io.belfry.api.Call;
 import io.belfry.api.PolicyResource;
 import io.belfry.broker.queue.QueueInfo;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Result;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package io.belfry.broker.backup;
 
-import io.belfry.common.model.Digests;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Digests;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.DiskStore;
 import io.belfry.storage.Kind;

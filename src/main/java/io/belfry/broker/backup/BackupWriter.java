@@ -1,6 +1,6 @@
 package io.belfry.broker.backup;
 
-import io.belfry.common.model.SetupException;
+import io.belfry.model.SetupException;
 import io.belfry.storage.PrivateFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;

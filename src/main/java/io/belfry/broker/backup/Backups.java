@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.broker.shard.Shards;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.Snapshot;
 import io.belfry.storage.StoreException;
 import io.vertx.core.Future;
@@ -71,16 +71,21 @@ public final class Backups implements AutoCloseable {
         worker.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
+    /** Refuses a server that cannot be backed up. */
+    public void requirePossible() {
+        String refusal = source.whyNoBackup();
+        if (refusal != null) {
+            throw ErrorCode.INVALID_PARAMETER.with(refusal);
+        }
+    }
+
     public @Nullable String masterKeyInFile() {
         return source.masterKeyInFile();
     }
 
     /** Gives the backup's id. */
     public Future<String> start() {
-        String refusal = source.whyNoBackup();
-        if (refusal != null) {
-            throw ErrorCode.INVALID_PARAMETER.with(refusal);
-        }
+        requirePossible();
         return onWorker(() -> {
             if (open.size() >= MOST_AT_ONCE) {
                 throw ErrorCode.SERVICE_UNAVAILABLE.with(

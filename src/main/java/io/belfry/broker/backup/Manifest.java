@@ -2,7 +2,7 @@ package io.belfry.broker.backup;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import io.belfry.storage.Format;
 import io.belfry.storage.FormatFile;
 import io.belfry.storage.PrivateFiles;

@@ -1,7 +1,7 @@
 package io.belfry.broker.backup;
 
 import io.belfry.broker.shard.Shards;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.Snapshot;
 import io.vertx.core.Future;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.belfry.broker.kms;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 

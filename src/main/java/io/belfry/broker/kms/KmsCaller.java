@@ -1,7 +1,7 @@
 package io.belfry.broker.kms;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.CallerConnection;
 import io.belfry.policy.access.Identity;

@@ -1,8 +1,8 @@
 package io.belfry.broker.kms;
 
 import io.belfry.common.crypto.Primitives;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.Policy;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

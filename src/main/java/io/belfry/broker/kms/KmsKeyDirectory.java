@@ -2,7 +2,7 @@ package io.belfry.broker.kms;
 
 import io.belfry.broker.state.Directory;
 import io.belfry.common.crypto.KeyWrap;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

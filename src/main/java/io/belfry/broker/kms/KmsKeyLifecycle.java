@@ -2,7 +2,7 @@ package io.belfry.broker.kms;
 
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.StoredEnum;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.time.Duration;

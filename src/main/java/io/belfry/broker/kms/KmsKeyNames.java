@@ -1,6 +1,6 @@
 package io.belfry.broker.kms;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 
 /** Parses the four ways to name a KMS key: by its id or an alias, each alone or in an ARN. */
 public final class KmsKeyNames {

@@ -3,9 +3,9 @@ package io.belfry.broker.kms;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Json;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.Json;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Decision;
 import io.belfry.policy.access.Identity;

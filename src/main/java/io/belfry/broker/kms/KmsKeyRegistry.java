@@ -1,6 +1,6 @@
 package io.belfry.broker.kms;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.concurrent.CompletableFuture;
 
 /** Reaches the {@link KmsKeyStore} from wherever a KMS key is first needed. Each future completes after the commit. */

@@ -2,7 +2,7 @@ package io.belfry.broker.kms;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.common.model.Printable;
+import io.belfry.model.Printable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

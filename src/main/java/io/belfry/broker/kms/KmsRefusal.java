@@ -1,8 +1,8 @@
 package io.belfry.broker.kms;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import io.belfry.policy.access.Refusal;
 
 /** Says why a KMS key cannot be used. It is an expected answer and not a fault, so it has no stack trace. */

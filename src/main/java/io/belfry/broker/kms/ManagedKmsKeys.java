@@ -2,9 +2,9 @@ package io.belfry.broker.kms;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.Policy;
 import java.util.Locale;
 import java.util.Set;

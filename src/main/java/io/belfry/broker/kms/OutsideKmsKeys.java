@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.common.crypto.KeyWrap;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.AllowedAccounts;
 import java.time.Duration;
 import java.util.Map;

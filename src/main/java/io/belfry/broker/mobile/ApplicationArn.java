@@ -3,10 +3,10 @@ package io.belfry.broker.mobile;
 import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.broker.topic.SnsErrors;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.Ids;
+import io.belfry.model.InvalidDocumentException;
 import java.util.List;
 
 /** The name of a platform application: {@code app/PLATFORM/name}. */

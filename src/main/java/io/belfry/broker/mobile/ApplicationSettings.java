@@ -1,12 +1,12 @@
 package io.belfry.broker.mobile;
 
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 
 import io.belfry.broker.topic.Feedback;
 import io.belfry.broker.topic.TopicSettings;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.Ids;
+import io.belfry.model.Arn;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.Ids;
 import io.belfry.storage.AddedAttributes;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

@@ -3,7 +3,7 @@ package io.belfry.broker.mobile;
 import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.Kind;
 import java.util.List;
 import java.util.Map;

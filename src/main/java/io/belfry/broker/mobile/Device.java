@@ -1,9 +1,9 @@
 package io.belfry.broker.mobile;
 
 import static io.belfry.broker.topic.SnsErrors.invalid;
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 
-import io.belfry.common.model.AttributeChanges;
+import io.belfry.model.AttributeChanges;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.util.LinkedHashMap;

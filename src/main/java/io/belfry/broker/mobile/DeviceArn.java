@@ -1,8 +1,8 @@
 package io.belfry.broker.mobile;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.Ids;
+import io.belfry.model.InvalidDocumentException;
 import java.util.List;
 import java.util.UUID;
 

@@ -1,6 +1,6 @@
 package io.belfry.broker.mobile;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 
 /** Whether a device can be sent to now. */
 public sealed interface DeviceStatus {

@@ -3,9 +3,9 @@ package io.belfry.broker.mobile;
 import static io.belfry.broker.topic.SnsErrors.invalid;
 
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Ids;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Ids;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

@@ -1,6 +1,6 @@
 package io.belfry.broker.mobile;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 
 /** A push notification service, by the name that SNS gives it. */
 public enum Platform {

@@ -1,8 +1,8 @@
 package io.belfry.broker.mobile;
 
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 
-import io.belfry.common.model.AttributeChanges;
+import io.belfry.model.AttributeChanges;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

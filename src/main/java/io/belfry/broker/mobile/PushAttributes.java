@@ -3,9 +3,9 @@ package io.belfry.broker.mobile;
 import static io.belfry.broker.topic.SnsErrors.invalid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.AttributeChanges;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.AttributeChanges;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the attributes of applications and endpoints, and refuses them in AWS's words. */

@@ -6,9 +6,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.belfry.broker.mobile.ApplicationSettings.Report;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Json;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.Json;
 import java.time.Instant;
 import java.util.UUID;
 

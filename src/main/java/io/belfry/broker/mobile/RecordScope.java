@@ -3,8 +3,8 @@ package io.belfry.broker.mobile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.Digests;
-import io.belfry.common.model.Ids;
+import io.belfry.model.Digests;
+import io.belfry.model.Ids;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

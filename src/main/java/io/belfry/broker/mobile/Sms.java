@@ -3,8 +3,8 @@ package io.belfry.broker.mobile;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

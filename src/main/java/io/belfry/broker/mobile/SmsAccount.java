@@ -1,6 +1,6 @@
 package io.belfry.broker.mobile;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.util.NavigableMap;

@@ -1,8 +1,8 @@
 package io.belfry.broker.mobile;
 
 import io.belfry.broker.topic.Feedback;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.AddedAttributes;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -1,8 +1,8 @@
 package io.belfry.broker.queue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;

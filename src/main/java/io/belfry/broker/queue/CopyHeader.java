@@ -1,7 +1,7 @@
 package io.belfry.broker.queue;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.Arn;
+import io.belfry.model.DeliveryForm;
 import io.belfry.storage.Body;
 import io.belfry.storage.Field;
 import io.belfry.storage.LockedBody;

@@ -7,10 +7,10 @@ import io.belfry.broker.resend.Pacing;
 import io.belfry.broker.resend.ResendTarget;
 import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Ids;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Ids;
 import java.util.List;
 
 /**

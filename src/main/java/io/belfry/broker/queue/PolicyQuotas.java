@@ -1,11 +1,11 @@
 package io.belfry.broker.queue;
 
-import static io.belfry.common.model.ErrorCode.INVALID_ATTRIBUTE_VALUE;
-import static io.belfry.common.model.ErrorCode.OVER_LIMIT;
+import static io.belfry.model.ErrorCode.INVALID_ATTRIBUTE_VALUE;
+import static io.belfry.model.ErrorCode.OVER_LIMIT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.policy.access.Policy;
 import java.util.List;
 

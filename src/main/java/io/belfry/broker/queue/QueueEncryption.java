@@ -5,7 +5,7 @@ import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.crypto.KeyWrap;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
 import java.util.HashMap;

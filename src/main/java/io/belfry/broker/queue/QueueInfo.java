@@ -1,7 +1,7 @@
 package io.belfry.broker.queue;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Tags;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package io.belfry.broker.queue;
 import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.QueueCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package io.belfry.broker.queue;
 import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.resend.ReplayRoom;
 import io.belfry.broker.resend.ResendAuthorizer;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.DiskRoom;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package io.belfry.broker.queue;
 
-import static io.belfry.common.model.AttributeChanges.show;
-import static io.belfry.common.model.ErrorCode.INVALID_ATTRIBUTE_NAME;
-import static io.belfry.common.model.ErrorCode.INVALID_ATTRIBUTE_VALUE;
+import static io.belfry.model.AttributeChanges.show;
+import static io.belfry.model.ErrorCode.INVALID_ATTRIBUTE_NAME;
+import static io.belfry.model.ErrorCode.INVALID_ATTRIBUTE_VALUE;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.access.Policy;
 import io.belfry.storage.AddedAttributes;
 import java.util.LinkedHashMap;

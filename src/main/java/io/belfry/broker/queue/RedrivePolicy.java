@@ -1,12 +1,12 @@
 package io.belfry.broker.queue;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,12 +2,12 @@ package io.belfry.broker.queue;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.DeliveryForm;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.TextScan;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.DeliveryForm;
+import io.belfry.model.Json;
+import io.belfry.model.Printable;
+import io.belfry.model.TextScan;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Decision;
 import io.belfry.policy.access.Policy;

@@ -5,7 +5,7 @@ import io.belfry.broker.queue.PeekedMessage;
 import io.belfry.broker.queue.Queue;
 import io.belfry.broker.queue.Queues;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Body;
 import io.vertx.core.Future;
 import java.util.List;

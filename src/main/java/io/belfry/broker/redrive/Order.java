@@ -1,7 +1,7 @@
 package io.belfry.broker.redrive;
 
 import io.belfry.broker.topic.SubscriptionName;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.StoredEnum;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 

@@ -1,9 +1,9 @@
 package io.belfry.broker.resend;
 
 import io.belfry.broker.kms.KmsCaller;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import java.util.UUID;
 
 /** What a caller may do at this moment. A check that fails throws an {@link ApiException}. */

@@ -1,6 +1,6 @@
 package io.belfry.broker.resend;
 
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.policy.access.CallerConnection;
 import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;

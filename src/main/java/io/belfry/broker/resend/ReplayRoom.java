@@ -1,6 +1,6 @@
 package io.belfry.broker.resend;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import org.jspecify.annotations.Nullable;
 
 /** Says whether there is room for the messages that a replay adds. */

@@ -1,6 +1,6 @@
 package io.belfry.broker.resend;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up what the initiator of a run may do now. Shards call it on their own threads. */

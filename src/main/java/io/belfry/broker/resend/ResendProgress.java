@@ -1,7 +1,7 @@
 package io.belfry.broker.resend;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.StoredEnum;
 import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

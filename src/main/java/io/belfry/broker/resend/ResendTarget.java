@@ -1,6 +1,6 @@
 package io.belfry.broker.resend;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 
 /**
  * Where a run's messages go. A method that throws a retryable {@link ApiException} is called again a little later, and

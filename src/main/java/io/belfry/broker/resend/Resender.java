@@ -2,7 +2,7 @@ package io.belfry.broker.resend;
 
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 

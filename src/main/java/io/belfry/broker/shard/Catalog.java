@@ -12,8 +12,8 @@ import io.belfry.broker.topic.SubscriptionName;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Arn;
 import io.belfry.common.share.Budget;
+import io.belfry.model.Arn;
 import io.belfry.storage.WritableFormat;
 import java.util.Set;
 

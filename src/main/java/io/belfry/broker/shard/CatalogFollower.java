@@ -4,7 +4,7 @@ import io.belfry.broker.kms.KmsKeyStore;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.topic.TopicFollower;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;

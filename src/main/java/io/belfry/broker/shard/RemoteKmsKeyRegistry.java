@@ -3,7 +3,7 @@ package io.belfry.broker.shard;
 import io.belfry.broker.kms.KmsKey;
 import io.belfry.broker.kms.KmsKeyRegistry;
 import io.belfry.broker.kms.OutsideKmsKey;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.concurrent.CompletableFuture;
 
 /** Asks shard 0, on whichever node it runs, to store a KMS key that is needed for the first time. */

@@ -3,7 +3,7 @@ package io.belfry.broker.shard;
 import io.belfry.broker.redrive.DeadLetterTransport;
 import io.belfry.broker.resend.ReplayRoom;
 import io.belfry.broker.resend.ResendAuthorizer;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.DiskRoom;
 import io.vertx.core.Future;
 

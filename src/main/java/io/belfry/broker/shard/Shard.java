@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.state.Reply;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.Store;
 import io.belfry.storage.StoreException;
 import java.util.LinkedHashSet;

@@ -1,7 +1,7 @@
 package io.belfry.broker.shard;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 
 /**
  * Says that the shard is not running here, so nothing was done. A cluster forwards the request to the shard's owner.

@@ -3,7 +3,7 @@ package io.belfry.broker.shard;
 import io.belfry.broker.topic.Dispatcher;
 import io.belfry.broker.topic.StatusLog;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 
 /**
  * What every shard of a server is given.

@@ -2,9 +2,9 @@ package io.belfry.broker.shard;
 
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Arn;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.Row;

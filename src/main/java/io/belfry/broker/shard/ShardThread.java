@@ -1,6 +1,6 @@
 package io.belfry.broker.shard;
 
-import io.belfry.common.model.Threads;
+import io.belfry.model.Threads;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;

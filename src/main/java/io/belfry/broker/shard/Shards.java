@@ -2,11 +2,11 @@ package io.belfry.broker.shard;
 
 import io.belfry.broker.redrive.DeadLetterTransport;
 import io.belfry.broker.state.Reply;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.Invariant;
-import io.belfry.common.model.Printable;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.Clock;
+import io.belfry.model.Invariant;
+import io.belfry.model.Printable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.belfry.broker.state;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Invariant;
+import io.belfry.model.Arn;
+import io.belfry.model.Invariant;
 import io.belfry.storage.Body;
 import io.belfry.storage.BodyId;
 import io.belfry.storage.Kind;

@@ -3,9 +3,9 @@ package io.belfry.broker.state;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.common.meter.Meters;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Invariant;
 import io.belfry.common.share.Holdings;
+import io.belfry.model.Arn;
+import io.belfry.model.Invariant;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

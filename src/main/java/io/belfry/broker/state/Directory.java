@@ -1,6 +1,6 @@
 package io.belfry.broker.state;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

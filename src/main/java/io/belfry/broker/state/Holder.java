@@ -1,6 +1,6 @@
 package io.belfry.broker.state;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 
 /**
  * A range of records that hold bodies, and the queue or topic that is charged for them.

@@ -3,7 +3,7 @@ package io.belfry.broker.state;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Accepted;
+import io.belfry.model.Accepted;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

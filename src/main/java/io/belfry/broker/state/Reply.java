@@ -1,6 +1,6 @@
 package io.belfry.broker.state;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 
 /** A caller that waits for a shard. The answer leaves only once the turn that gave it is committed. */
 public interface Reply<T> {

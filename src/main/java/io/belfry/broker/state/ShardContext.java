@@ -1,7 +1,7 @@
 package io.belfry.broker.state;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.belfry.storage.Kind;
 import io.belfry.storage.ShardFormat;
 import io.belfry.storage.Store;

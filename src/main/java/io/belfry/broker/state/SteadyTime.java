@@ -1,6 +1,6 @@
 package io.belfry.broker.state;
 
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import java.time.Duration;
 
 /**

@@ -7,7 +7,7 @@ import io.belfry.broker.state.Positioned;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.Timers;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.belfry.broker.topic;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.belfry.broker.resend.ResendSource;
 import io.belfry.broker.state.CheckedClock;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import io.belfry.storage.Body;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

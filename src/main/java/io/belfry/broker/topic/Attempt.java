@@ -1,6 +1,6 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.DeliveryForm;
 import io.belfry.storage.Body;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

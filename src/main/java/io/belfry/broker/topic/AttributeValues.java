@@ -1,10 +1,10 @@
 package io.belfry.broker.topic;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.Arn;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -3,7 +3,7 @@ package io.belfry.broker.topic;
 import io.belfry.broker.resend.ResendTicket;
 import io.belfry.broker.state.Positioned;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.DeliveryForm;
 import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

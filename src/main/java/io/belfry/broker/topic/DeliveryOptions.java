@@ -2,13 +2,13 @@ package io.belfry.broker.topic;
 
 import static io.belfry.broker.topic.AttributeValues.oneOf;
 import static io.belfry.broker.topic.AttributeValues.optional;
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.broker.queue.Chaos;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Arn;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.Protocol;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;

@@ -14,7 +14,7 @@ import io.belfry.broker.state.Timers;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.DeliveryForm;
 import io.belfry.policy.retry.EffectiveDeliveryPolicy;
 import io.belfry.policy.retry.RetryPolicy;
 import io.belfry.storage.Body;

@@ -2,9 +2,9 @@ package io.belfry.broker.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.MessageAttribute;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.MessageAttribute;
 import io.belfry.storage.Body;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Protocol;
 import io.belfry.common.net.HttpTarget;
+import io.belfry.model.Arn;
+import io.belfry.model.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /** Where a subscription delivers. The address may hold a password, so it is never logged. */

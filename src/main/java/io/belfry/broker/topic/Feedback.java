@@ -1,10 +1,10 @@
 package io.belfry.broker.topic;
 
 import static io.belfry.broker.topic.AttributeValues.optional;
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.Protocol;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

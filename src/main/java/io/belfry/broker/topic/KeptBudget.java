@@ -2,10 +2,10 @@ package io.belfry.broker.topic;
 
 import io.belfry.broker.state.Directory;
 import io.belfry.common.meter.Meters;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.share.FairShare;
 import io.belfry.common.share.Holdings;
+import io.belfry.model.Arn;
+import io.belfry.model.ErrorCode;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

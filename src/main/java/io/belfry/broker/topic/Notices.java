@@ -1,9 +1,9 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.Publication;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.Printable;
+import io.belfry.model.Publication;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Decision;
 import io.belfry.policy.access.Policy;

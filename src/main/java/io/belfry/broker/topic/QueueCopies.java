@@ -3,10 +3,10 @@ package io.belfry.broker.topic;
 import io.belfry.broker.queue.CopyHeader;
 import io.belfry.broker.queue.QueueCopy;
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.DeliveryForm;
-import io.belfry.common.model.Ids;
-import io.belfry.common.model.Publication;
+import io.belfry.model.Arn;
+import io.belfry.model.DeliveryForm;
+import io.belfry.model.Ids;
+import io.belfry.model.Publication;
 import io.belfry.storage.SealedText;
 import org.jspecify.annotations.Nullable;
 

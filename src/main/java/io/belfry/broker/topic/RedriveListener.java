@@ -2,8 +2,8 @@ package io.belfry.broker.topic;
 
 import io.belfry.broker.resend.Disposition;
 import io.belfry.broker.resend.ResendTicket;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.Arn;
+import io.belfry.model.DeliveryForm;
 
 /** What a shard's topics tell its redrives. */
 public interface RedriveListener {

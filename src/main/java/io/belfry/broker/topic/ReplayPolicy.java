@@ -1,9 +1,9 @@
 package io.belfry.broker.topic;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Times;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
+import io.belfry.model.Times;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,7 @@ package io.belfry.broker.topic;
 
 import io.belfry.broker.resend.Initiator;
 import io.belfry.broker.resend.ResendProgress;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.StoredEnum;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import org.jspecify.annotations.Nullable;

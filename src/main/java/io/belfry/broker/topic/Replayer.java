@@ -10,9 +10,9 @@ import io.belfry.broker.resend.ResendTarget;
 import io.belfry.broker.resend.Resender;
 import io.belfry.broker.trace.Stage;
 import io.belfry.broker.trace.TraceStep;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Printable;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.Printable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -1,8 +1,8 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.InvalidDocumentException;
 import java.util.function.Supplier;
 
 /** The errors of SNS, worded as AWS words them. */

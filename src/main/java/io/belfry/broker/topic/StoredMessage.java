@@ -3,7 +3,7 @@ package io.belfry.broker.topic;
 import io.belfry.broker.kms.KmsCipher;
 import io.belfry.broker.kms.KmsRefusal;
 import io.belfry.broker.resend.CallerPermissions;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
 

@@ -1,6 +1,6 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.CallerConnection;
 import io.belfry.storage.Field;
 import io.belfry.storage.RecordReader;

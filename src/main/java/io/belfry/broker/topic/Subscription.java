@@ -2,11 +2,11 @@ package io.belfry.broker.topic;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.DeliveryForm;
-import io.belfry.common.model.Publication;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.DeliveryForm;
+import io.belfry.model.Publication;
+import io.belfry.model.StoredEnum;
 import io.belfry.policy.filter.FilterInput;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.retry.EffectiveDeliveryPolicy;

@@ -1,8 +1,8 @@
 package io.belfry.broker.topic;
 
 import io.belfry.broker.state.Directory;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Ids;
+import io.belfry.model.Arn;
+import io.belfry.model.Ids;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 

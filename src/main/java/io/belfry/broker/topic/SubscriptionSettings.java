@@ -1,14 +1,14 @@
 package io.belfry.broker.topic;
 
 import static io.belfry.broker.topic.AttributeValues.optional;
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Arn;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
+import io.belfry.model.Protocol;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.filter.FilterScope;
 import io.belfry.policy.retry.SubscriptionDeliveryPolicy;

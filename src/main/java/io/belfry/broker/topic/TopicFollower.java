@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.state.Directory;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.StoreKeys;
 import java.util.HashMap;

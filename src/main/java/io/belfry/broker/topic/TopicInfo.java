@@ -1,7 +1,7 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Tags;
 import io.belfry.policy.access.Policy;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

@@ -3,7 +3,7 @@ package io.belfry.broker.topic;
 import io.belfry.broker.queue.QueueRouter;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.trace.TraceStep;
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.DeliveryForm;
 
 /** What all the topics of a shard share. */
 record TopicServices(

@@ -3,12 +3,12 @@ package io.belfry.broker.topic;
 import static io.belfry.broker.topic.AttributeValues.flag;
 import static io.belfry.broker.topic.AttributeValues.oneOf;
 import static io.belfry.broker.topic.AttributeValues.optional;
-import static io.belfry.common.model.AttributeChanges.show;
+import static io.belfry.model.AttributeChanges.show;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.AttributeChanges;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.AttributeChanges;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.policy.access.Policy;
 import io.belfry.policy.retry.TopicDeliveryPolicy;
 import io.belfry.storage.AddedAttributes;

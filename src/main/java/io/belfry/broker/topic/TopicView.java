@@ -1,7 +1,7 @@
 package io.belfry.broker.topic;
 
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Content;
+import io.belfry.model.Protocol;
 import io.belfry.policy.filter.FilterIndex;
 import io.belfry.policy.filter.FilterInput;
 import java.util.ArrayList;

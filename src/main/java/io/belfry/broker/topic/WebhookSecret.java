@@ -3,7 +3,7 @@ package io.belfry.broker.topic;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.common.crypto.Primitives;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import io.belfry.storage.StoreKeys;
 import java.util.Base64;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.belfry.broker.trace;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

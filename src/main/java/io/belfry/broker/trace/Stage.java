@@ -1,6 +1,6 @@
 package io.belfry.broker.trace;
 
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.StoredEnum;
 
 /** Something that can happen to one subscription's copy of a message. */
 public enum Stage implements StoredEnum {

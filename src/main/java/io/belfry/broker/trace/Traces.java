@@ -1,9 +1,9 @@
 package io.belfry.broker.trace;
 
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Publication;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.Content;
+import io.belfry.model.Publication;
+import io.belfry.model.StoredEnum;
 import io.belfry.policy.filter.FilterPolicy;
 import io.belfry.policy.filter.FilterScope;
 import io.belfry.storage.Body;

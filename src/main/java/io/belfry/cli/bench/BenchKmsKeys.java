@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.cli.client.AwsClient;
 import io.belfry.cli.client.Loops;
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.ClientCodec;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.belfry.common.wire.Service;
+import io.belfry.model.Arn;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.HashMap;

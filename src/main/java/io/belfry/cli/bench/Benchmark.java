@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.cli.client.AwsClient;
 import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Loops;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

@@ -2,12 +2,12 @@ package io.belfry.cli.client;
 
 import static io.belfry.cli.client.RetryingCalls.text;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.MapField;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Service;
+import io.belfry.model.Arn;
+import io.belfry.model.SetupException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

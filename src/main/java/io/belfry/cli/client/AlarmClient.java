@@ -3,10 +3,10 @@ package io.belfry.cli.client;
 import static io.belfry.cli.client.RetryingCalls.text;
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Json;
 import io.belfry.common.wire.Result;
 import io.belfry.common.wire.Service;
+import io.belfry.model.Arn;
+import io.belfry.model.Json;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

@@ -2,9 +2,9 @@ package io.belfry.cli.client;
 
 import io.belfry.api.admin.BackupAction;
 import io.belfry.broker.backup.BackupWriter;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.HttpTarget;
 import io.belfry.common.net.IpLiterals;
+import io.belfry.model.SetupException;
 import io.belfry.server.MasterKey;
 import io.belfry.storage.FormatFile;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package io.belfry.cli.client;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.api.sigv4.AccessKey;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.HttpTarget;
+import io.belfry.model.Caller;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.SetupException;
 import io.belfry.storage.PrivateFiles;
 import java.nio.file.Files;
 import java.nio.file.Path;

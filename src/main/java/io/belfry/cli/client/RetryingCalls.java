@@ -2,8 +2,6 @@ package io.belfry.cli.client;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.wire.ClientCodec;
 import io.belfry.common.wire.Dialect;
 import io.belfry.common.wire.ListField;
@@ -11,6 +9,8 @@ import io.belfry.common.wire.MapField;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.belfry.common.wire.Service;
+import io.belfry.model.Arn;
+import io.belfry.model.SetupException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,12 +3,12 @@ package io.belfry.cli.client;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.api.admin.Operation;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.wire.ClientCodec;
 import io.belfry.common.wire.Params;
 import io.belfry.common.wire.Result;
 import io.belfry.common.wire.Service;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

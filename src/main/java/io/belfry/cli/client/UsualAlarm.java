@@ -2,10 +2,10 @@ package io.belfry.cli.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Digests;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Output;
+import io.belfry.model.Arn;
+import io.belfry.model.Digests;
 import io.belfry.monitoring.metrics.Metric;
 import io.belfry.monitoring.metrics.MetricQuery;
 import io.belfry.monitoring.metrics.MetricStat;

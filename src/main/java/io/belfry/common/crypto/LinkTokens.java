@@ -5,7 +5,7 @@ import static io.belfry.common.crypto.BlockAuthenticator.TAGGED_BYTES;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Digests;
+import io.belfry.model.Digests;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.belfry.common.meter;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.belfry.common.meter;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package io.belfry.common.meter;
 
-import io.belfry.common.model.Arn;
 import io.belfry.common.share.Holdings;
+import io.belfry.model.Arn;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;

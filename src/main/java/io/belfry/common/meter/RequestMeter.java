@@ -2,7 +2,7 @@ package io.belfry.common.meter;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

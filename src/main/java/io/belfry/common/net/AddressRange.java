@@ -1,6 +1,6 @@
 package io.belfry.common.net;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import java.math.BigInteger;
 import java.net.Inet4Address;
 import java.net.InetAddress;

@@ -2,7 +2,7 @@ package io.belfry.common.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import io.netty.util.NetUtil;
 import java.net.IDN;
 import java.net.URLEncoder;

@@ -2,8 +2,8 @@ package io.belfry.common.net;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.SetupException;
 import io.vertx.core.net.TrustOptions;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package io.belfry.common.net;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import java.net.URLDecoder;
 import java.util.Base64;
 

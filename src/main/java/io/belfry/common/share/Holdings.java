@@ -1,6 +1,6 @@
 package io.belfry.common.share;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

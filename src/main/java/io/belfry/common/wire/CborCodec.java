@@ -2,8 +2,8 @@ package io.belfry.common.wire;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Json;
+import io.belfry.model.ApiException;
+import io.belfry.model.Json;
 
 /** Smithy's RPC v2 CBOR. Its documents have the shape of JSON's, so it shares that reader and writer. */
 final class CborCodec implements Codec {

@@ -1,6 +1,6 @@
 package io.belfry.common.wire;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 
 /** Writes the body of a response in one of AWS's protocols. Thread-safe. */
 public interface Codec {

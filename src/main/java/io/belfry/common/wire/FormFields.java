@@ -3,8 +3,8 @@ package io.belfry.common.wire;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.BiConsumer;

@@ -1,7 +1,7 @@
 package io.belfry.common.wire;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Json;
+import io.belfry.model.ApiException;
+import io.belfry.model.Json;
 
 /** AWS JSON 1.0 and 1.1. The action and the request id travel in headers, so bodies hold neither. */
 public final class JsonCodec implements Codec {

@@ -2,7 +2,7 @@ package io.belfry.common.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Content;
+import io.belfry.model.Content;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package io.belfry.common.wire;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

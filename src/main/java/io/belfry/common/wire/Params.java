@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A request's parameters, or a structure inside them, whichever protocol carried them. An absent value is null and an
  * absent collection is empty. Collections keep the request's order. A value of the wrong type is an {@link
- * io.belfry.common.model.ApiException} that names the parameter.
+ * io.belfry.model.ApiException} that names the parameter.
  */
 public interface Params {
     /** How many values, lists and structures it holds, at any depth. */

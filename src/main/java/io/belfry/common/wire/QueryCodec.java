@@ -1,6 +1,6 @@
 package io.belfry.common.wire;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import org.jspecify.annotations.Nullable;
 
 /** AWS Query: form parameters with dotted names in, XML out. */

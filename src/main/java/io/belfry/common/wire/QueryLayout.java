@@ -1,6 +1,6 @@
 package io.belfry.common.wire;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;

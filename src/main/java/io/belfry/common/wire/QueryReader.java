@@ -1,6 +1,6 @@
 package io.belfry.common.wire;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import org.jspecify.annotations.Nullable;
 
 /** Turns form parameters into nodes, one for each part of a dotted name. */

@@ -1,7 +1,7 @@
 package io.belfry.common.wire;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 
 /** Bounds on the shape of a request. Its size in bytes is bounded before it gets here. */
 final class WireLimits {

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.ctc.wstx.stax.WstxOutputFactory;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
-import io.belfry.common.model.Characters;
-import io.belfry.common.model.Content;
+import io.belfry.model.Characters;
+import io.belfry.model.Content;
 import java.util.Collection;
 import java.util.Map;
 import java.util.function.BiConsumer;

@@ -1,7 +1,7 @@
 package io.belfry.common.wire;
 
 import com.ctc.wstx.stax.WstxInputFactory;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

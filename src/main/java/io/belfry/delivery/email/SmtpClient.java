@@ -1,11 +1,11 @@
 package io.belfry.delivery.email;
 
 import io.belfry.broker.topic.Outcome;
-import io.belfry.common.model.Clock;
 import io.belfry.config.EmailConfig;
 import io.belfry.config.Secret;
 import io.belfry.delivery.provider.Reasons;
 import io.belfry.delivery.provider.Workers;
+import io.belfry.model.Clock;
 import io.vertx.core.Future;
 import jakarta.mail.MessagingException;
 import jakarta.mail.Session;

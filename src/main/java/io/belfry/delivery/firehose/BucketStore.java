@@ -1,10 +1,10 @@
 package io.belfry.delivery.firehose;
 
 import io.belfry.broker.topic.Outcome;
-import io.belfry.common.model.Digests;
 import io.belfry.config.StreamConfig;
 import io.belfry.delivery.remote.RemoteClients;
 import io.belfry.delivery.remote.RemoteService;
+import io.belfry.model.Digests;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;

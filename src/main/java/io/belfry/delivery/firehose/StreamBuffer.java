@@ -2,8 +2,8 @@ package io.belfry.delivery.firehose;
 
 import io.belfry.broker.state.IdleTime;
 import io.belfry.broker.topic.Outcome;
-import io.belfry.common.model.Clock;
 import io.belfry.config.StreamConfig;
+import io.belfry.model.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

@@ -2,8 +2,8 @@ package io.belfry.delivery.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.belfry.common.model.Digests;
 import io.belfry.common.net.UrlCredentials;
+import io.belfry.model.Digests;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

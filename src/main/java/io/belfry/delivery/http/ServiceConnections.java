@@ -1,6 +1,6 @@
 package io.belfry.delivery.http;
 
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

@@ -2,10 +2,10 @@ package io.belfry.delivery.lambda;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.config.FunctionConfig;
 import io.belfry.config.FunctionConfig.LocalCommand;
+import io.belfry.model.SetupException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package io.belfry.delivery.lambda;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.Mailbox;
-import io.belfry.common.model.Clock;
 import io.belfry.common.net.DeliveryMark;
 import io.belfry.config.FunctionConfig;
 import io.belfry.delivery.remote.ResponseReader;
+import io.belfry.model.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

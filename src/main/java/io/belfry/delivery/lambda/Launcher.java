@@ -3,9 +3,9 @@ package io.belfry.delivery.lambda;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.broker.shard.Mailbox;
-import io.belfry.common.model.Printable;
 import io.belfry.config.FunctionConfig;
 import io.belfry.delivery.remote.ResponseReader;
+import io.belfry.model.Printable;
 import io.vertx.core.Future;
 import io.vertx.core.net.SocketAddress;
 import java.io.ByteArrayOutputStream;

@@ -1,7 +1,7 @@
 package io.belfry.delivery.lambda;
 
-import io.belfry.common.model.Clock;
 import io.belfry.config.FunctionConfig;
+import io.belfry.model.Clock;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Json;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
+import io.belfry.model.Json;
 import java.util.List;
 
 /** The event that Lambda gives a function for a topic's message: the envelope, with Lambda's differences. */

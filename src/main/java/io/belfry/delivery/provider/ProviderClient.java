@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
 import io.belfry.common.net.TrustedCertificates;
 import io.belfry.delivery.http.ServiceConnections;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;

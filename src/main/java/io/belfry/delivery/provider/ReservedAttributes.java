@@ -1,7 +1,7 @@
 package io.belfry.delivery.provider;
 
-import io.belfry.common.model.Content;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Content;
+import io.belfry.model.InvalidDocumentException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 

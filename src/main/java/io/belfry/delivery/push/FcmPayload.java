@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.Content;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

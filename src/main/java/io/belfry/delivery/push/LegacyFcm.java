@@ -4,8 +4,8 @@ import static io.belfry.delivery.push.PayloadRules.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.List;
 import java.util.Map;
 

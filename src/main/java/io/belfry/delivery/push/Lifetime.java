@@ -2,8 +2,8 @@ package io.belfry.delivery.push;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Content;
 import io.belfry.delivery.provider.ReservedAttributes;
+import io.belfry.model.Content;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

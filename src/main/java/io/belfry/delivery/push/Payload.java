@@ -3,8 +3,8 @@ package io.belfry.delivery.push;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.belfry.broker.mobile.Platform;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Content;
+import io.belfry.model.Protocol;
 
 /** A message in its platform's form, checked as far as it can be without the platform. */
 public sealed interface Payload permits ApnsPayload, FcmPayload, Payload.Other {

@@ -2,8 +2,8 @@ package io.belfry.delivery.push;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 
 /** Parsing and checks that the payloads of all platforms share. */
 final class PayloadRules {

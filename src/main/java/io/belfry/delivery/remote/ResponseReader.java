@@ -1,9 +1,9 @@
 package io.belfry.delivery.remote;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.Printable;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
+import io.belfry.model.Printable;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;

@@ -2,8 +2,8 @@ package io.belfry.delivery.signing;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.belfry.common.model.Digests;
-import io.belfry.common.model.SetupException;
+import io.belfry.model.Digests;
+import io.belfry.model.SetupException;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.math.BigInteger;

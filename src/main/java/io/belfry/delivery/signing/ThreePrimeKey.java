@@ -1,7 +1,7 @@
 package io.belfry.delivery.signing;
 
 import io.belfry.common.crypto.Primitives;
-import io.belfry.common.model.Invariant;
+import io.belfry.model.Invariant;
 import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;

@@ -1,10 +1,10 @@
 package io.belfry.delivery.sms;
 
-import io.belfry.common.model.Printable;
 import io.belfry.config.ProviderServer;
 import io.belfry.config.SmsProvider;
 import io.belfry.delivery.provider.Reasons;
 import io.belfry.delivery.provider.Workers;
+import io.belfry.model.Printable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;

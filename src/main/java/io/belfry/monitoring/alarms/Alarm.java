@@ -1,9 +1,9 @@
 package io.belfry.monitoring.alarms;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Tags;
 import io.belfry.common.wire.JsonCodec;
 import io.belfry.common.wire.Output;
+import io.belfry.model.Arn;
+import io.belfry.model.Tags;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import org.jspecify.annotations.Nullable;

@@ -3,11 +3,11 @@ package io.belfry.monitoring.alarms;
 import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.topic.TopicSettings;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Ids;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
+import io.belfry.model.Arn;
+import io.belfry.model.Ids;
 import io.belfry.monitoring.metrics.Inputs;
 import io.belfry.monitoring.metrics.MetricId;
 import io.belfry.monitoring.metrics.MetricQuery;

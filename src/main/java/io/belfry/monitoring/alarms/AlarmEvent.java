@@ -1,9 +1,9 @@
 package io.belfry.monitoring.alarms;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.Arn;
+import io.belfry.model.Json;
+import io.belfry.model.StoredEnum;
 import io.belfry.monitoring.metrics.AwsNamed;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.belfry.broker.state.Scan;
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.StateMachine;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
 import io.belfry.storage.Transaction;

@@ -1,7 +1,7 @@
 package io.belfry.monitoring.alarms;
 
-import io.belfry.common.model.StoredEnum;
 import io.belfry.common.wire.ListField;
+import io.belfry.model.StoredEnum;
 import io.belfry.monitoring.metrics.AwsNamed;
 
 public enum AlarmState implements AwsNamed, StoredEnum {

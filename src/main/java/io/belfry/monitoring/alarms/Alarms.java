@@ -1,11 +1,11 @@
 package io.belfry.monitoring.alarms;
 
 import io.belfry.broker.shard.Shards;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Printable;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Clock;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Printable;
+import io.belfry.model.Tags;
 import io.belfry.monitoring.metrics.FirstShard;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.belfry.monitoring.logs;
 
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.state.ShardContext;
 import io.belfry.broker.state.StateMachine;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Kind;
 import io.belfry.storage.StoreKeys;
 import io.belfry.storage.Transaction;

@@ -2,7 +2,7 @@ package io.belfry.monitoring.metrics;
 
 import static java.util.Objects.requireNonNull;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;

@@ -3,9 +3,9 @@ package io.belfry.monitoring.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.wire.Params;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -5,8 +5,8 @@ import static io.belfry.monitoring.metrics.Namespace.SQS;
 
 import io.belfry.common.meter.QueueCount;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.StoredEnum;
+import io.belfry.model.Arn;
+import io.belfry.model.StoredEnum;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

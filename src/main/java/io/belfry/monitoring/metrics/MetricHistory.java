@@ -2,8 +2,8 @@ package io.belfry.monitoring.metrics;
 
 import io.belfry.broker.shard.Shards;
 import io.belfry.broker.state.Scan;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Arn;
+import io.belfry.model.Clock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,9 +1,9 @@
 package io.belfry.monitoring.metrics;
 
-import io.belfry.common.model.Arn;
 import io.belfry.common.wire.ListField;
 import io.belfry.common.wire.Output;
 import io.belfry.common.wire.Params;
+import io.belfry.model.Arn;
 import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.belfry.monitoring.metrics;
 
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.belfry.monitoring.metrics;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.RecordWriter;
 import java.util.EnumMap;

@@ -5,7 +5,7 @@ import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.QueueCount;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.IdentityHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

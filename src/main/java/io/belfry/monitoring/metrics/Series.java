@@ -1,6 +1,6 @@
 package io.belfry.monitoring.metrics;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 
 /** One metric of one queue or topic. */
 public record Series(Arn resource, Metric metric) {

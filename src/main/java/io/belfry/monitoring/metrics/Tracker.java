@@ -2,7 +2,7 @@ package io.belfry.monitoring.metrics;
 
 import io.belfry.common.meter.Count;
 import io.belfry.common.meter.Meter;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;

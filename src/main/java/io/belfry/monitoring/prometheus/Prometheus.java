@@ -5,8 +5,8 @@ import io.belfry.broker.shard.Shards;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.RequestMeter;
 import io.belfry.common.meter.RequestMeters;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
 import java.util.Map;
 import java.util.TreeMap;
 

@@ -17,7 +17,7 @@ import static io.belfry.common.meter.QueueCount.VISIBLE;
 import io.belfry.broker.shard.Catalog;
 import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.QueueCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

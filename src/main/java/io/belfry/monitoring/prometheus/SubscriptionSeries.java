@@ -18,7 +18,7 @@ import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.Meters.KeptTotal;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

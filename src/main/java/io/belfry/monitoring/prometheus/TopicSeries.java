@@ -21,7 +21,7 @@ import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

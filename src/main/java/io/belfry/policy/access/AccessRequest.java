@@ -1,8 +1,8 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.Tags;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

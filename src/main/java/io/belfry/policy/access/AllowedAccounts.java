@@ -1,6 +1,6 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

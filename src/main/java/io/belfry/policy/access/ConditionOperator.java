@@ -1,8 +1,8 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.common.net.AddressRange;
 import io.belfry.common.net.IpLiterals;
+import io.belfry.model.InvalidDocumentException;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

@@ -2,11 +2,11 @@ package io.belfry.policy.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.Digests;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.Digests;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Tags;
 import java.util.Locale;
 import java.util.regex.Pattern;
 

@@ -2,10 +2,10 @@ package io.belfry.policy.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.belfry.policy.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
+import io.belfry.model.InvalidDocumentException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.OffsetDateTime;

@@ -1,7 +1,7 @@
 package io.belfry.policy.access;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

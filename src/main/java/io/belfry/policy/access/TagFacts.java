@@ -1,6 +1,6 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.Tags;
+import io.belfry.model.Tags;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

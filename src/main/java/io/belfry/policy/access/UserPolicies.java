@@ -3,8 +3,8 @@ package io.belfry.policy.access;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;

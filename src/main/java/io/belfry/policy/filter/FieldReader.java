@@ -2,8 +2,8 @@ package io.belfry.policy.filter;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.belfry.common.model.Json;
-import io.belfry.common.model.MessageAttribute;
+import io.belfry.model.Json;
+import io.belfry.model.MessageAttribute;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.belfry.policy.filter;
 
 import com.fasterxml.jackson.databind.node.TextNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import java.math.BigDecimal;
 import java.util.Locale;
 

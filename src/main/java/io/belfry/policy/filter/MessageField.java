@@ -1,6 +1,6 @@
 package io.belfry.policy.filter;
 
-import io.belfry.common.model.MessageAttribute;
+import io.belfry.model.MessageAttribute;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

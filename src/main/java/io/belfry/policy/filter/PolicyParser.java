@@ -3,8 +3,8 @@ package io.belfry.policy.filter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.belfry.policy.filter;
 
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 
 /** Whether a message matched a filter policy and, if it did not, why. */
 public sealed interface Verdict {

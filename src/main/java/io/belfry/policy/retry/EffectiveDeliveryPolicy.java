@@ -2,7 +2,7 @@ package io.belfry.policy.retry;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Protocol;
 import org.jspecify.annotations.Nullable;
 
 /** The retry schedule, rate limit and content type that apply to one subscription. */

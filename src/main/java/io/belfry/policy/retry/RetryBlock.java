@@ -3,8 +3,8 @@ package io.belfry.policy.retry;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Json;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Json;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

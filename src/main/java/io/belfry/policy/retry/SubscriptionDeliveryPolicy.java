@@ -1,6 +1,6 @@
 package io.belfry.policy.retry;
 
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.belfry.policy.retry;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.belfry.server.eventsource;
 
-import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.config.FunctionConfig;
 import io.belfry.delivery.lambda.InvocationResult;
 import io.belfry.delivery.lambda.Invoker;
+import io.belfry.model.InvalidDocumentException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;

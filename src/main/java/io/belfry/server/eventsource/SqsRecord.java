@@ -3,10 +3,10 @@ package io.belfry.server.eventsource;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Json;
 import io.belfry.common.wire.MapField;
 import io.belfry.common.wire.Params;
+import io.belfry.model.Arn;
+import io.belfry.model.Json;
 import io.vertx.core.buffer.Buffer;
 import java.util.List;
 import java.util.Map;

@@ -6,8 +6,8 @@ import io.belfry.broker.topic.SnsErrors;
 import io.belfry.broker.topic.Topic;
 import io.belfry.broker.topic.TopicInfo;
 import io.belfry.broker.topic.TopicSettings;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.Tags;
 import java.util.Map;
 
 /** Makes a topic if it is missing, and sets these attributes and tags. Its other attributes and tags stay. */

@@ -10,7 +10,7 @@ import io.belfry.api.admin.CreateAccessKey;
 import io.belfry.api.admin.ListAccessKeys;
 import io.belfry.api.admin.PutUserPolicies;
 import io.belfry.api.admin.RevokeAccessKey;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.PlainHttp.Reply;

@@ -3,9 +3,9 @@ package io.belfry.api.access;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.common.meter.GuardMeters;
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Clock;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.Json;
 import io.belfry.policy.access.Identity;
 import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.TestServer;

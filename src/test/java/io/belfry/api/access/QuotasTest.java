@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.common.meter.GuardMeters;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
 import io.belfry.config.Quota;
+import io.belfry.model.Caller;
+import io.belfry.model.SetupException;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;

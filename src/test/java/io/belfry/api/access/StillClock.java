@@ -1,6 +1,6 @@
 package io.belfry.api.access;
 
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Its wall time is real, as signatures need. Its monotonic time moves only when it is told to. */

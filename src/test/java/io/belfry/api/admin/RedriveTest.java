@@ -7,7 +7,7 @@ import io.belfry.broker.redrive.Order;
 import io.belfry.broker.redrive.Redrive;
 import io.belfry.broker.resend.ResendProgress;
 import io.belfry.broker.topic.DeliveryOptions;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Webhook;

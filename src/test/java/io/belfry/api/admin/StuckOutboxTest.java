@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.shard.Shards;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Arn;
+import io.belfry.model.Clock;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;

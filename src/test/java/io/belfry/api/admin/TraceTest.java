@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.topic.DeliveryOptions;
-import io.belfry.common.model.Clock;
 import io.belfry.delivery.Envelopes;
+import io.belfry.model.Clock;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Webhook;
 import java.io.IOException;

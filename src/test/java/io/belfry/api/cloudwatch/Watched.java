@@ -1,7 +1,7 @@
 package io.belfry.api.cloudwatch;
 
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Clients;
 import io.belfry.testing.TestServer;

@@ -3,8 +3,8 @@ package io.belfry.api.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.belfry.common.model.Caller;
 import io.belfry.config.Config;
+import io.belfry.model.Caller;
 import io.belfry.server.ServerOptions.Mode;
 import io.belfry.testing.Clients;
 import io.belfry.testing.RawHttp;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Clients;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.TestServer;

@@ -3,8 +3,8 @@ package io.belfry.api.sigv4;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Caller;
+import io.belfry.model.ApiException;
+import io.belfry.model.Caller;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

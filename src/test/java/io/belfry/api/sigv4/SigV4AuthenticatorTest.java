@@ -2,17 +2,17 @@ package io.belfry.api.sigv4;
 
 import static io.belfry.api.sigv4.SdkSigner.NOW;
 import static io.belfry.api.sigv4.SdkSigner.post;
-import static io.belfry.common.model.ErrorCode.INCOMPLETE_SIGNATURE;
-import static io.belfry.common.model.ErrorCode.INVALID_CLIENT_TOKEN_ID;
-import static io.belfry.common.model.ErrorCode.SIGNATURE_DOES_NOT_MATCH;
+import static io.belfry.model.ErrorCode.INCOMPLETE_SIGNATURE;
+import static io.belfry.model.ErrorCode.INVALID_CLIENT_TOKEN_ID;
+import static io.belfry.model.ErrorCode.SIGNATURE_DOES_NOT_MATCH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static software.amazon.awssdk.http.auth.aws.signer.AwsV4FamilyHttpSigner.AuthLocation.HEADER;
 import static software.amazon.awssdk.http.auth.aws.signer.AwsV4FamilyHttpSigner.AuthLocation.QUERY_STRING;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Caller;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Caller;
+import io.belfry.model.ErrorCode;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.broker.topic.Endpoint;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Protocol;
 import io.belfry.delivery.http.AddressGuard;
+import io.belfry.model.Arn;
+import io.belfry.model.Protocol;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.params.ParameterizedTest;

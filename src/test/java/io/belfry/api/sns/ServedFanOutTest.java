@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Clients;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.Webhook;

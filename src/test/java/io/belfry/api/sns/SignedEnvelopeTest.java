@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Json;
 import io.belfry.config.Config;
+import io.belfry.model.Json;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.ServedTest;

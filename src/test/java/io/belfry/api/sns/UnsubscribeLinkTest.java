@@ -5,7 +5,7 @@ import static io.belfry.testing.Clients.uniqueName;
 import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.Webhook;

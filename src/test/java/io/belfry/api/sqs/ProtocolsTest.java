@@ -3,7 +3,7 @@ package io.belfry.api.sqs;
 import static io.belfry.testing.Clients.uniqueName;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.ServedTest;

@@ -9,7 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.belfry.common.crypto.Primitives;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -11,7 +11,7 @@ import io.belfry.api.admin.ListUndelivered;
 import io.belfry.api.admin.doctor.Finding;
 import io.belfry.api.admin.doctor.Problem;
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.testing.Clients;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.providers.HttpStandIn;

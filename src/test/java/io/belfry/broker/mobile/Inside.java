@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.broker.shard.ShardState;
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Content;
+import io.belfry.model.Arn;
+import io.belfry.model.Content;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.providers.ProvidedTest;
 import java.util.List;

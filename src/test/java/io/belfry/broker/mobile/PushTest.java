@@ -4,8 +4,8 @@ import static io.belfry.broker.mobile.Inside.assertRefused;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Arn;
 import io.belfry.config.Config;
+import io.belfry.model.Arn;
 import io.belfry.server.ServerOptions;
 import io.belfry.storage.Kind;
 import io.belfry.testing.Clients;

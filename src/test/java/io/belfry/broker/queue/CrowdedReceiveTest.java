@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.belfry.broker.testing.Answer;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;

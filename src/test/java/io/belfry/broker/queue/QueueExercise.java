@@ -7,7 +7,7 @@ import io.belfry.broker.testing.Answer;
 import io.belfry.broker.testing.Disk;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Accepted;
+import io.belfry.model.Accepted;
 import io.belfry.storage.Kind;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package io.belfry.broker.queue;
 import static java.util.Objects.requireNonNullElse;
 
 import io.belfry.broker.state.ShardContext;
-import io.belfry.common.model.Accepted;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Accepted;
+import io.belfry.model.Clock;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

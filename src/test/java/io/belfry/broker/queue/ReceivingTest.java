@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.share.Budget;
+import io.belfry.model.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

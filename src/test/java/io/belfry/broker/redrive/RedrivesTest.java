@@ -14,7 +14,7 @@ import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.testing.Simulation;
 import io.belfry.broker.topic.SubscriptionName;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.storage.Change;
 import io.belfry.storage.Kind;
 import io.belfry.storage.RecordWriter;

@@ -10,7 +10,7 @@ import io.belfry.broker.testing.Disk;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 import io.belfry.common.crypto.Primitives;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.meter.Meters;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Clock;
 import io.belfry.storage.MemoryStore;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;

@@ -3,7 +3,7 @@ package io.belfry.broker.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.broker.state.Reply;
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 
 /** What a caller has heard from a shard so far. */
 public final class Answer<T> implements Reply<T> {

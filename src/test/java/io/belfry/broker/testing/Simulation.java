@@ -16,7 +16,7 @@ import io.belfry.broker.shard.Shards;
 import io.belfry.broker.topic.Dispatcher;
 import io.belfry.common.crypto.Sealer;
 import io.belfry.common.meter.Meters;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.Identity;
 import io.belfry.storage.Body;
 import io.belfry.storage.DiskRoom;

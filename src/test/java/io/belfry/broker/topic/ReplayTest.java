@@ -13,7 +13,7 @@ import io.belfry.broker.testing.Disk;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.storage.Kind;
 import java.time.Instant;
 import java.util.List;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.testing.SimulatedEndpoints;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Protocol;
 import io.belfry.policy.retry.BackoffFunction;
 import io.belfry.policy.retry.RetryPolicy;
 import java.time.Duration;

@@ -1,7 +1,7 @@
 package io.belfry.broker.topic;
 
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.DeliveryForm;
+import io.belfry.model.DeliveryForm;
 import io.belfry.storage.RecordReader;
 import io.belfry.storage.Row;
 

@@ -13,7 +13,7 @@ import io.belfry.broker.state.CheckedClock;
 import io.belfry.broker.testing.SimQueue;
 import io.belfry.broker.testing.SimTopic;
 import io.belfry.broker.testing.Simulation;
-import io.belfry.common.model.Protocol;
+import io.belfry.model.Protocol;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.Content;
+import io.belfry.model.Content;
 import io.belfry.storage.Body;
 import io.belfry.storage.LockedBody;
 import java.util.Arrays;
@@ -36,7 +36,7 @@ class KeyWrapTest {
 
         assertThat(new String(stored, ISO_8859_1)).doesNotContain("secret");
         assertThat(body.openedWith(List.of(inner)).content().text()).isEqualTo(text);
-        assertThatThrownBy(body::content).hasMessageContaining("without asking the vault");
+        assertThatThrownBy(body::content).hasMessageContaining("without asking the KMS cipher");
         assertThatThrownBy(() -> body.openedWith(List.of(outer)).content())
                 .isInstanceOf(Sealer.BrokenSealException.class);
     }

@@ -2,7 +2,7 @@ package io.belfry.common.meter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;

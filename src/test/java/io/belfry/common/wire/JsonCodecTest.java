@@ -1,19 +1,19 @@
 package io.belfry.common.wire;
 
-import static io.belfry.common.model.ErrorCode.INVALID_PARAMETER_VALUE;
-import static io.belfry.common.model.ErrorCode.MALFORMED_INPUT;
 import static io.belfry.common.wire.WireFixtures.ENTRIES;
 import static io.belfry.common.wire.WireFixtures.FLAT_MAP;
 import static io.belfry.common.wire.WireFixtures.NAMES;
 import static io.belfry.common.wire.WireFixtures.assertRefused;
+import static io.belfry.model.ErrorCode.INVALID_PARAMETER_VALUE;
+import static io.belfry.model.ErrorCode.MALFORMED_INPUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.entry;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Content;
+import io.belfry.model.ErrorCode;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

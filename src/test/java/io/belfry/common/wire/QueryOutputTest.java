@@ -3,7 +3,7 @@ package io.belfry.common.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ErrorCode;
 import java.io.ByteArrayInputStream;
 import java.util.SplittableRandom;
 import javax.xml.parsers.DocumentBuilderFactory;

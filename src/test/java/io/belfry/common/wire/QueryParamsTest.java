@@ -1,15 +1,15 @@
 package io.belfry.common.wire;
 
-import static io.belfry.common.model.ErrorCode.INVALID_PARAMETER_VALUE;
-import static io.belfry.common.model.ErrorCode.MALFORMED_INPUT;
-import static io.belfry.common.model.ErrorCode.MALFORMED_QUERY_STRING;
-import static io.belfry.common.model.ErrorCode.MISSING_PARAMETER;
 import static io.belfry.common.wire.WireFixtures.ENTRIES;
 import static io.belfry.common.wire.WireFixtures.FLAT_MAP;
 import static io.belfry.common.wire.WireFixtures.NAMES;
 import static io.belfry.common.wire.WireFixtures.NESTED_MAP;
 import static io.belfry.common.wire.WireFixtures.TAGS;
 import static io.belfry.common.wire.WireFixtures.assertRefused;
+import static io.belfry.model.ErrorCode.INVALID_PARAMETER_VALUE;
+import static io.belfry.model.ErrorCode.MALFORMED_INPUT;
+import static io.belfry.model.ErrorCode.MALFORMED_QUERY_STRING;
+import static io.belfry.model.ErrorCode.MISSING_PARAMETER;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Content;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.Content;
+import io.belfry.model.ErrorCode;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;

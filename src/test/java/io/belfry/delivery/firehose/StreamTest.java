@@ -8,7 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Configured;
 import io.belfry.testing.StandIn;
 import io.belfry.testing.StandIn.Response;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.belfry.api.http.connection.CertificateFiles;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.TrustedCertificates;
 import io.belfry.config.Config;
+import io.belfry.model.SetupException;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.TlsFiles;
 import io.vertx.core.Vertx;

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.Refusal;
 import io.belfry.testing.Configured;
 import io.belfry.testing.StandIn;

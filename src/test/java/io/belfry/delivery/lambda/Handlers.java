@@ -6,7 +6,7 @@ import com.amazonaws.services.lambda.runtime.Context;
 import com.amazonaws.services.lambda.runtime.events.SNSEvent;
 import com.amazonaws.services.lambda.runtime.events.SQSBatchResponse;
 import com.amazonaws.services.lambda.runtime.events.SQSEvent;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Jvm;
 import java.io.File;
 import java.io.IOException;

@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.belfry.cli.BelfryProcess;
 import io.belfry.cli.Main;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
+import io.belfry.model.SetupException;
 import io.belfry.testing.Clients;
 import io.belfry.testing.Configured;
 import io.belfry.testing.Folders;

@@ -10,7 +10,7 @@ import com.eatthepath.pushy.apns.server.RejectionReason;
 import com.eatthepath.pushy.apns.server.ValidatingPushNotificationHandlerFactory;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.api.admin.ListUndelivered;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Clients;
 import io.belfry.testing.TlsFiles;
 import io.belfry.testing.providers.MockApns;

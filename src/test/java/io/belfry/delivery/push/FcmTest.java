@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.belfry.broker.topic.DirectTopic;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Json;
+import io.belfry.model.Arn;
+import io.belfry.model.Json;
 import io.belfry.testing.TlsFiles;
 import io.belfry.testing.providers.HttpStandIn;
 import io.belfry.testing.providers.HttpStandIn.Reply;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.broker.state.ShardContext;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Clock;
+import io.belfry.model.Arn;
+import io.belfry.model.Clock;
 import io.belfry.storage.Kind;
 import io.belfry.storage.MemoryStore;
 import io.belfry.storage.StoreKeys;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.broker.topic.StatusLog;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.crypto.Sealer;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.monitoring.logs.WaitingEntries.Effect;
 import io.belfry.storage.Body;
 import io.belfry.testing.ServedTest;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.QueueCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,7 +1,7 @@
 package io.belfry.policy.access;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
 import java.time.Instant;
 
 final class PolicyFixtures {

@@ -15,7 +15,7 @@ import static io.belfry.policy.access.PolicyFixtures.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.InvalidDocumentException;
+import io.belfry.model.InvalidDocumentException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -5,9 +5,9 @@ import static io.belfry.policy.access.PolicyFixtures.QUEUE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.Tags;
+import io.belfry.model.Arn;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.Tags;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -2,7 +2,7 @@ package io.belfry.policy.filter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.belfry.common.model.MessageAttribute;
+import io.belfry.model.MessageAttribute;
 import java.util.List;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;

@@ -2,7 +2,7 @@ package io.belfry.policy.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.MessageAttribute;
+import io.belfry.model.MessageAttribute;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;

@@ -4,7 +4,7 @@ import static io.belfry.policy.filter.FilterScope.MESSAGE_ATTRIBUTES;
 import static io.belfry.policy.filter.FilterScope.MESSAGE_BODY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.belfry.common.model.MessageAttribute;
+import io.belfry.model.MessageAttribute;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;

@@ -7,7 +7,7 @@ import io.belfry.api.admin.Trace;
 import io.belfry.broker.resend.ResendProgress;
 import io.belfry.cli.client.ClientProfile;
 import io.belfry.cli.client.Session;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Clients;
 import io.belfry.testing.ServedTest;
 import io.belfry.testing.TestServer;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.TlsFiles;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;

@@ -3,7 +3,7 @@ package io.belfry.api.admin.doctor;
 import io.belfry.broker.topic.DirectTopic;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.monitoring.alarms.AlarmState;
 import io.belfry.monitoring.metrics.Metric;

@@ -2,10 +2,10 @@ package io.belfry.api.admin.doctor;
 
 import io.belfry.broker.topic.Subscription;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Words;
 import io.belfry.common.share.Holdings;
+import io.belfry.model.ApiException;
+import io.belfry.model.Arn;
+import io.belfry.model.Words;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

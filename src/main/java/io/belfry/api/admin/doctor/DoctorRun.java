@@ -9,7 +9,7 @@ import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.Meters;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.monitoring.alarms.Alarm;
 import io.belfry.monitoring.alarms.Alarms;
 import java.util.ArrayList;

@@ -4,8 +4,8 @@ import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.Meter;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Protocol;
-import io.belfry.common.model.Words;
+import io.belfry.model.Protocol;
+import io.belfry.model.Words;
 
 /** Finds endpoints other than queues whose latest attempts failed or were slow. */
 final class EndpointCheck implements Check {

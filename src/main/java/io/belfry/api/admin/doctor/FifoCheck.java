@@ -3,8 +3,8 @@ package io.belfry.api.admin.doctor;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Words;
+import io.belfry.model.Arn;
+import io.belfry.model.Words;
 
 /** Finds FIFO topics that deliver to a standard queue, or whose messages are all in one group. */
 final class FifoCheck implements Check {

@@ -1,6 +1,6 @@
 package io.belfry.api.admin.doctor;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.List;
 
 /** The text of a finding. It is built only for the findings that are shown. */

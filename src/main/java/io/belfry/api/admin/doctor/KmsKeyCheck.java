@@ -8,8 +8,8 @@ import io.belfry.broker.queue.QueueEncryption;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Arn;
+import io.belfry.model.Caller;
 import io.belfry.policy.access.Identity;
 import org.jspecify.annotations.Nullable;
 

@@ -4,7 +4,7 @@ import io.belfry.broker.queue.QueueEncryption;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.broker.queue.TopicSendCheck;
 import io.belfry.broker.topic.Subscription;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import io.belfry.policy.access.AccessRequest;
 import io.belfry.policy.access.Policy;
 import io.belfry.policy.access.Refusal;

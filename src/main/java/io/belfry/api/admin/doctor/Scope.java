@@ -1,6 +1,6 @@
 package io.belfry.api.admin.doctor;
 
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -7,8 +7,8 @@ import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.SubscriptionSettings;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.SubscriptionCount;
-import io.belfry.common.model.Words;
 import io.belfry.delivery.Envelopes;
+import io.belfry.model.Words;
 import java.time.Duration;
 
 /** Finds settings that are easily left on by mistake, and recent changes that may surprise a consumer. */

@@ -2,7 +2,7 @@ package io.belfry.api.admin.doctor;
 
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
-import io.belfry.common.model.Arn;
+import io.belfry.model.Arn;
 import java.util.HashSet;
 import java.util.Set;
 

@@ -6,8 +6,8 @@ import io.belfry.broker.topic.SubscribedBy;
 import io.belfry.broker.topic.Subscription;
 import io.belfry.broker.topic.TopicView;
 import io.belfry.common.meter.TopicCount;
-import io.belfry.common.model.Arn;
-import io.belfry.common.model.Words;
+import io.belfry.model.Arn;
+import io.belfry.model.Words;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -3,7 +3,7 @@ package io.belfry.api.admin.doctor;
 import io.belfry.broker.queue.QueueInfo;
 import io.belfry.common.meter.OutboxLevel;
 import io.belfry.common.meter.QueueCount;
-import io.belfry.common.model.Words;
+import io.belfry.model.Words;
 import java.util.List;
 
 /** Reports acknowledged messages that have been on their way to a queue for long. */

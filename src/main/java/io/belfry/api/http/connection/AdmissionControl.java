@@ -1,8 +1,8 @@
 package io.belfry.api.http.connection;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.common.net.SmallAnswer;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;

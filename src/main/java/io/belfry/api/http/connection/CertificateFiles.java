@@ -1,7 +1,7 @@
 package io.belfry.api.http.connection;
 
-import io.belfry.common.model.InvalidDocumentException;
 import io.belfry.config.Config;
+import io.belfry.model.InvalidDocumentException;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;

@@ -1,9 +1,9 @@
 package io.belfry.api.http.connection;
 
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.InvalidDocumentException;
-import io.belfry.common.model.SetupException;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
+import io.belfry.model.InvalidDocumentException;
+import io.belfry.model.SetupException;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.PemKeyCertOptions;
 import java.security.cert.X509Certificate;

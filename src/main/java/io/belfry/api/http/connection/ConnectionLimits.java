@@ -1,9 +1,9 @@
 package io.belfry.api.http.connection;
 
 import io.belfry.common.meter.GuardMeters;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
 import io.belfry.config.Limits;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.util.AttributeKey;

@@ -1,6 +1,6 @@
 package io.belfry.api.http.connection;
 
-import io.belfry.common.model.ApiException;
+import io.belfry.model.ApiException;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpResponseStatus;

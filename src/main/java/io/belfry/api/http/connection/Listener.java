@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.belfry.broker.shard.Mailbox;
 import io.belfry.cluster.NodeIdentity;
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.DeliveryMark;
 import io.belfry.config.Config;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
+import io.belfry.model.SetupException;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import io.vertx.core.DeploymentOptions;

@@ -1,6 +1,6 @@
 package io.belfry.api.http.connection;
 
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 
 /**
  * Who is charged for a connection, a request or an answer. Limits are shared among groups first, and then among the

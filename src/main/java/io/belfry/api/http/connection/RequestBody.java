@@ -1,7 +1,7 @@
 package io.belfry.api.http.connection;
 
-import io.belfry.common.model.ApiException;
-import io.belfry.common.model.ErrorCode;
+import io.belfry.model.ApiException;
+import io.belfry.model.ErrorCode;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;

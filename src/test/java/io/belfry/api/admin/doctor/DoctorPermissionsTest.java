@@ -6,7 +6,7 @@ import static io.belfry.testing.Clients.uniqueName;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.Doctor;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.AccessKeyClient;
 import io.belfry.testing.Clients;
 import io.belfry.testing.ServedTest;

@@ -7,7 +7,7 @@ import io.belfry.api.admin.Doctor;
 import io.belfry.api.admin.Inventory;
 import io.belfry.broker.queue.Chaos;
 import io.belfry.broker.topic.DeliveryOptions;
-import io.belfry.common.model.Json;
+import io.belfry.model.Json;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;

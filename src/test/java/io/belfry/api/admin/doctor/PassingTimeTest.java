@@ -3,8 +3,8 @@ package io.belfry.api.admin.doctor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.belfry.api.admin.Peek;
-import io.belfry.common.model.Clock;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.Admin;
 import io.belfry.testing.Clients;

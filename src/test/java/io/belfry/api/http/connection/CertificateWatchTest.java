@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.belfry.common.model.Clock;
-import io.belfry.common.model.SetupException;
 import io.belfry.common.net.TrustedCertificates;
 import io.belfry.config.Config;
+import io.belfry.model.Clock;
+import io.belfry.model.SetupException;
 import io.belfry.server.ServerOptions;
 import io.belfry.testing.TestServer;
 import io.belfry.testing.TlsFiles;

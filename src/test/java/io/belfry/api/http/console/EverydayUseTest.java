@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.microsoft.playwright.Locator;
 import com.microsoft.playwright.Route;
 import com.microsoft.playwright.options.BoundingBox;
-import io.belfry.common.model.Caller;
+import io.belfry.model.Caller;
 import io.belfry.testing.Clients;
 import io.belfry.testing.PlainHttp;
 import io.belfry.testing.Webhook;
