@@ -35,15 +35,27 @@ final class Claim {
         int space = header.indexOf(' ');
         checkAlgorithm(space < 0 ? header : header.substring(0, space));
         Map<String, String> parts = new HashMap<>();
-        for (String part : header.substring(ALGORITHM.length()).split(",", -1)) {
-            int equals = part.indexOf('=');
-            if (equals > 0) {
-                parts.put(
-                        part.substring(0, equals).trim(),
-                        part.substring(equals + 1).trim());
+        for (int start = ALGORITHM.length(), equals = -1, end; start < header.length(); start = end + 1) {
+            int comma = header.indexOf(',', start);
+            end = comma < 0 ? header.length() : comma;
+            equals = equals < start ? header.indexOf('=', start) : equals;
+            if (equals < 0) {
+                break;
+            }
+            if (equals < end) {
+                parts.put(trimmed(header, start, equals), trimmed(header, equals + 1, end));
             }
         }
         return new Claim(false, parts);
+    }
+
+    /** Copies the text once. Every request passes here. */
+    private static String trimmed(String text, int start, int end) {
+        int from = start;
+        while (from < end && text.charAt(from) <= ' ') {
+            from++;
+        }
+        return text.substring(from, end).trim();
     }
 
     private static @Nullable Claim ofQuery(@Nullable String rawQuery) {

@@ -30,11 +30,15 @@ final class CallScheduler {
         admission.noteCaller(owner);
         noticeOtherCallers();
         long weight = Math.min(cost, MAX_CALL_WEIGHT);
-        return calls.new Place(owner, () -> sharedSecondsLeft > 0 ? weight : weight / ALONE_FACTOR, call);
+        return calls.new Place(owner, () -> isShared() ? weight : weight / ALONE_FACTOR, call);
     }
 
     CallGate.Place placeForReport(Owner owner, Runnable report) {
         return reports.new Place(owner, () -> 1, report);
+    }
+
+    boolean isShared() {
+        return sharedSecondsLeft > 0;
     }
 
     /** Called once a second. */

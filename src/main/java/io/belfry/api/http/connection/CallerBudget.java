@@ -16,6 +16,11 @@ final class CallerBudget {
     private final Map<String, AtomicLong> heldByGroup = new ConcurrentHashMap<>();
     private final Map<Owner, AtomicLong> heldByOwner = new ConcurrentHashMap<>();
 
+    /** Most requests come from the same owner as the one before, and this spares them two hash look-ups. */
+    private volatile @Nullable Counters latest;
+
+    private record Counters(Owner owner, AtomicLong ofGroup, AtomicLong ofOwner) {}
+
     CallerBudget(long capacity) {
         this.capacity = capacity;
     }
@@ -29,7 +34,8 @@ final class CallerBudget {
     }
 
     long heldBy(Owner owner) {
-        return valueOf(heldByOwner.get(owner));
+        Counters known = latestIfOf(owner);
+        return known != null ? known.ofOwner.get() : valueOf(heldByOwner.get(owner));
     }
 
     /** Whether the owner is within its share. What it then takes may carry it past, so that any size gets its turn. */
@@ -39,13 +45,30 @@ final class CallerBudget {
 
     boolean hasRoomFor(Owner owner, long amount) {
         long free = capacity - held.get();
-        return amount < free && FairShare.admits(amount, free, valueOf(heldByGroup.get(owner.group())), heldBy(owner));
+        Counters known = latestIfOf(owner);
+        long ofGroup = known != null ? known.ofGroup.get() : valueOf(heldByGroup.get(owner.group()));
+        return amount < free && FairShare.admits(amount, free, ofGroup, heldBy(owner));
     }
 
     /** A charge that begins at this very moment may count towards the total only, until it is given back. */
     void forgetIdleOwners() {
         heldByGroup.values().removeIf(count -> count.get() == 0);
         heldByOwner.values().removeIf(count -> count.get() == 0);
+        latest = null;
+    }
+
+    private @Nullable Counters latestIfOf(Owner owner) {
+        Counters known = latest;
+        return known != null && known.owner.equals(owner) ? known : null;
+    }
+
+    private Counters countersOf(Owner owner) {
+        Counters counters = latestIfOf(owner);
+        if (counters == null) {
+            counters = new Counters(owner, counterOf(heldByGroup, owner.group()), counterOf(heldByOwner, owner));
+            latest = counters;
+        }
+        return counters;
     }
 
     private static long valueOf(@Nullable AtomicLong count) {
@@ -61,8 +84,7 @@ final class CallerBudget {
     final class Charge {
         private Owner owner;
         private long amount;
-        private @Nullable AtomicLong ofGroup;
-        private @Nullable AtomicLong ofOwner;
+        private @Nullable Counters counters;
 
         private Charge(Owner owner) {
             this.owner = owner;
@@ -81,12 +103,11 @@ final class CallerBudget {
             if (next == amount) {
                 return;
             }
-            if (amount == 0 || ofGroup == null || ofOwner == null) {
-                ofGroup = counterOf(heldByGroup, owner.group());
-                ofOwner = counterOf(heldByOwner, owner);
+            if (amount == 0 || counters == null) {
+                counters = countersOf(owner);
             }
-            ofGroup.addAndGet(next - amount);
-            ofOwner.addAndGet(next - amount);
+            counters.ofGroup.addAndGet(next - amount);
+            counters.ofOwner.addAndGet(next - amount);
             held.addAndGet(next - amount);
             amount = next;
         }

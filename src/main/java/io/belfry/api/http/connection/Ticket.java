@@ -69,8 +69,11 @@ public final class Ticket {
      */
     public IntPredicate waitForMessages() {
         call.set(Math.max(0, call.amount() - AdmissionControl.SMALL_CALL_BYTES));
-        if (place != null) {
+        if (place != null && scheduler.isShared()) {
             longPollTimer = loop.schedule(place::leave, RECEIVE_MILLIS, TimeUnit.MILLISECONDS);
+        } else if (place != null) {
+            // A caller that is alone is in nobody's way, so its receives are spared the timer.
+            place.leave();
         }
         return bytes -> admission.takeMessage(messages, bytes);
     }
