@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
  * that renaming or moving a class changes nothing on the wire.
  */
 final class WireNames extends TypeIdResolverBase {
-    static final String FILE = "cluster/wire-names.properties";
+    static final String FILE = "io/belfry/cluster/wire-names.properties";
 
     private static final long serialVersionUID = 1;
 
