@@ -5,6 +5,7 @@ import static io.belfry.testing.AccessKeyClient.deny;
 import static io.belfry.testing.Clients.uniqueName;
 import static io.belfry.testing.Refusals.assertRefused;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.belfry.api.admin.InboxQuery;
 import io.belfry.api.admin.ListInbox;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.sqs.model.Message;
+import software.amazon.awssdk.services.sqs.model.SqsException;
 
 /** The outside KMS, the SMS provider and the mail relay serve the default account, and those that are listed. */
 class OperatorServicesTest extends ProvidedTest {
@@ -135,7 +137,12 @@ class OperatorServicesTest extends ProvidedTest {
         list("");
         List<ListUndelivered.Undelivered> kept;
         try (Clients guest = guest().clients()) {
-            assertThat(guest.take(name, 1)).extracting(Message::body).containsExactly("sent");
+            // Just after a start, the message's key may still be on its way, which gives an error that SDKs retry.
+            assertThat(await().ignoreExceptionsMatching(
+                                    fault -> fault instanceof SqsException refusal && refusal.statusCode() == 503)
+                            .until(() -> guest.take(name, 1), taken -> true))
+                    .extracting(Message::body)
+                    .containsExactly("sent");
             publish(guest, topic);
             kept = eventually(
                     () -> guest().admin(
